@@ -1,0 +1,16 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import manifest from '../package.json' with { type: 'json' };
+import { UserError } from '../analysis/user-error.js';
+
+const program = new Command('mcp-migrate').description(manifest.description).version(manifest.version).exitOverride();
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else {
+    console.error(error instanceof UserError ? `mcp-migrate: ${error.message}` : error);
+    process.exitCode = 2;
+  }
+}
