@@ -2,8 +2,19 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { UserError } from '../analysis/user-error.js';
+import { addProbeCommand } from './commands/probe.js';
+import { addRecordCommand } from './commands/record.js';
+import { addVerifyCommand } from './commands/verify.js';
 
-const program = new Command('mcp-migrate').description(manifest.description).version(manifest.version).exitOverride();
+const program = new Command('mcp-migrate')
+  .description(manifest.description)
+  .version(manifest.version)
+  .enablePositionalOptions()
+  .exitOverride();
+
+addProbeCommand(program);
+addRecordCommand(program);
+addVerifyCommand(program);
 
 try {
   await program.parseAsync();
