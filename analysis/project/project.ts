@@ -1,0 +1,203 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { SourceFile } from '../source-file.js';
+import { UserError } from '../user-error.js';
+import { Gatherer, type Reader } from './gather.js';
+import { Layout } from './layout.js';
+import { Lister } from './listing.js';
+import { declaresSdk, type ManifestFile, writtenRange } from './manifest.js';
+import { cached, commonFolder, foldersUp, isInside, SOURCE_EXTENSION } from './paths.js';
+import { importsSdk, readSource } from './read-source.js';
+import { Resolver } from './resolver.js';
+import { type Tsconfig, Tsconfigs } from './tsconfig.js';
+import { findLockedVersion } from './versions.js';
+import { catalogNameOf, type Workspace } from './workspace.js';
+
+export type { Manifest } from './manifest.js';
+export { type RuntimeHome, runtimeHome } from './runtime-home.js';
+
+export interface Package extends ManifestFile {
+  files: SourceFile[];
+}
+
+export interface OpenOptions {
+  cwd?: string;
+  /** Supplies a file's unsaved text, or a file that was read before. `undefined` leaves it to the disk. */
+  read?: Reader;
+}
+
+/** Reads the packages that `paths` lie in or hold. Nothing is parsed, installed or written. */
+export function openProject(paths: string[], options: OpenOptions = {}): Project {
+  const targets = (paths.length > 0 ? paths : ['.']).map((path) => locate(path, options));
+  return new Project([...new Set(targets)], options.read);
+}
+
+export class Project {
+  /** Holds `.mcp-migrate/` and bounds every write: the workspace's root, else the package. */
+  readonly root: string;
+  /** Those to migrate, plus the workspace packages that they depend on or that depend on them. */
+  readonly packages: Package[];
+  /** All source of those packages, sorted by path. */
+  readonly files: SourceFile[];
+  /** What was left out, for messages: folders of build output, and vendored bundles. */
+  readonly skipped: { output: string[]; bundles: string[] };
+  readonly layout = new Layout();
+  private readonly tsconfigs: Tsconfigs;
+  private readonly resolver: Resolver;
+  private readonly entries = new Map<string, { file: SourceFile; pkg: Package }>();
+
+  /** @param targets the PATHs, absolute and with links resolved */
+  constructor(
+    readonly targets: string[],
+    read?: Reader,
+  ) {
+    const { layout } = this;
+    const folders = targets.map((target) => (isFolder(target) ? target : dirname(target)));
+    const homes = folders.map(layout.nearestPackage);
+    const starts = folders.map((folder, index) => homes[index]?.dir ?? folder);
+    const members = starts.flatMap((dir) => this.membersAround(dir));
+    const workspaceFolder = cached((name: string) => members.find(({ manifest }) => manifest.name === name)?.dir);
+    this.tsconfigs = new Tsconfigs(workspaceFolder);
+    const lister = new Lister(layout, this.tsconfigs, targets);
+    const root = commonFolder(starts.map((dir) => this.rootAround(dir, lister)));
+    this.root = root;
+    this.resolver = new Resolver(layout, this.tsconfigs, root, workspaceFolder);
+
+    const gatherer = new Gatherer({ root, layout, lister, resolver: this.resolver, members, read });
+    targets.forEach((target, index) => {
+      const home = homes[index];
+      if (home) gatherer.addPackage(home);
+      if (home && target !== folders[index] && SOURCE_EXTENSION.test(target)) gatherer.addFile(target, home);
+      gatherer.addNested(starts[index]!, [target]);
+      if (!home && ![...gatherer.homes].some(({ dir }) => isInside(dir, target))) {
+        throw new UserError(`There is no package.json in or above ${folders[index]}. Run this in a Node.js project.`);
+      }
+    });
+    gatherer.addRelatives();
+    gatherer.addImported();
+
+    const owners = [...new Set([...gatherer.homes].map(gatherer.ownerOf))].sort((a, b) => (a.dir < b.dir ? -1 : 1));
+    const packages = new Map(owners.map((owner): [ManifestFile, Package] => [owner, { ...owner, files: [] }]));
+    for (const path of [...gatherer.files.keys()].sort()) {
+      const { file, home } = gatherer.files.get(path)!;
+      const pkg = packages.get(gatherer.ownerOf(home))!;
+      pkg.files.push(file);
+      this.entries.set(path, { file, pkg });
+    }
+    this.packages = [...packages.values()];
+    this.files = Array.from(this.entries.values(), ({ file }) => file);
+    this.skipped = { output: gatherer.output, bundles: [...gatherer.bundles] };
+  }
+
+  /** The path may go through symbolic links. */
+  fileAt(path: string): SourceFile | undefined {
+    return (this.entries.get(path) ?? this.entries.get(realPath(resolve(path))))?.file;
+  }
+
+  /** The package whose package.json gives the file its SDK, else the nearest. */
+  packageOf(file: SourceFile): Package {
+    return this.entries.get(file.path)!.pkg;
+  }
+
+  isTargeted(path: string): boolean {
+    return this.targets.some((target) => isInside(path, target));
+  }
+
+  /** The project file that an import means. An import of build output gives the source that it is built from. */
+  resolve(from: SourceFile, specifier: string): SourceFile | undefined {
+    return this.importsFrom(dirname(from.path))(specifier);
+  }
+
+  /** What the file runs as, once compiled. */
+  moduleFormatOf(file: SourceFile): 'esm' | 'cjs' {
+    if (/\.m[jt]s$/.test(file.path)) return 'esm';
+    if (/\.c[jt]s$/.test(file.path)) return 'cjs';
+    const module = file.isTypeScript ? this.tsconfigsOf(file.path).find((config) => config.module)?.module : undefined;
+    if (module === 'commonjs') return 'cjs';
+    if (this.packageTypeIn(dirname(file.path)) === 'module') return 'esm';
+    if (file.isTypeScript) return module && !module.startsWith('node') ? 'esm' : 'cjs';
+    // Node and bundlers run a file with `import` or `export` statements as a module, whatever the package says.
+    const isModule =
+      /^\uFEFF?(import|export)\b/m.test(file.text) && file.ast.body.some(({ type }) => /^(Import|Export)/.test(type));
+    return isModule ? 'esm' : 'cjs';
+  }
+
+  /** The `type` of the package.json that Node consults for files in `dir`. */
+  packageTypeIn(dir: string): string | undefined {
+    for (const folder of foldersUp(dir)) {
+      const found = this.layout.unlessInvalid(() => this.layout.manifestIn(folder));
+      if (found) return found.manifest.type;
+    }
+    return undefined;
+  }
+
+  /** The configs of the nearest folder that has any, `tsconfig.json` first. */
+  tsconfigsOf(path: string): Tsconfig[] {
+    return this.tsconfigs.nearest(dirname(path), this.root);
+  }
+
+  /** The range that the package, or else its workspace's root, declares. A catalog reference gives the catalog's. */
+  declaredRange(pkg: Package, name: string): string | undefined {
+    const workspace = this.layout.workspaceOf(pkg.dir);
+    const hoisted = workspace && this.layout.manifestIn(workspace.dir)?.manifest;
+    const range = writtenRange(pkg.manifest, name) ?? (hoisted && writtenRange(hoisted, name));
+    const catalog = range && catalogNameOf(range);
+    const listed = catalog && workspace?.catalogs[catalog]?.[name];
+    return typeof listed === 'string' && listed ? listed : range;
+  }
+
+  /** By the lockfile, else by the installed tree. */
+  lockedVersion(pkg: Package, name: string): string | undefined {
+    return this.versionsOf(pkg)(name);
+  }
+
+  /** Every package of a workspace, its root included. */
+  membersOf(workspace: Workspace): ManifestFile[] {
+    const { layout } = this;
+    return [workspace.dir, ...workspace.members].flatMap(
+      (dir) => layout.unlessInvalid(() => layout.packageIn(dir)) ?? [],
+    );
+  }
+
+  private readonly versionsOf = cached((pkg: Package) =>
+    cached((name: string) => findLockedVersion(pkg, name, this.declaredRange(pkg, name), this.root)),
+  );
+
+  private readonly importsFrom = cached((dir: string) =>
+    cached((specifier: string): SourceFile | undefined => {
+      const path = this.resolver.find(dir, specifier, (candidate) => this.entries.has(candidate));
+      return path === undefined ? undefined : this.entries.get(path)?.file;
+    }),
+  );
+
+  private membersAround(dir: string): ManifestFile[] {
+    const workspace = this.layout.workspaceOf(dir);
+    return workspace ? this.membersOf(workspace) : [];
+  }
+
+  private rootAround(dir: string, lister: Lister): string {
+    const manifest = this.layout.packageIn(dir)?.manifest;
+    const provider = manifest && !declaresSdk(manifest) ? this.layout.sdkProviderAbove(dir) : undefined;
+    const borrows = provider && lister.list(dir).files.some((path) => importsSdk(readSource(path).text));
+    const owner = borrows ? provider.dir : dir;
+    return commonFolder([dir, owner].map((folder) => this.layout.workspaceOf(folder)?.dir ?? folder));
+  }
+}
+
+function locate(path: string, { cwd = process.cwd(), read }: OpenOptions): string {
+  // A path may have been written on Windows, in an npm script.
+  const spellings = [path, path.replaceAll('\\', '/')].map((spelling) => resolve(cwd, spelling));
+  const found = spellings.find((spelling) => existsSync(spelling) || read?.(realPath(spelling)) !== undefined);
+  if (!found) throw new UserError(`${path} does not exist.`);
+  return realPath(found);
+}
+
+/** Resolves the links in the part of the path that exists. */
+function realPath(path: string): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+}
+
+function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+}

@@ -1,0 +1,58 @@
+import { isUtf8 } from 'node:buffer';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { UserError } from '../user-error.js';
+
+export const MAX_FILE_BYTES = 8 * 1024 * 1024;
+
+const SDK_IMPORT = /\b(?:from|import|require|mock)\s*\(?\s*['"`]@modelcontextprotocol\//;
+/** An error message that every release of the SDK has, and that minifiers keep. */
+const INLINED_SDK = 'Received a response for an unknown message ID';
+const BUNDLER_MARK = /^\s*\/\/(?:#region)? (?:\.\.\/)*node_modules\/|\b__webpack_require__\b/m;
+const ASK = /\b(?:elicitInput|createMessage|listRoots|requestSampling)\b|elicitation\/create|roots\/list/;
+const MIN_BUNDLE_LENGTH = 20_000;
+const MINIFIED_LINE_LENGTH = 500;
+
+/** A refused file still has a text, so that a search can tell whether it matters. It is never written back. */
+export function readSource(path: string): { text: string; refusal?: string } {
+  const bytes = readAtMost(path, MAX_FILE_BYTES + 1);
+  const text = bytes.toString();
+  if (bytes.length > MAX_FILE_BYTES) return { text, refusal: `it is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB` };
+  if (!isUtf8(bytes)) return { text: text.replaceAll('\0', ''), refusal: 'it is not UTF-8; save it as UTF-8' };
+  return { text };
+}
+
+export function importsSdk(text: string): boolean {
+  return text.includes('@modelcontextprotocol/') && SDK_IMPORT.test(text);
+}
+
+/** Generated code that a migration can neither break nor learn from. A bundle that imports the SDK or asks is kept. */
+export function isVendoredBundle(path: string, text: string): boolean {
+  if (text.length < MIN_BUNDLE_LENGTH || !/\.[cm]?js$/.test(path)) return false;
+  if (text.includes(INLINED_SDK) && text.includes('_responseHandlers')) return true;
+  const isGenerated = /\.min\.[cm]?js$/.test(path) || isMinified(text) || BUNDLER_MARK.test(text);
+  return isGenerated && !importsSdk(text) && !ASK.test(text);
+}
+
+function isMinified(text: string): boolean {
+  const sourceMap = text.lastIndexOf('//# sourceMappingURL=');
+  const length = sourceMap === -1 ? text.length : sourceMap;
+  const lines = Math.floor(length / MINIFIED_LINE_LENGTH);
+  return length >= MIN_BUNDLE_LENGTH && text.split('\n', lines).length < lines;
+}
+
+function readAtMost(path: string, limit: number): Buffer {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, 'r');
+    const bytes = Buffer.allocUnsafe(Math.min(fstatSync(descriptor).size, limit));
+    let length = 0;
+    for (let count = 1; count > 0 && length < bytes.length; length += count) {
+      count = readSync(descriptor, bytes, length, bytes.length - length, length);
+    }
+    return bytes.subarray(0, length);
+  } catch (error) {
+    throw new UserError(`Cannot read ${path}: ${(error as Error).message}`);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}

@@ -1,0 +1,126 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { SourceFile } from '../source-file.js';
+import { commonFolder, isInside } from './paths.js';
+import type { Project } from './project.js';
+import { includedFolders, strings } from './tsconfig.js';
+
+export interface RuntimeHome {
+  /** The runtime's own folder. */
+  dir: string;
+  format: 'ts' | 'esm' | 'cjs';
+  /** Of the files in it. */
+  extension: string;
+  /** What a relative import of one of them ends in. */
+  importExtension: string;
+}
+
+export const RUNTIME_FOLDER = 'mcp-runtime';
+
+const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"\n]*)['"]/g;
+
+/**
+ * Where the copied runtime goes so that it is compiled and published with `users`, and in what form. All users lie in
+ * one package. Tests follow the other users.
+ */
+export function runtimeHome(project: Project, users: SourceFile[]): RuntimeHome {
+  const shipped = users.filter((file) => !file.isTest);
+  const leaders = mainUsers(project, shipped.length > 0 ? shipped : users);
+  const parent = parentFolder(project, leaders);
+  const existing = existingFolder(project, leaders, parent);
+  const dir = existing ?? join(parent, RUNTIME_FOLDER);
+  const { format, extension } = formFor(project, leaders, dir);
+  return { dir, format, extension, importExtension: importExtensionFor(project, leaders, extension) };
+}
+
+/** Beside TypeScript source, JavaScript users are scripts, which must not drag the runtime out of the compiled root. */
+function mainUsers(project: Project, users: SourceFile[]): SourceFile[] {
+  const typed = users.filter((file) => file.isTypeScript);
+  const candidates = typed.length > 0 ? typed : users;
+  const compiled = candidates.filter((file) => sourceRootOf(project, file) !== undefined);
+  return compiled.length > 0 ? compiled : candidates;
+}
+
+/** The top folder that is compiled or published and holds the file. */
+function sourceRootOf(project: Project, file: SourceFile): string | undefined {
+  const home = project.layout.nearestPackage(dirname(file.path)) ?? project.packageOf(file);
+  const configs = file.isTypeScript ? project.tsconfigsOf(file.path) : [];
+  const compiled = configs.flatMap((config) =>
+    includedFolders(config).map((dir) => (config.rootDir && isInside(config.rootDir, dir) ? config.rootDir : dir)),
+  );
+  const published = strings(home.manifest.files).map((pattern) =>
+    resolve(home.dir, `./${pattern.replace(/\/?[^/]*\*.*/, '')}`),
+  );
+  return [...compiled, ...published].find(
+    (dir) => dir !== home.dir && isInside(dir, home.dir) && isInside(dirname(file.path), dir),
+  );
+}
+
+function parentFolder(project: Project, users: SourceFile[]): string {
+  const first = users[0]!;
+  const home = (project.layout.nearestPackage(dirname(first.path)) ?? project.packageOf(first)).dir;
+  const shared = commonFolder(users.map((file) => dirname(file.path)));
+  const root = sourceRootOf(project, first);
+  if (!root) {
+    // A deeper place would move when another file starts to ask, and a higher one would change what tsc takes as its root.
+    const top = ['src', 'lib', 'source'].map((name) => join(home, name)).find((dir) => isInside(shared, dir));
+    return top ?? (isInside(shared, project.root) ? shared : home);
+  }
+  // In output such as dist/esm beside dist/cjs, each form needs its own copy.
+  return first.isTypeScript || !isInside(shared, root) ? root : shared;
+}
+
+/** A copy from an earlier run, if it is in the users' language and on their side of the build. */
+function existingFolder(project: Project, users: SourceFile[], parent: string): string | undefined {
+  const first = users[0]!;
+  const home = project.layout.nearestPackage(dirname(first.path));
+  const copies = project.packageOf(first).files.filter((file) => {
+    const dir = dirname(file.path);
+    if (basename(dir) !== RUNTIME_FOLDER || /\.d\.[cm]?ts$/.test(file.path)) return false;
+    if (file.isTypeScript !== first.isTypeScript || project.layout.nearestPackage(dir) !== home) return false;
+    const isLoadable =
+      project.moduleFormatOf(file) === 'cjs' || users.every((user) => project.moduleFormatOf(user) === 'esm');
+    return isLoadable && (isInside(dir, parent) || isInside(parent, dirname(dir)));
+  });
+  const found = copies[0] && dirname(copies[0].path);
+  return found && existsSync(found) ? found : undefined;
+}
+
+function formFor(project: Project, users: SourceFile[], dir: string): Pick<RuntimeHome, 'format' | 'extension'> {
+  // An ES module can import CommonJS, but not always the reverse.
+  const moduleFormat = users.every((file) => project.moduleFormatOf(file) === 'esm') ? 'esm' : 'cjs';
+  const letter = moduleFormat === 'esm' ? 'm' : 'c';
+  if (users[0]!.isTypeScript) {
+    const isMarked = users.every((file) => file.path.endsWith(`.${letter}ts`));
+    return { format: 'ts', extension: isMarked ? `.${letter}ts` : '.ts' };
+  }
+  const plainFormat = project.packageTypeIn(dir) === 'module' ? 'esm' : 'cjs';
+  const isPlain = users.some((file) => /\.jsx?$/.test(file.path) && project.moduleFormatOf(file) === moduleFormat);
+  const fits = plainFormat === moduleFormat || (isPlain && project.packageTypeIn(dir) === undefined);
+  return { format: moduleFormat, extension: fits ? '.js' : `.${letter}js` };
+}
+
+function importExtensionFor(project: Project, users: SourceFile[], extension: string): string {
+  const first = users[0]!;
+  const compiled = extension.replace('ts', 'js');
+  const peers = project
+    .packageOf(first)
+    .files.filter((file) => file.isTypeScript === first.isTypeScript && !file.isTest);
+  const written = usualEnding(users) ?? usualEnding(peers);
+  if (written === 'ts' && first.isTypeScript) return extension;
+  // Only `.ts` and `.js` are found without their extension, and Node itself finds neither for an ES module.
+  const needsEnding = compiled !== '.js' || (!first.isTypeScript && project.moduleFormatOf(first) === 'esm');
+  return written === '' && !needsEnding ? '' : compiled;
+}
+
+function usualEnding(files: SourceFile[]): 'ts' | 'js' | '' | undefined {
+  const counts = new Map<'ts' | 'js' | '', number>();
+  for (const file of files) {
+    for (const [, specifier] of file.text.matchAll(RELATIVE_IMPORT)) {
+      if (/\.(json|css|svg|png|html|md|txt|wasm|node)(\?.*)?$/.test(specifier!)) continue;
+      const ending = (/\.[cm]?([jt]s)x?$/.exec(specifier!)?.[1] ?? '') as 'ts' | 'js' | '';
+      counts.set(ending, (counts.get(ending) ?? 0) + 1);
+    }
+  }
+  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
+}
