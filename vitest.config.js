@@ -1,6 +1,11 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  // Most tests start real servers, which is slow on a busy machine.
-  test: { include: ['test/**/*.test.{js,ts}'], testTimeout: 120_000, hookTimeout: 120_000 },
+  test: {
+    include: ['test/**/*.test.{js,ts}'],
+    globalSetup: 'scripts/runtime/prepare.mjs',
+    // Most tests start real servers, which is slow on a busy machine.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
 });

@@ -1,0 +1,30 @@
+// The header that marks a file as a copy of the runtime, and tells whether it was edited since.
+import { createHash } from 'node:crypto';
+
+const HEADER = /^\uFEFF?\/\/ Copied by mcp-migrate \(([0-9a-f]{12})\).*$/m;
+
+/** A licence tool may put its own comment above the header. */
+const HEADER_WITHIN = 2000;
+
+export function isRuntimeCopy(text: string): boolean {
+  return HEADER.test(text.slice(0, HEADER_WITHIN));
+}
+
+/** A hash that a checkout's line ends and a formatter's choices do not change. */
+export function contentHash(text: string): string {
+  const essence = text
+    .replace(HEADER, '')
+    .replace(/[\s;]+/g, '')
+    .replaceAll('"', "'")
+    .replace(/,(?=[)\]}>])/g, '')
+    .replace(/\((\w+)\)=>/g, '$1=>');
+  return createHash('sha256').update(essence).digest('hex').slice(0, 12);
+}
+
+export function headerFor(body: string): string {
+  return `// Copied by mcp-migrate (${contentHash(body)}). A later run updates this file, unless you have edited it.`;
+}
+
+export function isUneditedCopy(text: string): boolean {
+  return HEADER.exec(text)?.[1] === contentHash(text);
+}

@@ -1,0 +1,51 @@
+// What the other files share: which era a server is in, and which request the running code belongs to.
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { RequestOptions, Server, ServerContext } from '@modelcontextprotocol/server';
+
+/** A low-level Server, an McpServer, or anything that has the same methods, such as a test's fake. */
+export type ServerWith<Method extends keyof Server> = Pick<Server, Method> | { server: Pick<Server, Method> };
+
+export interface Question {
+  method: string;
+  params?: Record<string, unknown> | undefined;
+}
+
+/** A 2026-07-28 request, or work that its handshake used to start. Older requests have no scope. */
+export interface Scope {
+  server: Server;
+  ctx?: ServerContext;
+  /** Present where the client can be asked. Resolves with its unchecked answer, or undefined if none came. */
+  ask?(key: string, question: Question, options?: RequestOptions): Promise<unknown>;
+}
+
+export const scopes = new AsyncLocalStorage<Scope>();
+
+/** Handler contexts and per-request HTTP servers, which name their request even where the async context is lost. */
+export const owners = new WeakMap<object, Scope>();
+
+/** The client's latest description of itself, for code that runs outside a request. */
+export const envelopes = new WeakMap<object, object>();
+
+export function scopeOf(owner: object): Scope | undefined {
+  return owners.get(owner) ?? scopes.getStore();
+}
+
+export function lowLevel(server: object): Server {
+  const isWrapper = 'server' in server && !('getNegotiatedProtocolVersion' in server);
+  return (isWrapper ? server.server : server) as Server;
+}
+
+export function isModern(server: Partial<Server>): boolean {
+  return (server.getNegotiatedProtocolVersion?.() ?? '') >= '2026-07-28';
+}
+
+/** The requests that may answer `input_required`. */
+export const ASKING_METHODS = ['tools/call', 'prompts/get', 'resources/read'];
+
+export const LISTING_METHODS = [
+  'tools/list',
+  'prompts/list',
+  'resources/list',
+  'resources/templates/list',
+  'completion/complete',
+];

@@ -1,0 +1,115 @@
+// 2026-07-28 has no requests from server to client. A request that needs input answers `input_required`,
+// and the client sends it again with the answers.
+import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
+import type { JSONRPCRequest, McpServer, Result, Server, ServerContext } from '@modelcontextprotocol/server';
+import { lowLevel, owners, scopes } from './context.js';
+import { answerTo, Exchange, InputRequired } from './exchange.js';
+import type { Replay, State } from './exchange.js';
+import { release } from './held.js';
+import { routingOf, runInScope } from './request-context.js';
+import type { Next } from './request-context.js';
+import { bindingOf, configuredKeys, isSealed, redeem, refusal } from './request-state.js';
+import { askForLinksInstead, linksAccepted } from './url-required.js';
+
+export interface InputRoundsOptions {
+  /** False where an HTTP retry may reach another process: a request that cannot be replayed then fails. */
+  hold?: boolean;
+}
+
+const installed = new WeakMap<Server, InputRoundsOptions>();
+
+/** Lets the server's handlers use `elicit`, `sample` and `requestRoots` with 2026-07-28 clients. */
+export function withInputRounds<Wrapped extends McpServer | Server>(
+  wrapped: Wrapped,
+  options: InputRoundsOptions = {},
+): Wrapped {
+  const server = lowLevel(wrapped);
+  const earlier = installed.get(server);
+  installed.set(server, { ...earlier, ...options });
+  if (earlier) return wrapped;
+
+  // A weak key should stop the server now, not at its first question.
+  configuredKeys();
+  askForLinksInstead(server);
+  routingOf(server).serve = (request, ctx, next) => {
+    const state = ctx.mcpReq.requestState();
+    return isSealed(state) ? retry(server, request, ctx, next, state) : start(server, request, ctx, next);
+  };
+  return wrapped;
+}
+
+/**
+ * Marks a handler that is safe to run again from the top after each answer, so that any process can continue it.
+ * Up to its last question it must have no effect and compute the same values, except inside `once`.
+ * Other handlers wait in memory for their answers.
+ */
+export function replayable<This, Args extends unknown[], Returned>(
+  handler: (this: This, ...args: Args) => Returned,
+): (this: This, ...args: Args) => Returned {
+  return function (...args) {
+    const scope = scopes.getStore();
+    if (scope instanceof Exchange) scope.allowReplay();
+    return handler.apply(this, args);
+  };
+}
+
+/** The first statement of a `catch` between a `replayable` handler and its questions. */
+export function rethrowInputRequired(error: unknown): void {
+  if (error instanceof InputRequired) throw error;
+}
+
+function start(
+  server: Server,
+  request: JSONRPCRequest,
+  ctx: ServerContext,
+  next: Next,
+  earlier?: Replay,
+): Promise<Result> {
+  const mayHold = !ctx.http || installed.get(server)?.hold !== false;
+  const exchange = new Exchange(server, request.params ?? {}, ctx, mayHold, earlier);
+  owners.set(exchange.ctx.mcpReq, exchange);
+  const response = exchange.call.open(ctx);
+  const outcome = runInScope(exchange, request, next);
+  const finish = (): void => exchange.finish(outcome);
+  outcome.then(finish, finish);
+  return response;
+}
+
+async function retry(
+  server: Server,
+  request: JSONRPCRequest,
+  ctx: ServerContext,
+  next: Next,
+  state: string,
+): Promise<Result> {
+  const { id, content } = await redeem<State>(state, bindingOf(request.params ?? {}, ctx));
+
+  if ('held' in content) {
+    const exchange = release(id);
+    if (!(exchange instanceof Exchange)) throw refusal('its request was dropped, or is waiting in another process');
+    if (ctx.http) owners.set(server, exchange);
+    return exchange.resume(ctx);
+  }
+
+  if ('links' in content) {
+    if (!content.runAgain || !linksAccepted(ctx))
+      throw new ProtocolError(ProtocolErrorCode.InternalError, content.links);
+    const own = { state: undefined, responses: undefined };
+    return start(server, request, asHandlerLeftIt(ctx, own), next, { entries: [], asked: [], own });
+  }
+
+  const { entries, asked, own } = content.replay;
+  for (const [key, questionId, deadline] of asked) {
+    const answer = answerTo(key, ctx);
+    if (answer) entries.push([questionId, Date.now() <= deadline ? answer : null]);
+  }
+  return start(server, request, asHandlerLeftIt(ctx, own), next, content.replay);
+}
+
+/** Hides our retry fields from the handler, and from the server's own `requestState.verify`. */
+function asHandlerLeftIt(ctx: ServerContext, own: Replay['own']): ServerContext {
+  const mcpReq = { ...ctx.mcpReq, requestState: <Value>() => own.state as Value };
+  if (own.responses) mcpReq.inputResponses = own.responses;
+  else delete mcpReq.inputResponses;
+  return { ...ctx, mcpReq };
+}

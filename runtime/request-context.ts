@@ -1,0 +1,95 @@
+// On 2026-07-28, progress and log messages belong to a request. Over HTTP the SDK drops those that name none.
+import type {
+  JSONRPCRequest,
+  LoggingMessageNotification,
+  McpServer,
+  Result,
+  Server,
+  ServerContext,
+} from '@modelcontextprotocol/server';
+import { ASKING_METHODS, envelopes, isModern, LISTING_METHODS, lowLevel, owners, scopeOf, scopes } from './context.js';
+import type { Scope, ServerWith } from './context.js';
+
+type LogParams = LoggingMessageNotification['params'];
+export type Next = (request: JSONRPCRequest, ctx: ServerContext) => Promise<Result>;
+type Serve = (request: JSONRPCRequest, ctx: ServerContext, next: Next) => Promise<Result>;
+
+interface Routing {
+  /** Serves the requests that may ask. */
+  serve: Serve;
+  byProgressToken: Map<unknown, ServerContext>;
+}
+
+const routings = new WeakMap<Server, Routing>();
+
+/** Lets progress and log messages that are sent through the server reach the 2026-07-28 request they are for. */
+export function withRequestContext<Wrapped extends McpServer | Server>(server: Wrapped): Wrapped {
+  routingOf(lowLevel(server));
+  return server;
+}
+
+/** `sendLoggingMessage()` for clients of either era. A 2026-07-28 client gets the levels that its request asks for. */
+export function sendLog(
+  via: ServerWith<'sendLoggingMessage'>,
+  ...args: [LogParams, (string | undefined)?]
+): Promise<void> {
+  const server = 'sendLoggingMessage' in via ? via : via.server;
+  return logToRequest(lowLevel(via), args[0]) ?? server.sendLoggingMessage(...args);
+}
+
+function logToRequest(server: Server, { level, data, logger }: LogParams): Promise<void> | undefined {
+  return isModern(server) ? scopeOf(server)?.ctx?.mcpReq.log(level, data, logger) : undefined;
+}
+
+export function routingOf(server: Server): Routing {
+  let routing = routings.get(server);
+  if (!routing) {
+    routing = install(server);
+    routings.set(server, routing);
+  }
+  return routing;
+}
+
+function install(server: Server): Routing {
+  const servePlainly: Serve = (request, ctx, next) => runInScope({ server, ctx }, request, next);
+  const routing: Routing = { serve: servePlainly, byProgressToken: new Map() };
+  // A test's fake server receives no requests.
+  if (typeof server.use !== 'function') return routing;
+
+  for (const method of [...ASKING_METHODS, ...LISTING_METHODS]) {
+    const mayAsk = ASKING_METHODS.includes(method);
+    server.use(method, (request, ctx, next) => {
+      if (!isModern(server)) return next(request, ctx);
+      if (ctx.mcpReq.envelope) envelopes.set(server, ctx.mcpReq.envelope);
+      return mayAsk ? routing.serve(request, ctx, next) : servePlainly(request, ctx, next);
+    });
+  }
+
+  const notify = server.notification.bind(server);
+  server.notification = (...args) => {
+    const [{ method, params }] = args;
+    if (method === 'notifications/message') return logToRequest(server, params as LogParams) ?? notify(...args);
+    const ctx = method === 'notifications/progress' && routing.byProgressToken.get(params?.['progressToken']);
+    return ctx ? ctx.mcpReq.notify(args[0]) : notify(...args);
+  };
+  return routing;
+}
+
+/** Runs the request's handler so that everything it calls can find `scope`. */
+export function runInScope(
+  scope: Scope & { ctx: ServerContext },
+  request: JSONRPCRequest,
+  next: Next,
+): Promise<Result> {
+  const { server, ctx } = scope;
+  if (ctx.http) owners.set(server, scope);
+  const result = scopes.run(scope, next, request, ctx);
+  const token = ctx.mcpReq._meta?.progressToken;
+  if (token === undefined) return result;
+
+  const { byProgressToken } = routingOf(server);
+  byProgressToken.set(token, ctx);
+  return result.finally(() => {
+    if (byProgressToken.get(token) === ctx) byProgressToken.delete(token);
+  });
+}
