@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { dirname, relative, sep } from 'node:path';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, relative, sep } from 'node:path';
 
 export const SOURCE_EXTENSION = /\.(?:[cm]?[jt]s|[jt]sx)$/;
 export const DECLARATION_EXTENSION = /\.d\.[cm]?ts$/;
@@ -28,6 +28,12 @@ export function foldersUp(dir: string): string[] {
 export function commonFolder(dirs: string[]): string {
   const candidates = foldersUp(dirs[0]!);
   return candidates.find((candidate) => dirs.every((dir) => isInside(dir, candidate))) ?? dirs[0]!;
+}
+
+/** Resolves the links in the part of the path that exists. */
+export function realPath(path: string): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
 }
 
 /** The file's text, BOM included, or `undefined` where there is no such file. */

@@ -1,12 +1,12 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import type { SourceFile } from '../source-file.js';
 import { UserError } from '../user-error.js';
 import { Gatherer, type Reader } from './gather.js';
 import { Layout } from './layout.js';
 import { Lister } from './listing.js';
 import { declaresSdk, type ManifestFile, writtenRange } from './manifest.js';
-import { cached, commonFolder, foldersUp, isInside, SOURCE_EXTENSION } from './paths.js';
+import { cached, commonFolder, foldersUp, isInside, realPath, SOURCE_EXTENSION } from './paths.js';
 import { importsSdk, readSource } from './read-source.js';
 import { Resolver } from './resolver.js';
 import { type Tsconfig, Tsconfigs } from './tsconfig.js';
@@ -190,12 +190,6 @@ function locate(path: string, { cwd = process.cwd(), read }: OpenOptions): strin
   const found = spellings.find((spelling) => existsSync(spelling) || read?.(realPath(spelling)) !== undefined);
   if (!found) throw new UserError(`${path} does not exist.`);
   return realPath(found);
-}
-
-/** Resolves the links in the part of the path that exists. */
-function realPath(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
-  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
 }
 
 function isFolder(path: string): boolean {

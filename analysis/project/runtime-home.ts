@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { SourceFile } from '../source-file.js';
-import { commonFolder, isInside } from './paths.js';
+import { commonFolder, DECLARATION_EXTENSION, isInside } from './paths.js';
 import type { Project } from './project.js';
 import { includedFolders, strings } from './tsconfig.js';
 
@@ -24,7 +24,7 @@ const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"\n]*)
  * one package. Tests follow the other users.
  */
 export function runtimeHome(project: Project, users: SourceFile[]): RuntimeHome {
-  const shipped = users.filter((file) => !file.isTest);
+  const shipped = users.filter((file) => !file.isTest && !DECLARATION_EXTENSION.test(file.path));
   const leaders = mainUsers(project, shipped.length > 0 ? shipped : users);
   const parent = parentFolder(project, leaders);
   const existing = existingFolder(project, leaders, parent);
@@ -76,7 +76,7 @@ function existingFolder(project: Project, users: SourceFile[], parent: string): 
   const home = project.layout.nearestPackage(dirname(first.path));
   const copies = project.packageOf(first).files.filter((file) => {
     const dir = dirname(file.path);
-    if (basename(dir) !== RUNTIME_FOLDER || /\.d\.[cm]?ts$/.test(file.path)) return false;
+    if (basename(dir) !== RUNTIME_FOLDER || DECLARATION_EXTENSION.test(file.path)) return false;
     if (file.isTypeScript !== first.isTypeScript || project.layout.nearestPackage(dir) !== home) return false;
     const isLoadable =
       project.moduleFormatOf(file) === 'cjs' || users.every((user) => project.moduleFormatOf(user) === 'esm');
