@@ -1,0 +1,45 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type intersects from 'semver/ranges/intersects.js';
+import type validRange from 'semver/ranges/valid.js';
+import { isRecord, loadLibrary } from '../../analysis/project/formats.js';
+import { foldersUp, isInside } from '../../analysis/project/paths.js';
+import type { Package, Project } from '../../analysis/project/project.js';
+
+const SDK_NODE_MAJOR = 20;
+
+const MANAGER_BY_FILE = {
+  'pnpm-lock.yaml': 'pnpm',
+  'yarn.lock': 'yarn',
+  'bun.lock': 'bun',
+  'bun.lockb': 'bun',
+  'package-lock.json': 'npm',
+  'npm-shrinkwrap.json': 'npm',
+  'pnpm-workspace.yaml': 'pnpm',
+  '.yarnrc.yml': 'yarn',
+};
+
+/** For the project's root, or for `pkg`, which may be a nested package with a package manager of its own. */
+export function installCommand(project: Project, pkg?: Package): string {
+  const folders = foldersUp(pkg?.dir ?? project.root).filter((dir) => isInside(dir, project.root));
+  const manager = folders.map((dir) => managerIn(project, dir)).find(Boolean);
+  return `${manager ?? 'npm'} install`;
+}
+
+/** What to tell the user if the package claims to run on a Node that SDK 2 does not. */
+export function engineWarning({ manifest }: Package): string | undefined {
+  const range = manifest.engines?.node;
+  if (typeof range !== 'string') return undefined;
+  const valid: typeof validRange = loadLibrary('semver/ranges/valid.js');
+  const overlaps: typeof intersects = loadLibrary('semver/ranges/intersects.js');
+  if (!valid(range, true) || !overlaps(range, `<${SDK_NODE_MAJOR}.0.0-0`, true)) return undefined;
+  return `package.json allows Node ${range}, but SDK 2 needs Node ${SDK_NODE_MAJOR} or later. Raise engines.node.`;
+}
+
+function managerIn(project: Project, dir: string): string | undefined {
+  const { packageManager, devEngines } =
+    project.layout.unlessInvalid(() => project.layout.manifestIn(dir))?.manifest ?? {};
+  const wanted = [isRecord(devEngines) && devEngines.packageManager].flat().find(isRecord);
+  const named = /^(npm|pnpm|yarn|bun)(@|$)/.exec(String(packageManager ?? wanted?.name))?.[1];
+  return named ?? Object.entries(MANAGER_BY_FILE).find(([file]) => existsSync(join(dir, file)))?.[1];
+}
