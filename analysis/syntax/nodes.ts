@@ -2,10 +2,14 @@ import type { TSESTree } from '@typescript-eslint/types';
 import type { SourceFile } from '../source-file.js';
 
 /** The tree that ESLint rules get, with node types as plain strings so that no enum has to be loaded. */
-type Plain<T> = T extends { type: infer Type extends string; range: unknown }
-  ? { [Key in Exclude<keyof T, 'type' | 'loc' | 'range' | 'parent'>]: Plain<T[Key]> } & Located<`${Type}`>
+type Plain<T extends TSESTree.Node> = {
+  [Key in Exclude<keyof T, 'type' | 'loc' | 'range' | 'parent'>]: Child<T[Key]>;
+} & Located<`${T['type']}`>;
+
+type Child<T> = T extends { type: infer Type extends TSESTree.AST_NODE_TYPES }
+  ? NodeMap[`${Type}`]
   : T extends (infer Item)[]
-    ? Plain<Item>[]
+    ? Child<Item>[]
     : T;
 
 export interface Span {

@@ -1,0 +1,133 @@
+import type { FunctionNode, Node, NodeOf } from '../syntax/nodes.js';
+import type { Graph } from './graph.js';
+import { callKnownLibrary } from './known-libraries.js';
+import { Cell } from './solver.js';
+import { type ClassValue, DATA, type Edge, type External, UNKNOWN, type Value } from './values.js';
+
+/** A call in the source, or one that a built-in or a library makes on its behalf. */
+export interface Invoke {
+  site: Node;
+  args: Cell[];
+  result: Cell;
+  how: Edge['how'];
+  via?: External | undefined;
+  receiver?: Cell | undefined;
+  constructs?: boolean;
+  /** The callee is a built-in method that has a model of its own, if it is not the project's. */
+  modelled?: boolean;
+}
+
+/** How many positions of a spread argument are told apart, enough for `(...args) => handler(...args)`. */
+const SPREAD_POSITIONS = 4;
+const MOST_LIBRARY_CALLEES = 8;
+
+export function argumentCells(graph: Graph, args: Node[]): Cell[] {
+  return args.flatMap((argument) => {
+    if (argument.type !== 'SpreadElement') return graph.cellOf(argument);
+    return spreadCells(graph, graph.cellOf(argument.argument));
+  });
+}
+
+export function spreadCells(graph: Graph, list: Cell): Cell[] {
+  return Array.from({ length: SPREAD_POSITIONS }, (_, index) => graph.read(list, String(index)));
+}
+
+export function invoke(graph: Graph, callee: Cell, call: Invoke, seen: Set<Value> = new Set()): void {
+  let libraries = 0;
+  graph.watch(callee, (value) => {
+    switch (value.kind) {
+      case 'function':
+        return call.constructs ? constructWithFunction(graph, value, call) : enter(graph, value.node, call);
+      case 'class':
+        if (!call.constructs) return;
+        graph.add(call.result, graph.instantiate(value, call.site));
+        return construct(graph, value, call);
+      case 'bound':
+        if (seen.has(value)) return;
+        return invoke(graph, value.target, { ...call, args: [...value.args, ...call.args] }, seen.add(value));
+      case 'external':
+        if (call.how !== 'call' && call.how !== 'library') return callAsCallback(graph, value, call);
+        if (!value.module.startsWith('<') && ++libraries > MOST_LIBRARY_CALLEES) return;
+        return callLibrary(graph, value, call, seen);
+      case 'unknown':
+        if (call.how === 'library') return;
+        graph.add(call.result, UNKNOWN);
+        if (!call.modelled) handOver(graph, call, undefined);
+        return;
+      case 'data':
+        if (call.how === 'call' && !call.modelled) graph.add(call.result, DATA);
+    }
+  });
+}
+
+function enter(graph: Graph, target: FunctionNode, { site, args, result, how, via, receiver }: Invoke): void {
+  const { parameters, rest, returned, self } = graph.signatureOf(target);
+  graph.addEdge({ site, target, how, via });
+  args.forEach((argument, index) => {
+    const parameter = parameters[index] ?? (rest && graph.field(rest, String(index - parameters.length)));
+    if (parameter) graph.link(argument, parameter);
+  });
+  if (receiver && target.type !== 'ArrowFunctionExpression' && target.parent.type !== 'MethodDefinition') {
+    graph.link(receiver, self);
+  }
+  graph.link(returned, result);
+}
+
+function constructWithFunction(graph: Graph, value: Value & { kind: 'function' }, call: Invoke): void {
+  const instance = graph.of({ kind: 'object', node: call.site, parents: graph.field(value, 'prototype') });
+  graph.link(instance, call.result);
+  enter(graph, value.node, { ...call, receiver: instance });
+}
+
+/** Runs a class's field initialisers and its constructor, or the one that it inherits. */
+export function construct(graph: Graph, value: ClassValue, call: Invoke, seen: Set<Value> = new Set()): void {
+  if (seen.has(value)) return;
+  seen.add(value);
+  let own: NodeOf<'MethodDefinition'> | undefined;
+  for (const member of value.node.body.body) {
+    if (member.type === 'MethodDefinition' && member.kind === 'constructor' && member.value.body) own = member;
+    if (member.type === 'PropertyDefinition' && member.value && !member.static) {
+      graph.addEdge({ site: call.site, target: member, how: 'call' });
+    }
+  }
+  if (own) return enter(graph, own.value as FunctionNode, { ...call, result: new Cell() });
+  if (!value.node.superClass) return;
+  graph.watch(graph.cellOf(value.node.superClass), (parent) => {
+    if (parent.kind === 'class') construct(graph, parent, call, seen);
+  });
+}
+
+/** As in `names.map(String)`. */
+function callAsCallback(graph: Graph, callee: External, call: Invoke): void {
+  graph.add(call.result, graph.derive(callee, '()', call.site));
+}
+
+function callLibrary(graph: Graph, callee: External, call: Invoke, seen: Set<Value>): void {
+  const wrapped = callee.fields?.get('<wraps>');
+  if (wrapped && !seen.has(callee)) {
+    graph.watch(wrapped, () => graph.wrappers.add(callee.site!));
+    invoke(graph, wrapped, { ...call, how: 'library', via: call.via ?? callee, constructs: false }, seen.add(callee));
+  }
+  if (call.how === 'library') return;
+  graph.libraryCalls.push({ site: call.site, callee });
+  if (callKnownLibrary(graph, callee, call)) return;
+  const result = graph.derive(callee, '()', call.site);
+  if (!call.modelled) handOver(graph, call, callee, result.kind === 'external' ? result : undefined);
+  graph.add(call.result, result);
+}
+
+/** A function that is given to a library may be called by it, or by whoever calls what the library returns. */
+export function handOver(graph: Graph, call: Invoke, via: External | undefined, returned?: External): void {
+  const { site, result } = call;
+  const wraps = returned && call.args.length ? graph.field(returned, '<wraps>') : undefined;
+  let args: Cell[] | undefined;
+  for (const argument of call.args) {
+    if (argument === graph.data) continue;
+    graph.watch(argument, (value) => {
+      if (value.kind !== 'function' && value.kind !== 'bound') return;
+      args ??= [0, 1, 2, 3].map((index) => (via ? graph.of(graph.derive(via, `<${index}>`, site)) : graph.unknown));
+      if (wraps) graph.add(wraps, value);
+      invoke(graph, graph.of(value), { site, args, result, how: 'library', via });
+    });
+  }
+}

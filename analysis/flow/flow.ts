@@ -1,0 +1,107 @@
+import type { SourceFile } from '../source-file.js';
+import type { FunctionNode, Node } from '../syntax/nodes.js';
+import { type Body, isFunction } from '../syntax/tree.js';
+import { Annotations } from './annotations.js';
+import { connectFile } from './constraints.js';
+import { Graph } from './graph.js';
+import { Modules, type Resolve } from './modules.js';
+import { type Edge, type External, SDK, type Value } from './values.js';
+
+/** A call of something in a library, with what it is. */
+export interface LibraryCall {
+  site: Node;
+  callee: External;
+}
+
+/**
+ * Which values each expression may have, and so which functions each call may run, across files.
+ * It ignores the order of statements and merges all calls of a function, so it errs by seeing too much.
+ */
+export class Flow {
+  /** The given files and all that they import. */
+  readonly files = new Set<SourceFile>();
+  private readonly graph = new Graph();
+  private readonly modules: Modules;
+
+  constructor(starts: SourceFile[], resolve: Resolve) {
+    this.modules = new Modules(this.graph, resolve, (file) => this.files.add(file));
+    for (const file of starts) this.files.add(file);
+    for (const file of this.files) connectFile(this.graph, this.modules, file);
+    this.solve();
+    this.fillGaps();
+  }
+
+  /** For an expression, a declared name, an object pattern or one of its properties. */
+  valuesOf(node: Node): readonly Value[] {
+    return this.files.has(node.file) ? this.graph.cellOf(node).values : [];
+  }
+
+  /** What a property of these values may hold, inherited and spread ones included. */
+  read(values: readonly Value[], name: string | undefined): readonly Value[] {
+    const cells = values.map((value) => this.graph.read(this.graph.of(value), name));
+    this.graph.run();
+    return [...new Set(cells.flatMap((cell) => cell.values))];
+  }
+
+  returnedBy(node: FunctionNode): readonly Value[] {
+    return this.graph.signatureOf(node).returned.values;
+  }
+
+  /** The SDK's objects among a node's values, those behind a subclass included. */
+  sdkValuesOf(node: Node): External[] {
+    return this.sdkValuesAmong(this.valuesOf(node));
+  }
+
+  sdkValuesAmong(candidates: readonly Value[]): External[] {
+    const values = new Set(candidates);
+    for (const value of values) {
+      if (value.kind === 'object' && value.class) for (const parent of value.parents?.values ?? []) values.add(parent);
+    }
+    return [...values].filter((value): value is External => value.kind === 'external' && value.module === SDK);
+  }
+
+  /** The bodies that a call, a `new` or a property read runs or hands over. */
+  edgesFrom(site: Node): readonly Edge[] {
+    return this.graph.edgesFrom.get(site) ?? [];
+  }
+
+  edgesTo(body: Body): readonly Edge[] {
+    return this.graph.edgesTo.get(body) ?? [];
+  }
+
+  /** Whether a library call only wraps the function that it is given, for someone else to call. */
+  isWrapper(site: Node): boolean {
+    return this.graph.wrappers.has(site);
+  }
+
+  get libraryCalls(): readonly LibraryCall[] {
+    return this.graph.libraryCalls;
+  }
+
+  /** The files that running this one loads directly. */
+  importsOf(file: SourceFile): ReadonlySet<SourceFile> {
+    return this.modules.imports.get(file) ?? new Set();
+  }
+
+  private solve(): void {
+    const { graph } = this;
+    for (graph.run(); graph.deferred.length; graph.run()) for (const step of graph.deferred.splice(0)) step();
+  }
+
+  private fillGaps(): void {
+    const { graph } = this;
+    const annotations = new Annotations(graph);
+    // One at a time, since filling one gap often closes those further on with something more exact.
+    for (const [cell, type] of [...this.files].flatMap((file) => annotations.gapsIn(file))) {
+      annotations.fill(cell, type);
+      this.solve();
+    }
+    for (const file of this.files) {
+      for (const node of file.nodes) {
+        if (!isFunction(node) || graph.edgesTo.has(node)) continue;
+        for (const cell of graph.signatureOf(node).parameters) if (!cell.values.length) graph.link(graph.unknown, cell);
+      }
+    }
+    this.solve();
+  }
+}

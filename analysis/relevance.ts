@@ -1,0 +1,60 @@
+// Picks, by their text alone, the files worth parsing.
+import { isBuiltin } from 'node:module';
+import { SDK } from './flow/values.js';
+import type { Project } from './project/project.js';
+import { isRuntimeCopy } from './runtime-copy.js';
+import { append, type SourceFile } from './source-file.js';
+
+const SDK_PACKAGE = /^@modelcontextprotocol\/(sdk|server|client|core|node|express|hono|fastify|server-legacy|ext-apps)(\/|$)/;
+
+/** A file can use an MCP object without importing the SDK, but not without naming something of it. */
+const MCP_WORDS =
+  /@modelcontextprotocol\/|mcp-runtime|\b(elicitInput|createMessage|listRoots|getClient(Capabilities|Version)|oninitialized|register(Tool|Prompt|Resource)|set(Request|Notification)Handler|send(Request|Notification|LoggingMessage)|mcpReq|callTool|[Mm]cp-[Ss]ession-[Ii]d)\b|\.(tool|prompt|resource)\(|elicitation\/create|roots\/list|-32_?00[0-4]\b/;
+
+const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g;
+
+/** The name under which the analysis knows a package. */
+export function libraryOf(specifier: string): string {
+  if (SDK_PACKAGE.test(specifier)) return SDK;
+  return isBuiltin(specifier) && !specifier.startsWith('node:') ? `node:${specifier}` : specifier;
+}
+
+export function mentionsMcp(file: SourceFile): boolean {
+  return MCP_WORDS.test(file.text) && !isRuntimeCopy(file.text);
+}
+
+/** The files that name something of MCP, and those that import them, which is where objects are handed around. */
+export function startingFiles(project: Project): { program: SourceFile[]; tests: SourceFile[] } {
+  const named = project.files.filter(mentionsMcp);
+  const program = new Set(named.filter((file) => !file.isTest));
+  const importers = importersIn(project);
+  for (const file of program) for (const importer of importers(file)) if (!importer.isTest) program.add(importer);
+  return { program: [...program], tests: named.filter((file) => file.isTest) };
+}
+
+/** Resolving is the costly part, so a relative specifier is only resolved when its last word fits the file. */
+function importersIn(project: Project): (file: SourceFile) => SourceFile[] {
+  const byLastWord = new Map<string, [SourceFile, string][]>();
+  const aliased = new Map<SourceFile, SourceFile[]>();
+  for (const file of project.files) {
+    for (const [, specifier] of file.text.matchAll(SPECIFIER) as Iterable<[string, string]>) {
+      if (specifier.startsWith('.')) append(byLastWord, lastWordOf(specifier), [file, specifier]);
+      else if (!isBuiltin(specifier) && !SDK_PACKAGE.test(specifier)) {
+        const target = project.resolve(file, specifier);
+        if (target) append(aliased, target, file);
+      }
+    }
+  }
+  return (file) => {
+    const [name, folder] = file.path.split(/[\\/]/).reverse();
+    const words = lastWordOf(name!) === 'index' ? ['index', lastWordOf(folder!), ''] : [lastWordOf(name!)];
+    const relative = words.flatMap((word) => byLastWord.get(word) ?? []);
+    const found = relative.filter(([from, specifier]) => project.resolve(from, specifier) === file);
+    return [...found.map(([from]) => from), ...(aliased.get(file) ?? [])];
+  };
+}
+
+function lastWordOf(path: string): string {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  return name.includes('.') ? name.slice(0, name.indexOf('.')) : name;
+}

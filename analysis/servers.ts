@@ -1,0 +1,43 @@
+import { derive, type Facts } from './facts.js';
+import { type External, SDK } from './flow/values.js';
+import type { ClassNode, Node, NodeOf } from './syntax/nodes.js';
+
+/** A place that makes an `McpServer` or a `Server`: a `new`, or a class that extends one. */
+export interface Server {
+  site: NodeOf<'NewExpression'> | ClassNode;
+  lowLevel: boolean;
+}
+
+export const SERVER_OBJECT = /^(Mcp)?Server\(\)$/;
+const SERVER_CLASS = /^(Mcp)?Server$/;
+
+export const serversOf = derive((facts): Server[] => {
+  const made = facts.sdkCalls(SERVER_CLASS).flatMap(({ site, callee }): Server[] => {
+    return site.type === 'NewExpression' ? [{ site, lowLevel: callee.path === 'Server' }] : [];
+  });
+  const classes = facts.files.flatMap((file) => [...file.nodesOf('ClassDeclaration'), ...file.nodesOf('ClassExpression')]);
+  const extended = classes.flatMap((site): Server[] => {
+    const [parent] = site.superClass ? facts.sdkValuesOf(site.superClass, SERVER_CLASS) : [];
+    return parent ? [{ site, lowLevel: parent.path === 'Server' }] : [];
+  });
+  return [...made, ...extended].filter(({ site }) => !facts.isTest(site.file));
+});
+
+/** The servers that these SDK values belong to. One that is known by its type alone may be any of them. */
+export function serversBehind(facts: Facts, values: External[]): Server[] {
+  const sites = new Set(values.filter(({ module }) => module === SDK).map(({ site }) => site));
+  return serversOf(facts).filter(({ site }) => sites.has(site) || sites.has(undefined));
+}
+
+/** The servers that an expression may be. */
+export function serversAt(facts: Facts, node: Node): Server[] {
+  return serversBehind(facts, facts.sdkValuesOf(node, SERVER_OBJECT));
+}
+
+/** The servers that a call of one of their methods, or of a helper that takes one first, may act on. */
+export function serversCalledAt(facts: Facts, call: NodeOf<'CallExpression' | 'NewExpression'>): Server[] {
+  const owners = facts.sdkValuesOf(call.callee).flatMap(({ owner }) => (owner && SERVER_OBJECT.test(owner.path) ? owner : []));
+  if (owners.length) return serversBehind(facts, owners);
+  const [first] = call.arguments;
+  return first ? serversAt(facts, first) : [];
+}

@@ -1,0 +1,37 @@
+import { SourceFile } from '../analysis/source-file.js';
+import type { Review } from '../rules/review.js';
+import { clientCodemods } from './client/index.js';
+import type { FileChange } from './disk/change.js';
+import { Editor } from './edit/editor.js';
+import { httpCodemods } from './http/index.js';
+import { Imports } from './imports/imports.js';
+import type { Codemod, Migration, Note } from './migration.js';
+import { sdkCodemods } from './sdk/index.js';
+
+export interface Plan {
+  review: Review;
+  changes: FileChange[];
+  notes: Note[];
+}
+
+/** A later codemod's edit of a node encloses an earlier one's. */
+const CODEMODS: Codemod[] = [...sdkCodemods, ...clientCodemods, ...httpCodemods];
+
+export function planMigration(review: Review, codemods: Codemod[] = CODEMODS): Plan {
+  const migration: Migration = { facts: review.facts, review, edit: new Editor(), imports: new Imports(), notes: [] };
+  for (const codemod of codemods) codemod(migration);
+  const support = migration.imports.write(migration);
+  const edited = migration.edit.files
+    .filter((file) => !review.isPinned(file))
+    .map((file) => ({ path: file.path, before: file.text, after: checked(file, migration.edit.textOf(file)) }));
+  const changes = [...edited, ...support].filter(({ before, after }) => before !== after);
+  return { review, changes: changes.sort((a, b) => (a.path < b.path ? -1 : 1)), notes: migration.notes };
+}
+
+function checked(original: SourceFile, text: string): string {
+  const result = new SourceFile(original.path, original.name, text);
+  const { problem } = result;
+  if (!problem) return text;
+  const line = text.split('\n')[result.positionOf(problem.offset).line - 1]!.trim();
+  throw new Error(`A fault in mcp-migrate would have broken ${original.path}, so nothing was written: ${problem.message} in: ${line}`);
+}

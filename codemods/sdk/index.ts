@@ -1,0 +1,3 @@
+import type { Codemod } from '../migration.js';
+
+export const sdkCodemods: Codemod[] = [];

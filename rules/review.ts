@@ -1,0 +1,55 @@
+import { type Entry, entriesOf } from '../analysis/entries.js';
+import { bySourceOrder, type Facts } from '../analysis/facts.js';
+import type { Package } from '../analysis/project/project.js';
+import type { SourceFile } from '../analysis/source-file.js';
+import { rules } from './index.js';
+import { DEFAULT_OPTIONS, type Finding, type Options, type Rule } from './rule.js';
+
+/** Every rule's findings on a project, and what they mean for each entry point and package. */
+export class Review {
+  readonly findings: Finding[];
+  readonly entries: Entry[];
+  private readonly pinned: Set<Package>;
+
+  constructor(
+    readonly facts: Facts,
+    readonly options: Options = DEFAULT_OPTIONS,
+  ) {
+    this.entries = entriesOf(facts);
+    this.findings = rules
+      .flatMap((rule) => rule.check(facts, options).map((report) => ({ ...report, rule })))
+      .sort((a, b) => bySourceOrder(a.node, b.node));
+    this.pinned = new Set(this.findings.filter((each) => each.pinsPackage).map(({ node }) => this.packageOf(node.file)));
+  }
+
+  findingsOf<Subject>(rule: Rule<Subject>): Finding<Subject>[] {
+    return this.findings.filter((finding): finding is Finding<Subject> => finding.rule === rule);
+  }
+
+  /** Whether the file's package has to stay whole on SDK 1. */
+  isPinned(file: SourceFile): boolean {
+    return this.pinned.has(this.packageOf(file));
+  }
+
+  blockersOf(entry: Entry): Finding[] {
+    const home = this.packageOf(entry.site.file);
+    return this.findings.filter(({ blocks, pinsPackage, node }) => {
+      return blocks?.includes(entry) || (pinsPackage && this.packageOf(node.file) === home);
+    });
+  }
+
+  /** The eras that the entry serves once migrated. */
+  erasAfter(entry: Entry): Entry['serves'] {
+    if (entry.kind === 'sse' || this.blockersOf(entry).length) return entry.serves;
+    return this.options.legacy === 'reject' || entry.serves === 'modern' ? 'modern' : 'both';
+  }
+
+  /** Whether the migration changes the eras that the entry serves. */
+  moves(entry: Entry): boolean {
+    return this.erasAfter(entry) !== entry.serves;
+  }
+
+  private packageOf(file: SourceFile): Package {
+    return this.facts.project.packageOf(file);
+  }
+}

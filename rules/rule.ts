@@ -1,0 +1,48 @@
+import type { Entry } from '../analysis/entries.js';
+import type { Facts } from '../analysis/facts.js';
+import type { Node, Span } from '../analysis/syntax/nodes.js';
+
+export interface Options {
+  /** The user's word that every round of an HTTP request reaches the same process. */
+  singleProcess: boolean;
+  legacy: 'keep' | 'reject';
+}
+
+export const DEFAULT_OPTIONS: Options = { singleProcess: false, legacy: 'keep' };
+
+/** One step on the way from a handler to what was found. */
+export interface Step {
+  node: Node;
+  label: string;
+}
+
+export interface Report<Subject = unknown> {
+  node: Node;
+  /** Where to point, if not at the whole node. */
+  span?: Span;
+  /** What is there, and what would break. */
+  message: string;
+  /** What a person has to do. A finding with none is fixed by the migration. */
+  remedy?: string;
+  /** The entries that stay legacy until a person has dealt with it. */
+  blocks?: Entry[];
+  /** Whether it keeps the node's whole package on SDK 1. */
+  pinsPackage?: boolean;
+  trail?: Step[];
+  /** What the codemod for this rule needs. */
+  subject?: Subject;
+}
+
+export interface Finding<Subject = unknown> extends Report<Subject> {
+  rule: Rule<Subject>;
+}
+
+export interface Rule<Subject = unknown> {
+  /** Also the name of its file, its test and its page. */
+  id: string;
+  /** One line, for the rule table. */
+  summary: string;
+  /** In the `recommended` config. */
+  level: 'error' | 'warn';
+  check(facts: Facts, options: Options): Report<Subject>[];
+}
