@@ -35,7 +35,8 @@ export const connectionsOf = derive((facts): Connection[] => {
   );
   const made = [...facts.sdkCalls(SERVER_TRANSPORT), ...subclasses].filter(({ site }) => !facts.isTest(site.file));
   return made.map(({ site, callee }) => {
-    const isThis = (node: Node): boolean => facts.sdkValuesOf(node, /Transport\(\)$/).some((each) => each.site === site);
+    const isThis = (node: Node): boolean =>
+      facts.sdkValuesOf(node, /Transport\(\)$/).some((each) => each.site === site);
     const connects = calls.map((call) => call.site).filter((call) => call.arguments.slice(0, 2).some(isThis));
     const servers = new Set(connects.flatMap((call) => serversCalledAt(facts, call)));
     return { transport: callee.path, site, connects, servers: [...servers] };

@@ -12,5 +12,7 @@ export const entriesOf = derive((facts): Entry[] =>
 
 /** The entries that lead to any of these servers and can serve the modern era, which HTTP+SSE cannot. */
 export function entriesServing(facts: Facts, servers: Server[]): Entry[] {
-  return entriesOf(facts).filter((entry) => entry.kind !== 'sse' && entry.servers.some((each) => servers.includes(each)));
+  return entriesOf(facts).filter(
+    (entry) => entry.kind !== 'sse' && entry.servers.some((each) => servers.includes(each)),
+  );
 }

@@ -5,7 +5,8 @@ import type { Project } from './project/project.js';
 import { isRuntimeCopy } from './runtime-copy.js';
 import { append, type SourceFile } from './source-file.js';
 
-const SDK_PACKAGE = /^@modelcontextprotocol\/(sdk|server|client|core|node|express|hono|fastify|server-legacy|ext-apps)(\/|$)/;
+const SDK_PACKAGE =
+  /^@modelcontextprotocol\/(sdk|server|client|core|node|express|hono|fastify|server-legacy|ext-apps)(\/|$)/;
 
 /** A file can use an MCP object without importing the SDK, but not without naming something of it. */
 const MCP_WORDS =

@@ -15,7 +15,10 @@ export const serversOf = derive((facts): Server[] => {
   const made = facts.sdkCalls(SERVER_CLASS).flatMap(({ site, callee }): Server[] => {
     return site.type === 'NewExpression' ? [{ site, lowLevel: callee.path === 'Server' }] : [];
   });
-  const classes = facts.files.flatMap((file) => [...file.nodesOf('ClassDeclaration'), ...file.nodesOf('ClassExpression')]);
+  const classes = facts.files.flatMap((file) => [
+    ...file.nodesOf('ClassDeclaration'),
+    ...file.nodesOf('ClassExpression'),
+  ]);
   const extended = classes.flatMap((site): Server[] => {
     const [parent] = site.superClass ? facts.sdkValuesOf(site.superClass, SERVER_CLASS) : [];
     return parent ? [{ site, lowLevel: parent.path === 'Server' }] : [];
@@ -36,7 +39,9 @@ export function serversAt(facts: Facts, node: Node): Server[] {
 
 /** The servers that a call of one of their methods, or of a helper that takes one first, may act on. */
 export function serversCalledAt(facts: Facts, call: NodeOf<'CallExpression' | 'NewExpression'>): Server[] {
-  const owners = facts.sdkValuesOf(call.callee).flatMap(({ owner }) => (owner && SERVER_OBJECT.test(owner.path) ? owner : []));
+  const owners = facts
+    .sdkValuesOf(call.callee)
+    .flatMap(({ owner }) => (owner && SERVER_OBJECT.test(owner.path) ? owner : []));
   if (owners.length) return serversBehind(facts, owners);
   const [first] = call.arguments;
   return first ? serversAt(facts, first) : [];

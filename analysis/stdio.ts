@@ -16,7 +16,9 @@ export const stdioEntriesOf = derive((facts): StdioEntry[] => {
   const served = facts.sdkCalls(/^serveStdio$/).filter(({ site }) => !facts.isTest(site.file));
   const bridged = new Set<Node>(facts.libraryCalls(RUNTIME, /^connectStdio$/).map(({ site }) => site));
   const isHandedToSdk = ({ site: transport }: Connection): boolean =>
-    served.some(({ site }) => optionOf(site, 'transport', (value) => facts.sdkValuesOf(value).some((each) => each.site === transport)));
+    served.some(({ site }) =>
+      optionOf(site, 'transport', (value) => facts.sdkValuesOf(value).some((each) => each.site === transport)),
+    );
   const connected = connectionsOf(facts)
     .filter((connection) => connection.transport === 'StdioServerTransport' && !isHandedToSdk(connection))
     .map(({ site, servers, connects }): StdioEntry => {
@@ -29,7 +31,9 @@ export const stdioEntriesOf = derive((facts): StdioEntry[] => {
 
 function servedEntry(facts: Facts, site: Invocation): StdioEntry {
   const factories = site.arguments[0] ? facts.valuesOf(site.arguments[0]) : [];
-  const built = factories.flatMap((factory) => (factory.kind === 'function' ? facts.flow.returnedBy(factory.node) : []));
+  const built = factories.flatMap((factory) =>
+    factory.kind === 'function' ? facts.flow.returnedBy(factory.node) : [],
+  );
   const seen = serversBehind(facts, facts.flow.sdkValuesAmong(built));
   return { kind: 'stdio', site, servers: seen.length ? seen : serversOf(facts), serves: erasOf(site), calls: [site] };
 }

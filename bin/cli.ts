@@ -2,8 +2,10 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { UserError } from '../analysis/user-error.js';
+import { addMigrateCommand } from './commands/migrate.js';
 import { addProbeCommand } from './commands/probe.js';
 import { addRecordCommand } from './commands/record.js';
+import { addUndoCommand } from './commands/undo.js';
 import { addVerifyCommand } from './commands/verify.js';
 
 const program = new Command('mcp-migrate')
@@ -12,6 +14,8 @@ const program = new Command('mcp-migrate')
   .enablePositionalOptions()
   .exitOverride();
 
+addMigrateCommand(program);
+addUndoCommand(program);
 addProbeCommand(program);
 addRecordCommand(program);
 addVerifyCommand(program);

@@ -33,5 +33,7 @@ function checked(original: SourceFile, text: string): string {
   const { problem } = result;
   if (!problem) return text;
   const line = text.split('\n')[result.positionOf(problem.offset).line - 1]!.trim();
-  throw new Error(`A fault in mcp-migrate would have broken ${original.path}, so nothing was written: ${problem.message} in: ${line}`);
+  throw new Error(
+    `A fault in mcp-migrate would have broken ${original.path}, so nothing was written: ${problem.message} in: ${line}`,
+  );
 }

@@ -19,7 +19,9 @@ export class Review {
     this.findings = rules
       .flatMap((rule) => rule.check(facts, options).map((report) => ({ ...report, rule })))
       .sort((a, b) => bySourceOrder(a.node, b.node));
-    this.pinned = new Set(this.findings.filter((each) => each.pinsPackage).map(({ node }) => this.packageOf(node.file)));
+    this.pinned = new Set(
+      this.findings.filter((each) => each.pinsPackage).map(({ node }) => this.packageOf(node.file)),
+    );
   }
 
   findingsOf<Subject>(rule: Rule<Subject>): Finding<Subject>[] {

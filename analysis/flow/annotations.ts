@@ -29,8 +29,12 @@ export class Annotations {
       if (parent.type === 'PropertyDefinition' && !parent.static && !parent.value) {
         const instances = graph.classOf(closest(parent, isClass)!).self.values;
         const cells = instances.map((instance) => graph.field(instance, keyOf(parent) ?? '*'));
-        if (!cells.some(({ values }) => values.some(isSeen))) gaps.push(...cells.map((cell): [Cell, Node] => [cell, typeAnnotation]));
-      } else if (/^(Identifier|ObjectPattern)$/.test(parent.type) && !/^TS(?!ParameterProperty)/.test(parent.parent.type)) {
+        if (!cells.some(({ values }) => values.some(isSeen)))
+          gaps.push(...cells.map((cell): [Cell, Node] => [cell, typeAnnotation]));
+      } else if (
+        /^(Identifier|ObjectPattern)$/.test(parent.type) &&
+        !/^TS(?!ParameterProperty)/.test(parent.parent.type)
+      ) {
         gaps.push([graph.cellOf(parent), typeAnnotation]);
       }
     }
@@ -68,7 +72,8 @@ export class Annotations {
         return graph.add(cell, object);
       }
       case 'TSIndexedAccessType': {
-        const name = type.indexType.type === 'TSLiteralType' ? keyOf({ key: type.indexType.literal, computed: true }) : undefined;
+        const name =
+          type.indexType.type === 'TSLiteralType' ? keyOf({ key: type.indexType.literal, computed: true }) : undefined;
         return void graph.read(this.cellOfType(type.objectType), name, cell);
       }
       case 'TSTypeReference': {
@@ -97,7 +102,9 @@ export class Annotations {
   private typical(type: string): External {
     let value = this.typicalSdkObjects.get(type);
     if (value) return value;
-    value = SDK_CONTEXT.test(type) ? contextAt(undefined) : { kind: 'external', module: SDK, path: `${type}()`, depth: 2 };
+    value = SDK_CONTEXT.test(type)
+      ? contextAt(undefined)
+      : { kind: 'external', module: SDK, path: `${type}()`, depth: 2 };
     this.typicalSdkObjects.set(type, value);
     return value;
   }

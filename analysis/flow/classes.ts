@@ -38,7 +38,8 @@ export function connectClass(graph: Graph, node: ClassNode): void {
 function storeParameterProperties(graph: Graph, owner: ClassValue, parameters: Node[]): void {
   for (const parameter of parameters) {
     if (parameter.type !== 'TSParameterProperty') continue;
-    for (const identifier of identifiersIn(parameter)) graph.write(owner.self, identifier.name, graph.cellOf(identifier));
+    for (const identifier of identifiersIn(parameter))
+      graph.write(owner.self, identifier.name, graph.cellOf(identifier));
   }
 }
 

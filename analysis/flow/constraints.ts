@@ -47,7 +47,9 @@ function connect(graph: Graph, modules: Modules, node: Node): void {
       return connectClass(graph, node);
     case 'ReturnStatement': {
       const owner = enclosingFunction(node);
-      return node.argument && owner ? graph.link(graph.cellOf(node.argument), graph.signatureOf(owner).returned) : undefined;
+      return node.argument && owner
+        ? graph.link(graph.cellOf(node.argument), graph.signatureOf(owner).returned)
+        : undefined;
     }
     case 'YieldExpression':
       return connectYield(graph, node);
@@ -63,7 +65,11 @@ function connect(graph: Graph, modules: Modules, node: Node): void {
     case 'ForOfStatement':
     case 'ForInStatement': {
       const target = node.left.type === 'VariableDeclaration' ? node.left.declarations[0]!.id : node.left;
-      return assign(graph, target, node.type === 'ForInStatement' ? graph.data : graph.iterate(graph.cellOf(node.right)));
+      return assign(
+        graph,
+        target,
+        node.type === 'ForInStatement' ? graph.data : graph.iterate(graph.cellOf(node.right)),
+      );
     }
     case 'CatchClause':
       return node.param ? assign(graph, node.param, graph.unknown) : undefined;
@@ -112,7 +118,8 @@ function assign(graph: Graph, pattern: Node, value: Cell): void {
       return takeObjectApart(graph, target);
     case 'ArrayPattern':
       return target.elements.forEach((element, index) => {
-        if (element?.type === 'RestElement') assign(graph, element, graph.of(graph.list(element, graph.iterate(value))));
+        if (element?.type === 'RestElement')
+          assign(graph, element, graph.of(graph.list(element, graph.iterate(value))));
         else if (element) assign(graph, element, graph.read(value, String(index)));
       });
   }
@@ -161,14 +168,16 @@ function connectObject(graph: Graph, node: NodeOf<'ObjectExpression'>): void {
       continue;
     }
     defineMember(graph, object, keyOf(property), property.kind, property.value);
-    if (isFunction(property.value) && property.kind !== 'init') graph.add(graph.signatureOf(property.value).self, object);
+    if (isFunction(property.value) && property.kind !== 'init')
+      graph.add(graph.signatureOf(property.value).self, object);
   }
   graph.add(graph.cellOf(node), object);
 }
 
 function connectArray(graph: Graph, node: NodeOf<'ArrayExpression'>): void {
   const list = graph.list(node);
-  const isTuple = node.elements.length <= LONGEST_TUPLE && !node.elements.some((each) => each?.type === 'SpreadElement');
+  const isTuple =
+    node.elements.length <= LONGEST_TUPLE && !node.elements.some((each) => each?.type === 'SpreadElement');
   node.elements.forEach((element, index) => {
     const slot = graph.field(list, isTuple ? String(index) : '*');
     if (element?.type === 'SpreadElement') graph.iterate(graph.cellOf(element.argument), slot);

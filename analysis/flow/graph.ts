@@ -172,4 +172,3 @@ function isProtocolConstant(value: unknown): value is string | number {
   if (typeof value === 'number') return value <= -32000 && value >= -32768;
   return typeof value === 'string' && value.length < 48 && PROTOCOL_STRING.test(value);
 }
-

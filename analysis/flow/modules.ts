@@ -110,7 +110,8 @@ export class Modules {
           if (source) graph.read(source, exportedName(local), target);
           else graph.link(graph.cellOf(local), target);
         }
-        const declared = node.declaration?.type === 'VariableDeclaration' ? node.declaration.declarations : [node.declaration];
+        const declared =
+          node.declaration?.type === 'VariableDeclaration' ? node.declaration.declarations : [node.declaration];
         for (const identifier of declared.flatMap((each) => identifiersIn(each && 'id' in each ? each.id : null))) {
           graph.link(graph.cellOf(identifier), graph.field(module, identifier.name));
         }
@@ -137,4 +138,3 @@ export class Modules {
 function isCommonJs(value: Value): boolean {
   return 'node' in value && !value.node.file.ast.body.some(({ type }) => type.startsWith('Export'));
 }
-

@@ -60,7 +60,12 @@ function scopesOf(file: SourceFile): Scopes {
   }
   for (const node of file.nodesOf('VariableDeclarator')) {
     const { kind } = node.parent as NodeOf<'VariableDeclaration'>;
-    declare(node.id, kind === 'var' || kind === 'let' ? kind : 'const', node, (kind === 'var' ? hoistOf : blockOf)(node));
+    declare(
+      node.id,
+      kind === 'var' || kind === 'let' ? kind : 'const',
+      node,
+      (kind === 'var' ? hoistOf : blockOf)(node),
+    );
   }
   for (const node of file.nodesOf('ClassDeclaration')) declare(node.id, 'class', node, blockOf(node));
   for (const node of file.nodesOf('ClassExpression')) declare(node.id, 'class', node, node);

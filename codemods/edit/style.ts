@@ -18,7 +18,9 @@ export function styleOf(file: SourceFile): Style {
   let style = styles.get(file);
   if (style) return style;
   const { text } = file;
-  const strings = file.nodesOf('Literal').filter((node) => typeof node.value === 'string' && node.parent.type !== 'JSXAttribute');
+  const strings = file
+    .nodesOf('Literal')
+    .filter((node) => typeof node.value === 'string' && node.parent.type !== 'JSXAttribute');
   const statements = (['ImportDeclaration', 'ExpressionStatement', 'ReturnStatement', 'VariableDeclaration'] as const)
     .flatMap((type): Node[] => file.nodesOf(type))
     .filter(({ parent }) => !parent.type.startsWith('For'));
