@@ -36,7 +36,6 @@ import type { Question, ServerWith } from './context.js';
 
 type McpReq = ServerContext['mcpReq'];
 type ContextWith<Method extends keyof McpReq> = { mcpReq: Pick<McpReq, Method> };
-type Options = [options?: RequestOptions | undefined];
 type ElicitParams = ElicitRequestFormParams | ElicitRequestURLParams;
 type Sampler = ServerWith<'createMessage'> | ContextWith<'requestSampling'>;
 type Requester = ServerWith<'request'> | ContextWith<'send'>;
@@ -58,7 +57,7 @@ const ROOTS = 'roots/list';
 export function elicit(
   via: ServerWith<'elicitInput'> | ContextWith<'elicitInput'>,
   key: string,
-  ...args: [params: ElicitParams, ...Options]
+  ...args: [params: ElicitParams, options?: RequestOptions | undefined]
 ): Promise<ElicitResult> {
   const [params, options] = args;
   const question = { method: ELICIT, params: { ...params, mode: params?.mode ?? 'form' } };
@@ -87,7 +86,7 @@ export function sample(
 export function sample(
   via: Sampler,
   key: string,
-  ...args: [params: CreateMessageRequest['params'], ...Options]
+  ...args: [params: CreateMessageRequest['params'], options?: RequestOptions | undefined]
 ): Promise<unknown> {
   const [params, options] = args;
   const method = 'mcpReq' in via ? 'requestSampling' : 'createMessage';
@@ -98,7 +97,7 @@ export function sample(
 export function requestRoots(
   via: ServerWith<'listRoots'> | ContextWith<'send'>,
   key: string,
-  ...args: [params?: ListRootsRequest['params'], ...Options]
+  ...args: [params?: ListRootsRequest['params'] | undefined, options?: RequestOptions | undefined]
 ): Promise<ListRootsResult> {
   const [params, options] = args;
   const question = { method: ROOTS, ...(params && { params }) };

@@ -9,13 +9,13 @@ import type { Question, Scope } from './context.js';
 
 /** Work that goes on for longer, such as a polling loop, is not waited for. Time spent on questions does not count. */
 const PATIENCE_MS = 10_000;
-const POLL_MS = 2;
+const POLL_MS = 5;
 const SHORT_LIVED = /^(PROMISE|Immediate|TickObject|FSREQ\w+|\w+REQWRAP|PROCESSWRAP)$/;
 
 interface Parked {
   key: string;
   question: Question;
-  options: RequestOptions | undefined;
+  options: RequestOptions;
   isCarried: boolean;
   resolve(answer: unknown): void;
 }
@@ -86,7 +86,10 @@ export class Background implements Scope {
   }
 
   ask(key: string, question: Question, options?: RequestOptions): Promise<unknown> {
-    return new Promise((resolve) => this.parked.add({ key, question, options, isCarried: false, resolve }));
+    // A signal could expire long before any request comes to carry the question.
+    const limits = { ...options };
+    delete limits.signal;
+    return new Promise((resolve) => this.parked.add({ key, question, options: limits, isCarried: false, resolve }));
   }
 
   /** Waits while the handlers are making progress by themselves, for at most `limit` ms since they last could. */
@@ -111,7 +114,7 @@ export class Background implements Scope {
     const isRoots = question.method === 'roots/list';
     parked.isCarried = true;
     const asking = isRoots && request ? rootsFor(request) : request?.ask?.(key, question, options);
-    const answer = await asking?.catch(() => undefined);
+    const answer = await asking;
     // Roots often narrow what tools may touch, so that question stays until some request answers it.
     if ((answer || !isRoots) && this.parked.delete(parked)) {
       this.wake();

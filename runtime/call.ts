@@ -90,8 +90,9 @@ export class Call {
     const { method, params } = notification;
     if (method === 'notifications/message') return this.report((round) => round.notify(notification));
     if (method !== 'notifications/progress') return this.send((round) => round.notify(notification));
+    const isForCall = params?.['progressToken'] === this.ctx.mcpReq._meta?.progressToken;
     return this.report(async (round) => {
-      const progressToken = round._meta?.progressToken;
+      const progressToken = isForCall ? round._meta?.progressToken : params?.['progressToken'];
       if (progressToken !== undefined) await round.notify({ method, params: { ...params, progressToken } });
     });
   }

@@ -1,7 +1,14 @@
 // 2026-07-28 has no requests from server to client. A request that needs input answers `input_required`,
 // and the client sends it again with the answers.
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
-import type { JSONRPCRequest, McpServer, Result, Server, ServerContext } from '@modelcontextprotocol/server';
+import type {
+  CallToolResult,
+  JSONRPCRequest,
+  McpServer,
+  Result,
+  Server,
+  ServerContext,
+} from '@modelcontextprotocol/server';
 import { lowLevel, owners, scopes } from './context.js';
 import { answerTo, Exchange, InputRequired } from './exchange.js';
 import type { Replay, State } from './exchange.js';
@@ -43,7 +50,7 @@ export function withInputRounds<Wrapped extends McpServer | Server>(
  * Up to its last question it must have no effect and compute the same values, except inside `once`.
  * Other handlers wait in memory for their answers.
  */
-export function replayable<This, Args extends unknown[], Returned>(
+export function replayable<This, Args extends unknown[] = [ServerContext], Returned = CallToolResult>(
   handler: (this: This, ...args: Args) => Returned,
 ): (this: This, ...args: Args) => Returned {
   return function (...args) {

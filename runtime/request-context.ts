@@ -67,10 +67,15 @@ function install(server: Server): Routing {
 
   const notify = server.notification.bind(server);
   server.notification = (...args) => {
-    const [{ method, params }] = args;
+    const [notification, options] = args;
+    const { method, params } = notification;
     if (method === 'notifications/message') return logToRequest(server, params as LogParams) ?? notify(...args);
-    const ctx = method === 'notifications/progress' && routing.byProgressToken.get(params?.['progressToken']);
-    return ctx ? ctx.mcpReq.notify(args[0]) : notify(...args);
+    const byToken = method === 'notifications/progress' && routing.byProgressToken.get(params?.['progressToken']);
+    const httpCtx = owners.get(server)?.ctx;
+    const ctx = byToken || (options?.relatedRequestId !== undefined && httpCtx);
+    if (ctx) return ctx.mcpReq.notify(notification);
+    // A held handler outlives the server of its first round, which would have dropped this and now would throw.
+    return httpCtx && !server.transport ? Promise.resolve() : notify(...args);
   };
   return routing;
 }
