@@ -1,23 +1,11 @@
 import { dirname } from 'node:path';
 import { SourceFile } from '../source-file.js';
-import { isInstalled, type Layout } from './layout.js';
-import type { Lister, Listing } from './listing.js';
+import { isInstalled } from './layout.js';
 import { declaresSdk, dependencyNames, type ManifestFile } from './manifest.js';
-import { cached, isInside, isTypeScriptSource, relativeName } from './paths.js';
+import { cached, isInside, isTypeScriptSource, relativeName, SOURCE_EXTENSION } from './paths.js';
 import { importsSdk, isVendoredBundle, readSource } from './read-source.js';
 import { linkedFolder, type Resolver } from './resolver.js';
-
-export type Reader = (path: string) => SourceFile | string | undefined;
-
-interface Surroundings {
-  root: string;
-  layout: Layout;
-  lister: Lister;
-  resolver: Resolver;
-  /** Every package of the workspaces involved. */
-  members: ManifestFile[];
-  read: Reader | undefined;
-}
+import { folderOf, type Reader, type Survey } from './survey.js';
 
 const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]{1,300})['"]/g;
 
@@ -28,31 +16,32 @@ export class Gatherer {
   readonly homes = new Set<ManifestFile>();
   readonly bundles = new Set<string>();
 
-  constructor(private readonly around: Surroundings) {}
+  constructor(
+    private readonly around: Survey,
+    private readonly resolver: Resolver,
+    private readonly read: Reader | undefined,
+  ) {}
 
   get output(): string[] {
-    return [...this.homes].flatMap((home) => this.listingOf(home.dir).output);
+    return [...this.homes].flatMap((home) => this.around.lister.list(home.dir).output);
   }
 
-  /** Adds the packages below `dir` that lie inside one of the targets. */
-  addNested(dir: string, targets: string[]): void {
-    for (const nested of this.listingOf(dir).nested) {
-      const found = this.around.layout.unlessInvalid(() => this.around.layout.packageIn(nested));
-      if (found && targets.some((target) => isInside(nested, target))) this.addPackage(found);
-      if (targets.some((target) => isInside(nested, target) || isInside(target, nested)))
-        this.addNested(nested, targets);
-    }
+  addTarget(target: string): void {
+    const home = this.around.layout.nearestPackage(folderOf(target));
+    if (home) this.addPackage(home);
+    if (home && target !== folderOf(target) && SOURCE_EXTENSION.test(target)) this.addFile(target, home);
+    for (const nested of this.around.lister.packagesBelow(home?.dir ?? target, target)) this.addPackage(nested);
   }
 
-  addPackage(home: ManifestFile): void {
+  private addPackage(home: ManifestFile): void {
     if (this.homes.has(home)) return;
     this.homes.add(home);
-    for (const path of this.listingOf(home.dir).files) this.addFile(path, home);
+    for (const path of this.around.lister.list(home.dir).files) this.addFile(path, home);
     this.addPackage(this.ownerOf(home));
     if (declaresSdk(home.manifest)) this.addBorrowers(home.dir, home);
   }
 
-  addFile(path: string, from: ManifestFile): void {
+  private addFile(path: string, from: ManifestFile): void {
     if (this.files.has(path)) return;
     const file = this.sourceAt(path, from);
     if (isVendoredBundle(path, file.text)) this.bundles.add(path);
@@ -63,7 +52,9 @@ export class Gatherer {
   readonly ownerOf = cached((home: ManifestFile): ManifestFile => {
     const provider = declaresSdk(home.manifest) ? undefined : this.around.layout.sdkProviderAbove(home.dir);
     if (!provider || !isInside(provider.dir, this.around.root)) return home;
-    return this.listingOf(home.dir).files.some((path) => importsSdk(this.sourceAt(path, home).text)) ? provider : home;
+    return this.around.lister.list(home.dir).files.some((path) => importsSdk(this.sourceAt(path, home).text))
+      ? provider
+      : home;
   });
 
   /** Adds the workspace packages that depend on the gathered ones, and all that those depend on. */
@@ -82,20 +73,21 @@ export class Gatherer {
     }
     for (const home of this.homes) {
       // A workspace's root often lists every member without using any.
-      if (this.listingOf(home.dir).files.length > 0) dependenciesOf(home).forEach((found) => this.addPackage(found));
+      if (this.around.lister.list(home.dir).files.length > 0)
+        dependenciesOf(home).forEach((found) => this.addPackage(found));
     }
   }
 
   /** Adds what the source imports from places that were not listed: skipped folders, links and other packages. */
   addImported(): void {
-    const { layout, resolver, root } = this.around;
+    const { layout, root } = this.around;
     const seen = new Set<string>();
     for (const { file, home } of this.files.values()) {
       const dir = dirname(file.path);
       for (const [, specifier] of file.text.matchAll(SPECIFIER)) {
         if (seen.has(`${dir}\0${specifier}`)) continue;
         seen.add(`${dir}\0${specifier}`);
-        const path = resolver.find(dir, specifier!, (candidate) => this.isSource(candidate));
+        const path = this.resolver.find(dir, specifier!, (candidate) => this.isSource(candidate));
         if (!path || this.files.has(path) || this.bundles.has(path)) continue;
         const other = isInside(path, root) && layout.unlessInvalid(() => layout.nearestPackage(dirname(path)));
         if (other) this.addPackage(other);
@@ -110,12 +102,12 @@ export class Gatherer {
     if (isInstalled(path, root)) return false;
     if (isTypeScriptSource(path)) return true;
     const home = layout.unlessInvalid(() => layout.nearestPackage(dirname(path)));
-    return !home || !this.listingOf(home.dir).output.some((dir) => isInside(path, dir));
+    return !home || !this.around.lister.list(home.dir).output.some((dir) => isInside(path, dir));
   }
 
   /** Packages that import the provider's SDK without declaring it would break if it moved without them. */
   private addBorrowers(dir: string, provider: ManifestFile): void {
-    for (const nested of this.listingOf(dir).nested) {
+    for (const nested of this.around.lister.list(dir).nested) {
       const found = this.around.layout.unlessInvalid(() => this.around.layout.packageIn(nested));
       if (!found || declaresSdk(found.manifest)) continue;
       if (this.ownerOf(found) === provider) this.addPackage(found);
@@ -123,7 +115,6 @@ export class Gatherer {
     }
   }
 
-  private readonly listingOf = cached((dir: string): Listing => this.around.lister.list(dir));
   private readonly sources = new Map<string, SourceFile>();
 
   private sourceAt(path: string, home: ManifestFile): SourceFile {
@@ -133,7 +124,7 @@ export class Gatherer {
   }
 
   private load(path: string, home: ManifestFile): SourceFile {
-    const supplied = this.around.read?.(path);
+    const supplied = this.read?.(path);
     if (typeof supplied === 'object') return supplied;
     const { text, refusal } = supplied === undefined ? readSource(path) : { text: supplied, refusal: undefined };
     const isOutOfReach = !isInside(path, this.around.root) && importsSdk(text);

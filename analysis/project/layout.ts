@@ -38,6 +38,11 @@ export class Layout {
     return this.workspaceIn(dir);
   });
 
+  /** Every package of a workspace, its root included. */
+  membersOf(workspace: Workspace): ManifestFile[] {
+    return [workspace.dir, ...workspace.members].flatMap((dir) => this.unlessInvalid(() => this.packageIn(dir)) ?? []);
+  }
+
   /** The nearest package above `dir` whose SDK code in `dir` would load, if it declares none of its own. */
   sdkProviderAbove(dir: string): ManifestFile | undefined {
     return this.outerFolders(dir)

@@ -4,7 +4,16 @@ import type { default as ignoreFactory, Ignore } from 'ignore';
 import { UserError } from '../user-error.js';
 import { loadLibrary } from './formats.js';
 import type { Layout } from './layout.js';
-import { errorCode, foldersUp, isInside, isTypeScriptSource, readIfPresent, SOURCE_EXTENSION } from './paths.js';
+import type { ManifestFile } from './manifest.js';
+import {
+  cached,
+  errorCode,
+  foldersUp,
+  isInside,
+  isTypeScriptSource,
+  readIfPresent,
+  SOURCE_EXTENSION,
+} from './paths.js';
 import { isTsconfigName, type Tsconfigs } from './tsconfig.js';
 
 export interface Listing {
@@ -23,6 +32,7 @@ interface IgnoreFile {
 
 const TOOL_FOLDER =
   /^(node_modules|\.(git|hg|svn|jj|mcp-migrate|yarn|pnpm-store|cache|turbo|next|nuxt|output|svelte-kit|wrangler|vercel|venv))$/;
+const TEMPLATE_MARK = /\{\{|<%/;
 const OUTPUT_NAME = /^(dist|build)$/;
 
 /** Lists the source of one package at a time. Links to folders are not followed, so loops cannot arise. */
@@ -35,10 +45,22 @@ export class Lister {
     private readonly targets: string[],
   ) {}
 
-  list(packageDir: string): Listing {
+  readonly list = cached((packageDir: string): Listing => {
     const listing: Listing = { files: [], nested: [], output: [] };
     this.walk(packageDir, packageDir, this.ignoreFilesAbove(packageDir), listing);
     return listing;
+  });
+
+  /** The packages nested in `dir`, at any depth, that lie inside `target`. */
+  packagesBelow(dir: string, target: string): ManifestFile[] {
+    const nested = this.list(dir).nested.filter((folder) => isInside(folder, target));
+    return nested.flatMap((folder) => {
+      const found = this.layout.unlessInvalid(() => this.layout.packageIn(folder));
+      // Passing over a package that names the SDK would leave it behind in silence, so its error is shown.
+      const text = found ? '' : (readIfPresent(join(folder, 'package.json')) ?? '');
+      if (text.includes('"@modelcontextprotocol/') && !TEMPLATE_MARK.test(text)) this.layout.manifestIn(folder);
+      return found ? [found, ...this.packagesBelow(folder, target)] : [];
+    });
   }
 
   private walk(dir: string, packageDir: string, outerIgnores: IgnoreFile[], listing: Listing): void {

@@ -1,17 +1,14 @@
-import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { SourceFile } from '../source-file.js';
-import { UserError } from '../user-error.js';
-import { Gatherer, type Reader } from './gather.js';
-import { Layout } from './layout.js';
-import { Lister } from './listing.js';
-import { declaresSdk, type ManifestFile, writtenRange } from './manifest.js';
-import { cached, commonFolder, foldersUp, isInside, realPath, SOURCE_EXTENSION } from './paths.js';
-import { importsSdk, readSource } from './read-source.js';
+import { Gatherer } from './gather.js';
+import type { Layout } from './layout.js';
+import { type ManifestFile, writtenRange } from './manifest.js';
+import { cached, foldersUp, isInside, realPath } from './paths.js';
 import { Resolver } from './resolver.js';
-import { type Tsconfig, Tsconfigs } from './tsconfig.js';
+import { type OpenOptions, type Reader, type Survey, surveyProject } from './survey.js';
+import type { Tsconfig, Tsconfigs } from './tsconfig.js';
 import { findLockedVersion } from './versions.js';
-import { catalogNameOf, type Workspace } from './workspace.js';
+import { catalogNameOf } from './workspace.js';
 
 export type { Manifest } from './manifest.js';
 export { type RuntimeHome, runtimeHome } from './runtime-home.js';
@@ -20,16 +17,14 @@ export interface Package extends ManifestFile {
   files: SourceFile[];
 }
 
-export interface OpenOptions {
-  cwd?: string;
-  /** Supplies a file's unsaved text, or a file that was read before. `undefined` leaves it to the disk. */
-  read?: Reader;
-}
-
 /** Reads the packages that `paths` lie in or hold. Nothing is parsed, installed or written. */
 export function openProject(paths: string[], options: OpenOptions = {}): Project {
-  const targets = (paths.length > 0 ? paths : ['.']).map((path) => locate(path, options));
-  return new Project([...new Set(targets)], options.read);
+  return new Project(surveyProject(paths, options), options.read);
+}
+
+/** The `root` that `openProject` will give, so that a run can lock the project before it reads the source. */
+export function projectRoot(paths: string[], options: OpenOptions = {}): string {
+  return surveyProject(paths, options).root;
 }
 
 export class Project {
@@ -41,38 +36,23 @@ export class Project {
   readonly files: SourceFile[];
   /** What was left out, for messages: folders of build output, and vendored bundles. */
   readonly skipped: { output: string[]; bundles: string[] };
-  readonly layout = new Layout();
+  /** The PATHs, absolute and with links resolved. */
+  readonly targets: string[];
+  readonly layout: Layout;
   private readonly tsconfigs: Tsconfigs;
   private readonly resolver: Resolver;
   private readonly entries = new Map<string, { file: SourceFile; pkg: Package }>();
 
-  /** @param targets the PATHs, absolute and with links resolved */
-  constructor(
-    readonly targets: string[],
-    read?: Reader,
-  ) {
-    const { layout } = this;
-    const folders = targets.map((target) => (isFolder(target) ? target : dirname(target)));
-    const homes = folders.map(layout.nearestPackage);
-    const starts = folders.map((folder, index) => homes[index]?.dir ?? folder);
-    const members = starts.flatMap((dir) => this.membersAround(dir));
-    const workspaceFolder = cached((name: string) => members.find(({ manifest }) => manifest.name === name)?.dir);
-    this.tsconfigs = new Tsconfigs(workspaceFolder);
-    const lister = new Lister(layout, this.tsconfigs, targets);
-    const root = commonFolder(starts.map((dir) => this.rootAround(dir, lister)));
+  constructor(survey: Survey, read?: Reader) {
+    const { root, targets, layout, tsconfigs } = survey;
     this.root = root;
-    this.resolver = new Resolver(layout, this.tsconfigs, root, workspaceFolder);
+    this.targets = targets;
+    this.layout = layout;
+    this.tsconfigs = tsconfigs;
+    this.resolver = new Resolver(layout, tsconfigs, root, survey.workspaceFolder);
 
-    const gatherer = new Gatherer({ root, layout, lister, resolver: this.resolver, members, read });
-    targets.forEach((target, index) => {
-      const home = homes[index];
-      if (home) gatherer.addPackage(home);
-      if (home && target !== folders[index] && SOURCE_EXTENSION.test(target)) gatherer.addFile(target, home);
-      gatherer.addNested(starts[index]!, [target]);
-      if (!home && ![...gatherer.homes].some(({ dir }) => isInside(dir, target))) {
-        throw new UserError(`There is no package.json in or above ${folders[index]}. Run this in a Node.js project.`);
-      }
-    });
+    const gatherer = new Gatherer(survey, this.resolver, read);
+    for (const target of targets) gatherer.addTarget(target);
     gatherer.addRelatives();
     gatherer.addImported();
 
@@ -151,14 +131,6 @@ export class Project {
     return this.versionsOf(pkg)(name);
   }
 
-  /** Every package of a workspace, its root included. */
-  membersOf(workspace: Workspace): ManifestFile[] {
-    const { layout } = this;
-    return [workspace.dir, ...workspace.members].flatMap(
-      (dir) => layout.unlessInvalid(() => layout.packageIn(dir)) ?? [],
-    );
-  }
-
   private readonly versionsOf = cached((pkg: Package) =>
     cached((name: string) => findLockedVersion(pkg, name, this.declaredRange(pkg, name), this.root)),
   );
@@ -169,29 +141,4 @@ export class Project {
       return path === undefined ? undefined : this.entries.get(path)?.file;
     }),
   );
-
-  private membersAround(dir: string): ManifestFile[] {
-    const workspace = this.layout.workspaceOf(dir);
-    return workspace ? this.membersOf(workspace) : [];
-  }
-
-  private rootAround(dir: string, lister: Lister): string {
-    const manifest = this.layout.packageIn(dir)?.manifest;
-    const provider = manifest && !declaresSdk(manifest) ? this.layout.sdkProviderAbove(dir) : undefined;
-    const borrows = provider && lister.list(dir).files.some((path) => importsSdk(readSource(path).text));
-    const owner = borrows ? provider.dir : dir;
-    return commonFolder([dir, owner].map((folder) => this.layout.workspaceOf(folder)?.dir ?? folder));
-  }
-}
-
-function locate(path: string, { cwd = process.cwd(), read }: OpenOptions): string {
-  // A path may have been written on Windows, in an npm script.
-  const spellings = [path, path.replaceAll('\\', '/')].map((spelling) => resolve(cwd, spelling));
-  const found = spellings.find((spelling) => existsSync(spelling) || read?.(realPath(spelling)) !== undefined);
-  if (!found) throw new UserError(`${path} does not exist.`);
-  return realPath(found);
-}
-
-function isFolder(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 }

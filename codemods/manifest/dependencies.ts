@@ -47,7 +47,7 @@ class DependencyEditor {
     const dir = workspace?.dir ?? request.pkg.dir;
     this.json = documents.manifestOf(request.pkg);
     this.root = { dir, manifest: project.layout.manifestIn(dir) };
-    this.members = workspace ? project.membersOf(workspace) : [request.pkg];
+    this.members = workspace ? project.layout.membersOf(workspace) : [request.pkg];
     this.removed = request.remove ?? [];
   }
 
