@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { createRequire } from 'node:module';
+import { cached, foldersUp, SOURCE_EXTENSION } from '../analysis/project/paths.js';
+import type { Project } from '../analysis/project/project.js';
+import type { FileChange } from './disk/change.js';
+import { isPrettierIgnored, type PrettierOptions, prettierOptions } from './prettier-config.js';
+
+export { type PrettierStyle, prettierStyle } from './prettier-config.js';
+
+/** The part that Prettier 2 and 3 share. Given options, it looks for no config and loads no plugin of the project's. */
+interface Prettier {
+  format(text: string, options: PrettierOptions): string | Promise<string>;
+}
+
+/**
+ * Formats new files, and edited ones that were Prettier-clean, so that the project's format check still passes and only
+ * our lines change. It takes a static config and the project's own Prettier; without them the changes stay as they are.
+ */
+export async function formatNewCode(project: Project, changes: FileChange[]): Promise<FileChange[]> {
+  const load = cached(loadPrettier);
+  const formatted: FileChange[] = [];
+  for (const change of changes) {
+    const options = SOURCE_EXTENSION.test(change.path) && change.after ? prettierOptions(change.path) : undefined;
+    const home = options && foldersUp(dirname(change.path)).find((dir) => hasOwnPrettier(project, dir));
+    const prettier = home && !isPrettierIgnored(change.path, project.root) ? await load(home) : undefined;
+    formatted.push(prettier ? await format(prettier, change, options!) : change);
+  }
+  return formatted;
+}
+
+async function format(prettier: Prettier, change: FileChange, options: PrettierOptions): Promise<FileChange> {
+  const { path, before, after } = change;
+  // Line ends are git's business: a Windows checkout of clean code is clean.
+  const settings = { ...options, filepath: path, endOfLine: 'auto', plugins: [], pluginSearchDirs: false };
+  try {
+    if (before !== undefined && (await prettier.format(before, settings)) !== before) return change;
+    return { path, before, after: await prettier.format(after!, settings) };
+  } catch {
+    return change; // Syntax or an option that this release of Prettier does not know.
+  }
+}
+
+function hasOwnPrettier(project: Project, dir: string): boolean {
+  return dir.length >= project.root.length && existsSync(join(dir, 'node_modules', 'prettier', 'package.json'));
+}
+
+async function loadPrettier(dir: string): Promise<Prettier | undefined> {
+  try {
+    const entry = createRequire(join(dir, 'package.json')).resolve('prettier');
+    const loaded = await import(pathToFileURL(entry).href);
+    return loaded.default ?? loaded;
+  } catch {
+    return undefined; // A broken install costs only the formatting.
+  }
+}

@@ -1,0 +1,112 @@
+import { basename, dirname } from 'node:path';
+import type satisfies from 'semver/functions/satisfies.js';
+import { loadLibrary } from '../analysis/project/formats.js';
+import { DEPENDENCY_SECTIONS, type Manifest } from '../analysis/project/manifest.js';
+import { readIfPresent, SOURCE_EXTENSION, withoutBom } from '../analysis/project/paths.js';
+import type { Project } from '../analysis/project/project.js';
+import { installedVersion } from '../analysis/project/versions.js';
+import { append } from '../analysis/source-file.js';
+import { UserError } from '../analysis/user-error.js';
+import type { FileChange } from './disk/change.js';
+import { originalTexts } from './disk/undo.js';
+import { installCommand } from './manifest/install.js';
+import type { Diagnostic } from './type-diagnostics.js';
+
+export interface NewTypeError {
+  path: string;
+  line: number;
+  message: string;
+}
+
+/** The check cannot be made yet. That is no fault of the migration, so a command prints the message and carries on. */
+export class TypecheckUnavailable extends UserError {}
+
+/** TypeScript's codes for a value that is implicitly `any`. */
+const IMPLICIT_ANY = new Set([7005, 7006, 7019, 7031, 7034]);
+
+/**
+ * The type errors that the migration introduced, judged with the packages that are installed now. The migration is
+ * `changes`, written or not, together with the earlier runs that can still be undone.
+ * @param note is told what the result cannot vouch for
+ */
+export async function newTypeErrors(
+  project: Project,
+  changes: FileChange[],
+  note: (message: string) => void = () => {},
+): Promise<NewTypeError[]> {
+  const migration = withEarlierRuns(project, changes);
+  const sources = migration.filter(({ path }) => SOURCE_EXTENSION.test(path));
+  if (sources.length === 0) {
+    throw new TypecheckUnavailable('There are no changes to type-check, and no undo data of an earlier run.');
+  }
+  const needed = missingPackages(migration, 'after');
+  if (needed.length > 0) {
+    const remedy = `Apply the migration, run \`${installCommand(project)}\`, then \`mcp-migrate --typecheck\``;
+    throw new TypecheckUnavailable(`Types were not checked: ${needed.join(', ')} must be installed first. ${remedy}.`);
+  }
+
+  const { diagnosticsAround } = await import('./type-diagnostics.js');
+  const { before, after, checked } = diagnosticsAround(project, sources);
+  if (checked.size === 0)
+    throw new TypecheckUnavailable('Types were not checked: no tsconfig.json covers the changed files.');
+  const unchecked = sources.filter((source) => source.after !== undefined && !checked.has(source.path)).length;
+  if (unchecked > 0) note(`No tsconfig.json covers ${unchecked} of the changed files, so they were not checked.`);
+
+  // Without the old SDK, the old code has errors that it never had, and they must not excuse new ones.
+  const gone = missingPackages(migration, 'before');
+  const changed = new Set(sources.map(({ path }) => path));
+  const older = before.filter(({ code, path }) => gone.length === 0 || !IMPLICIT_ANY.has(code) || !changed.has(path));
+  const errors = subtract(after, older);
+  if (gone.length > 0 && errors.length > 0) {
+    note(
+      `${gone.join(', ')} is no longer installed, so an error that involves its types may be older than the migration.`,
+    );
+  }
+  return errors.map(({ path, line, message }) => ({ path, line, message }));
+}
+
+function withEarlierRuns(project: Project, changes: FileChange[]): FileChange[] {
+  const byPath = new Map(changes.map((change) => [change.path, change]));
+  for (const [path, before] of originalTexts(project.root)) {
+    byPath.set(path, { path, before, after: byPath.has(path) ? byPath.get(path)!.after : readIfPresent(path) });
+  }
+  return [...byPath.values()].filter(({ before, after }) => before !== after);
+}
+
+/** The dependencies that only one side of the migration has, and that are not installed as it declares them. */
+function missingPackages(migration: FileChange[], side: 'before' | 'after'): string[] {
+  const fits: typeof satisfies = loadLibrary('semver/functions/satisfies.js');
+  const manifests = migration.filter(({ path }) => basename(path) === 'package.json');
+  const names = manifests.flatMap((change) => {
+    const other = rangesIn(change[side === 'after' ? 'before' : 'after']);
+    const own = Object.entries(rangesIn(change[side])).filter(([name, range]) => other[name] !== range);
+    const missing = own.filter(([name, range]) => {
+      const version = installedVersion(dirname(change.path), name);
+      return !version || (side === 'after' && !/[:/]/.test(range) && !fits(version, range));
+    });
+    return missing.map(([name]) => name);
+  });
+  return [...new Set(names)];
+}
+
+function rangesIn(text: string | undefined): Record<string, string> {
+  const manifest: Manifest = JSON.parse(withoutBom(text ?? '{}'));
+  return Object.assign({}, ...DEPENDENCY_SECTIONS.map((section) => manifest[section]));
+}
+
+/** Lines shift, so an old error is known by its line's text or, on a line that was edited, by its message. */
+function subtract(after: Diagnostic[], before: Diagnostic[]): Diagnostic[] {
+  const unmatched = new Set(before);
+  let remaining = after;
+  for (const traits of [['lineText', 'message'], ['lineText'], ['message']] as const) {
+    const keyOf = (error: Diagnostic): string =>
+      [error.path, error.code, ...traits.map((trait) => error[trait])].join('\0');
+    const byKey = new Map<string, Diagnostic[]>();
+    for (const error of unmatched) append(byKey, keyOf(error), error);
+    remaining = remaining.filter((error) => {
+      const old = byKey.get(keyOf(error))?.pop();
+      return !old || !unmatched.delete(old);
+    });
+  }
+  return remaining;
+}
