@@ -2,7 +2,10 @@
 // progress token and abort signal, and over HTTP its own server.
 import type { Notification, Result, ServerContext } from '@modelcontextprotocol/server';
 
-type Send = (round: ServerContext['mcpReq']) => Promise<void>;
+/** A result, or the rejected promise of a handler that failed. */
+export type Outcome = Result | Promise<Result>;
+type McpReq = ServerContext['mcpReq'];
+type Send = (round: McpReq) => Promise<void>;
 
 const MAX_BACKLOG = 100;
 
@@ -12,23 +15,21 @@ export class Call {
   /** Set while a replay goes over ground whose progress and log messages the client already has. */
   muted = false;
   private round: ServerContext;
-  private respond: ((response: Result | Promise<Result>) => void) | undefined;
-  private outcome: Promise<Result> | undefined;
+  private respond: ((response: Outcome) => void) | undefined;
+  private outcome: Outcome | undefined;
   private controller: AbortController | undefined;
   private readonly backlog: Send[] = [];
 
   constructor(first: ServerContext) {
     this.round = first;
-    const signal = (): AbortSignal => this.controlled().signal;
-    const mcpReq: ServerContext['mcpReq'] = {
-      ...first.mcpReq,
-      get signal() {
-        return signal();
-      },
-      notify: (notification) => this.notify(notification),
-      log: (...args) => this.report((round) => round.log(...args)),
-    };
-    this.ctx = { ...first, mcpReq };
+    const mcpReq = { ...first.mcpReq };
+    mcpReq.notify = (notification) => this.notify(notification);
+    mcpReq.log = (...args) => this.report((round) => round.log(...args));
+    // A signal is slow to make and most handlers never read theirs, so it is made on first use.
+    const get = (target: McpReq, name: keyof McpReq): unknown =>
+      target[name] === first.mcpReq.signal ? this.controlled().signal : target[name];
+    this.ctx = { ...first };
+    this.ctx.mcpReq = new Proxy(mcpReq, { get });
   }
 
   /** Whether a request is waiting for its response. */
@@ -44,20 +45,20 @@ export class Call {
   open(round: ServerContext): Promise<Result> {
     this.round = round;
     for (const send of this.backlog.splice(0)) send(round.mcpReq).catch(() => {});
-    if (this.outcome) return this.outcome;
+    if (this.outcome) return Promise.resolve(this.outcome);
     return new Promise((resolve) => {
       this.respond = resolve;
       if (this.controller) this.followSignal(this.controller);
     });
   }
 
-  endRound(response: Result | Promise<Result>): void {
+  endRound(response: Outcome): void {
     this.respond?.(response);
     this.respond = undefined;
   }
 
   /** Ends the call. Between rounds, the outcome waits for the next. */
-  finish(outcome: Promise<Result>): void {
+  finish(outcome: Outcome): void {
     this.outcome ??= outcome;
     this.endRound(this.outcome);
   }
@@ -66,7 +67,6 @@ export class Call {
     this.controlled().abort(reason);
   }
 
-  /** Made on first use, as most handlers never look at their signal. */
   private controlled(): AbortController {
     if (!this.controller) {
       this.controller = new AbortController();

@@ -20,14 +20,18 @@ export interface Scope {
 
 export const scopes = new AsyncLocalStorage<Scope>();
 
-/** Handler contexts and per-request HTTP servers, which name their request even where the async context is lost. */
-export const owners = new WeakMap<object, Scope>();
+/** Set on handler contexts and per-request HTTP servers, which name their request even if the async context is lost. */
+export const SCOPE = Symbol('scope');
+
+export interface Owner {
+  [SCOPE]?: Scope;
+}
 
 /** The client's latest description of itself, for code that runs outside a request. */
 export const envelopes = new WeakMap<object, object>();
 
 export function scopeOf(owner: object): Scope | undefined {
-  return owners.get(owner) ?? scopes.getStore();
+  return (owner as Owner)[SCOPE] ?? scopes.getStore();
 }
 
 export function lowLevel(server: object): Server {

@@ -9,6 +9,7 @@ import {
 } from '@modelcontextprotocol/server';
 import type { RequestOptions, Result, Server, ServerContext } from '@modelcontextprotocol/server';
 import { Call } from './call.js';
+import type { Outcome } from './call.js';
 import type { Question, Scope } from './context.js';
 import { at, hold } from './held.js';
 import { Journal } from './journal.js';
@@ -149,7 +150,7 @@ export class Exchange implements Scope {
     return response;
   }
 
-  finish(outcome: Promise<Result>): void {
+  finish(outcome: Outcome): void {
     // Whatever a handler returns after swallowing InputRequired rests on an answer that nobody gave.
     if (this.status === 'suspended') return;
     this.status = 'ended';

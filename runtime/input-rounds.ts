@@ -9,7 +9,8 @@ import type {
   Server,
   ServerContext,
 } from '@modelcontextprotocol/server';
-import { lowLevel, owners, scopes } from './context.js';
+import { lowLevel, SCOPE, scopes } from './context.js';
+import type { Owner } from './context.js';
 import { answerTo, Exchange, InputRequired } from './exchange.js';
 import type { Replay, State } from './exchange.js';
 import { release } from './held.js';
@@ -74,11 +75,13 @@ function start(
 ): Promise<Result> {
   const mayHold = !ctx.http || installed.get(server)?.hold !== false;
   const exchange = new Exchange(server, request.params ?? {}, ctx, mayHold, earlier);
-  owners.set(exchange.ctx.mcpReq, exchange);
+  (exchange.ctx.mcpReq as Owner)[SCOPE] = exchange;
   const response = exchange.call.open(ctx);
   const outcome = runInScope(exchange, request, next);
-  const finish = (): void => exchange.finish(outcome);
-  outcome.then(finish, finish);
+  outcome.then(
+    (result) => exchange.finish(result),
+    () => exchange.finish(outcome),
+  );
   return response;
 }
 
@@ -94,7 +97,7 @@ async function retry(
   if ('held' in content) {
     const exchange = release(id);
     if (!(exchange instanceof Exchange)) throw refusal('its request was dropped, or is waiting in another process');
-    if (ctx.http) owners.set(server, exchange);
+    if (ctx.http) (server as Owner)[SCOPE] = exchange;
     return exchange.resume(ctx);
   }
 

@@ -7,8 +7,8 @@ import type {
   Server,
   ServerContext,
 } from '@modelcontextprotocol/server';
-import { ASKING_METHODS, envelopes, isModern, LISTING_METHODS, lowLevel, owners, scopeOf, scopes } from './context.js';
-import type { Scope, ServerWith } from './context.js';
+import { ASKING_METHODS, envelopes, isModern, LISTING_METHODS, lowLevel, SCOPE, scopeOf, scopes } from './context.js';
+import type { Owner, Scope, ServerWith } from './context.js';
 
 type LogParams = LoggingMessageNotification['params'];
 export type Next = (request: JSONRPCRequest, ctx: ServerContext) => Promise<Result>;
@@ -60,7 +60,7 @@ function install(server: Server): Routing {
     const mayAsk = ASKING_METHODS.includes(method);
     server.use(method, (request, ctx, next) => {
       if (!isModern(server)) return next(request, ctx);
-      if (ctx.mcpReq.envelope) envelopes.set(server, ctx.mcpReq.envelope);
+      if (!ctx.http && ctx.mcpReq.envelope) envelopes.set(server, ctx.mcpReq.envelope);
       return mayAsk ? routing.serve(request, ctx, next) : servePlainly(request, ctx, next);
     });
   }
@@ -71,7 +71,7 @@ function install(server: Server): Routing {
     const { method, params } = notification;
     if (method === 'notifications/message') return logToRequest(server, params as LogParams) ?? notify(...args);
     const byToken = method === 'notifications/progress' && routing.byProgressToken.get(params?.['progressToken']);
-    const httpCtx = owners.get(server)?.ctx;
+    const httpCtx = (server as Owner)[SCOPE]?.ctx;
     const ctx = byToken || (options?.relatedRequestId !== undefined && httpCtx);
     if (ctx) return ctx.mcpReq.notify(notification);
     // A held handler outlives the server of its first round, which would have dropped this and now would throw.
@@ -87,7 +87,7 @@ export function runInScope(
   next: Next,
 ): Promise<Result> {
   const { server, ctx } = scope;
-  if (ctx.http) owners.set(server, scope);
+  if (ctx.http) (server as Owner)[SCOPE] = scope;
   const result = scopes.run(scope, next, request, ctx);
   const token = ctx.mcpReq._meta?.progressToken;
   if (token === undefined) return result;

@@ -6,6 +6,8 @@ import { envelopes, lowLevel } from './context.js';
 
 type Write = (message: JSONRPCMessage) => Promise<void>;
 
+const ENTRY_METHODS: unknown[] = ['initialize', 'server/discover', 'subscriptions/listen'];
+
 /** What a bridge sees of the messages on the wire. */
 export interface Taps {
   received?(message: JSONRPCMessage): void;
@@ -50,6 +52,7 @@ function negotiate(
   const write = transport.send.bind(transport);
   let standIn: Server | undefined;
   let taps: Taps[] | undefined;
+  let isEraDecided = false;
 
   const startModernEra = (): void => {
     const version = standIn?.getNegotiatedProtocolVersion();
@@ -70,7 +73,10 @@ function negotiate(
       const answerProbe = channel.onmessage;
       channel.onmessage = (message) => {
         if (methodOf(message) === 'server/discover') return answerProbe?.(message);
-        if ('id' in message) startModernEra();
+        if ('id' in message) {
+          isEraDecided = true;
+          startModernEra();
+        }
         dispatch?.(message);
       };
       standIn = created;
@@ -90,12 +96,18 @@ function negotiate(
   };
   serveStdio(createStandIn, { transport: wire, legacy, onerror: (error) => server.onerror?.(error) });
 
-  transport.send = (message, options) => standIn?.transport?.send(message, options) ?? write(message, options);
+  // Notifications pass through `serveStdio`, which matches them to subscriptions. Most calls need nothing from it.
+  transport.send = (message, options) => {
+    const channel = 'id' in message ? undefined : standIn?.transport;
+    return channel ? channel.send(message, options) : write(message, options);
+  };
   transport.onmessage = (message) => {
     const meta = 'params' in message ? message.params?._meta : undefined;
     if (meta?.[CLIENT_CAPABILITIES_META_KEY]) envelopes.set(server, meta);
     for (const tap of taps ?? []) tap.received?.(message);
-    wire.onmessage?.(message);
+    const isCall = isEraDecided && 'id' in message && !ENTRY_METHODS.includes(methodOf(message));
+    if (isCall) dispatch?.(message);
+    else wire.onmessage?.(message);
   };
 }
 
