@@ -5,7 +5,7 @@ import { UserError } from '../../analysis/user-error.js';
 import type { FileChange } from './change.js';
 import { DATA_FOLDER, removeUnusedDataFolder } from './data-folder.js';
 import { bytesAt, causeOf, holds } from './files.js';
-import { mayWrite, type RunRecord, setPending, sha256, type Slot, slotsOf, stateOf, writeRecord } from './record.js';
+import { mayWrite, nextSlot, type RunRecord, setPending, sha256, type Slot, stateOf, writeRecord } from './record.js';
 import { settleInterruptedRun } from './recovery.js';
 import { discard, isReadOnly, refuseFiles, restoring, swapIn } from './swap.js';
 
@@ -17,7 +17,7 @@ export function applyChanges(projectRoot: string, requested: FileChange[]): void
   settleInterruptedRun(root);
   check(root, changes);
 
-  const slot: Slot = { root, number: (slotsOf(root).at(-1)?.number ?? 0) + 1, isPending: true };
+  const slot = nextSlot(root);
   const record = recordOf(changes);
   try {
     writeRecord(slot, record);
@@ -32,7 +32,8 @@ export function applyChanges(projectRoot: string, requested: FileChange[]): void
     );
     setPending(slot, false);
   } catch (error) {
-    throw new UserError(`${(error as Error).message} ${rollBack(slot, record)}`);
+    const failure = error instanceof UserError ? error.message : `Cannot finish the undo data: ${causeOf(error)}.`;
+    throw new UserError(`${failure} ${rollBack(slot, record)}`);
   }
 }
 

@@ -43,6 +43,10 @@ export function slotsOf(root: string): Slot[] {
   return slots.sort((a, b) => a.number - b.number);
 }
 
+export function nextSlot(root: string): Slot {
+  return { root, number: (slotsOf(root).at(-1)?.number ?? 0) + 1, isPending: true };
+}
+
 export function pathOf({ root, number, isPending }: Slot): string {
   return join(root, DATA_FOLDER, `undo-${String(number).padStart(4, '0')}${isPending ? '.pending' : ''}.json`);
 }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { realPath } from '../../analysis/project/paths.js';
 import { UserError } from '../../analysis/user-error.js';
 import { isLockedByAnotherProcess } from './lock.js';
-import { readRecord, setPending, type Slot, slotsOf, stateOf } from './record.js';
+import { nextSlot, pathOf, readRecord, setPending, type Slot, slotsOf, stateOf } from './record.js';
 import { discard, removeStaged } from './swap.js';
 
 export interface InterruptedRun {
@@ -23,6 +23,8 @@ export function interruptedRun(root: string): InterruptedRun | undefined {
  * project half changed. Call it inside `withLock`, before the project is read.
  */
 export function settleInterruptedRun(root: string): string | undefined {
+  // A run that was killed while it wrote its record had touched nothing else.
+  removeStaged([{ path: pathOf(nextSlot(root)) }]);
   const slot = pendingSlot(root);
   if (!slot) return undefined;
   const { state, message } = describe(slot);
