@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { UserError } from '../analysis/user-error.js';
+import { addCheckCommand } from './commands/check.js';
 import { addMigrateCommand } from './commands/migrate.js';
 import { addProbeCommand } from './commands/probe.js';
 import { addRecordCommand } from './commands/record.js';
@@ -15,6 +16,7 @@ const program = new Command('mcp-migrate')
   .exitOverride();
 
 addMigrateCommand(program);
+addCheckCommand(program);
 addUndoCommand(program);
 addProbeCommand(program);
 addRecordCommand(program);

@@ -1,0 +1,52 @@
+import picocolors from 'picocolors';
+import { Facts } from '../analysis/facts.js';
+import { openProject } from '../analysis/project/project.js';
+import { UserError } from '../analysis/user-error.js';
+import { interruptedRun, writeOutput } from '../codemods/disk/index.js';
+import { auditOf } from '../report/audit.js';
+import { formatAudit, type FormatName } from '../report/formats.js';
+import { verdictOf } from '../report/wording.js';
+import { Review } from '../rules/review.js';
+import { DEFAULT_OPTIONS } from '../rules/rule.js';
+
+export interface CheckFlags {
+  format: FormatName;
+  output?: string;
+  maxWarnings?: number;
+  singleProcess: boolean;
+}
+
+export async function runCheck(paths: string[], flags: CheckFlags): Promise<number> {
+  const { format, output, singleProcess, maxWarnings = Infinity } = flags;
+  const cwd = process.cwd();
+  const project = openProject(paths);
+  if (output && (project.fileAt(output) || /(^|[\\/])package\.json$/.test(output))) {
+    throw new UserError(`${output} is part of the project, and the report would replace it. Name another file.`);
+  }
+  const interrupted = interruptedRun(project.root);
+  if (interrupted) console.error(interrupted.message);
+
+  const review = new Review(new Facts(project), { ...DEFAULT_OPTIONS, singleProcess });
+  const audit = auditOf(review, cwd);
+  const report = await formatAudit(format, audit, {
+    colour: !output && picocolors.isColorSupported,
+    sourceOf: (file) => project.fileAt(file)?.text ?? '',
+    diff: () => proposedDiff(review, cwd),
+  });
+  if (output) {
+    writeOutput(output, report);
+    console.error(`${verdictOf(audit)} The report is in ${output}.`);
+  } else process.stdout.write(report);
+
+  const { errors, warnings } = audit.summary;
+  if (warnings > maxWarnings) console.error(`Too many warnings: ${warnings}, and --max-warnings is ${maxWarnings}.`);
+  return errors > 0 || warnings > maxWarnings || audit.unreadable.length > 0 ? 1 : 0;
+}
+
+async function proposedDiff(review: Review, cwd: string): Promise<string[]> {
+  const [{ planMigration }, { formatDiff }] = await Promise.all([
+    import('../codemods/plan.js'),
+    import('../report/diff.js'),
+  ]);
+  return planMigration(review).changes.map((change) => formatDiff([change], { cwd, colour: false }));
+}

@@ -1,0 +1,92 @@
+import { declaresSdk } from '../analysis/project/manifest.js';
+import { realPath, relativeName } from '../analysis/project/paths.js';
+import { importsSdk } from '../analysis/project/read-source.js';
+import manifest from '../package.json' with { type: 'json' };
+import type { Review } from '../rules/review.js';
+import type { Finding } from '../rules/rule.js';
+import { auditEntry } from './audit-entry.js';
+import type { Audit, AuditFinding, Unreadable } from './audit-types.js';
+import { isSuppressed } from './disable-comments.js';
+import { type Locate, locator } from './places.js';
+import { placeText } from './wording.js';
+
+/** What `check` has to say about the PATHs that the review's project was opened with. */
+export function auditOf(review: Review, workingFolder: string): Audit {
+  const { project } = review.facts;
+  const cwd = realPath(workingFolder);
+  const locate = locator(cwd);
+  const inside = review.findings.filter(({ node }) => project.isTargeted(node.file.path));
+  const describe = (finding: Finding): AuditFinding => auditFinding(review, finding, locate);
+  const findings = inside.filter((finding) => !isSuppressed(finding)).map(describe);
+  const suppressed = inside.filter(isSuppressed).map(describe);
+  const count = (test: (finding: AuditFinding) => boolean): number => findings.filter(test).length;
+  const command = migrateCommand(review, cwd);
+  return {
+    version: 1,
+    tool: { name: manifest.name, version: manifest.version },
+    command,
+    summary: {
+      findings: findings.length,
+      errors: count(({ severity }) => severity === 'error'),
+      warnings: count(({ severity }) => severity === 'warning'),
+      automatic: count(({ fix }) => fix === 'automatic'),
+      manual: count(({ fix }) => fix === 'manual'),
+      suppressed: suppressed.length,
+      files: project.files.filter(({ path }) => project.isTargeted(path)).length,
+    },
+    entries: review.entries
+      .filter(({ site }) => project.isTargeted(site.file.path))
+      .map((entry) => auditEntry(review, entry, locate, command)),
+    findings,
+    suppressed,
+    unreadable: unreadableFiles(review, locate),
+    skipped: project.skipped.output.filter((dir) => project.isTargeted(dir)).map((dir) => relativeName(cwd, dir)),
+  };
+}
+
+function auditFinding(review: Review, finding: Finding, locate: Locate): AuditFinding {
+  const { rule, node, span = node, message, remedy, trail = [] } = finding;
+  const end = node.file.positionOf(span.end);
+  const mayBlock = finding.blocks?.length || finding.pinsPackage;
+  const blocked = mayBlock ? review.entries.filter((entry) => review.blockersOf(entry).includes(finding)) : [];
+  return {
+    rule: rule.id,
+    severity: rule.level === 'error' ? 'error' : 'warning',
+    ...locate(node.file, span.start),
+    endLine: end.line,
+    endColumn: end.column,
+    message,
+    fix: remedy ? 'manual' : 'automatic',
+    remedy,
+    waits: !remedy && waits(review, finding),
+    blocks: blocked.map(({ site }) => placeText(locate(site.file, site.start))),
+    trail: trail.map((step) => ({ ...locate(step.node.file, step.node.start), label: step.label })),
+  };
+}
+
+function waits(review: Review, { node, subject }: Finding): boolean {
+  const entry = review.entries.find((each) => each === subject);
+  return review.isPinned(node.file) || (entry !== undefined && review.blockersOf(entry).length > 0);
+}
+
+/** Only files that may have to do with MCP are parsed, and only in a project that uses it does a failure matter. */
+function unreadableFiles({ facts }: Review, locate: Locate): Unreadable[] {
+  const { project } = facts;
+  const usesSdk =
+    project.packages.some((pkg) => declaresSdk(pkg.manifest)) || facts.files.some(({ text }) => importsSdk(text));
+  return facts.files.flatMap((file) => {
+    if (!usesSdk || !file.problem || !project.isTargeted(file.path)) return [];
+    return { ...locate(file, file.problem.offset), message: file.problem.message };
+  });
+}
+
+function migrateCommand({ facts, options }: Review, cwd: string): string {
+  const paths = facts.project.targets.map((target) => shellWord(relativeName(cwd, target) || '.'));
+  return ['npx mcp-migrate', ...paths, ...(options.singleProcess ? ['--single-process'] : [])].join(' ');
+}
+
+/** With `./` in front, a folder named `check` or `-x` is not taken for a command or an option. */
+function shellWord(path: string): string {
+  const explicit = /^\.\.?(\/|$)/.test(path) ? path : `./${path}`;
+  return /^[\w@./-]+$/.test(explicit) ? explicit : `'${explicit.replaceAll("'", "'\\''")}'`;
+}
