@@ -1,21 +1,66 @@
-import type { FileChange } from '../disk/change.js';
+import { RUNTIME } from '../../analysis/flow/values.js';
+import { RUNTIME_FOLDER } from '../../analysis/project/runtime-home.js';
+import { isRuntimeCopy } from '../../analysis/runtime-copy.js';
+import { sdkPackageFor } from '../../analysis/sdk/sides.js';
+import { EITHER, SDK_1 } from '../../analysis/sdk/symbols.js';
+import type { SourceFile } from '../../analysis/source-file.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
+import type { FileChange } from '../disk/change.js';
 import type { Migration } from '../migration.js';
+import { FileImports } from './file-imports.js';
+import { updateManifests } from './manifests.js';
+import { moveOtherLoads } from './other-loads.js';
+import { placeRuntime } from './runtime-files.js';
+import { type Group, groupImports, writeImports } from './write-lists.js';
+
+export interface ImportOptions {
+  /** The name is used as a type alone. */
+  type?: boolean;
+}
 
 /** The imports that codemods ask for. */
 export class Imports {
+  private readonly files = new Map<SourceFile, FileImports>();
+
   /** Imports `name` from a package, and returns the name to use for it at `place`. */
-  add(_place: Node, _module: string, name: string): string {
-    return name;
+  add(place: Node, module: string, name: string, { type = false }: ImportOptions = {}): string {
+    return this.of(place.file).add(place, module, name, type);
   }
 
   /** As `add`, for a helper of the copied runtime. */
-  runtime(_place: Node, name: string): string {
-    return name;
+  runtime(place: Node, name: string, options?: ImportOptions): string {
+    return this.add(place, RUNTIME, name, options);
   }
 
   /** Runs last. Edits the import statements, and gives the changes to the runtime's files and the manifests. */
-  write(_migration: Migration): FileChange[] {
-    return [];
+  write(migration: Migration): FileChange[] {
+    const { facts, review, edit } = migration;
+    const edited = new Set(edit.files);
+    const files = facts.project.files.filter((file) => {
+      const matters = edited.has(file) || file.text.includes(SDK_1) || file.text.includes(RUNTIME_FOLDER);
+      return matters && !isRuntimeCopy(file.text) && !review.isPinned(file) && !file.problem;
+    });
+    const groups = new Map<SourceFile, Group[]>();
+    const runtimeUsers = new Map<SourceFile, string[]>();
+    for (const file of files) {
+      const resolve = (module: string): string => module.replace(EITHER, () => sdkPackageFor(facts, file));
+      moveOtherLoads(migration, file, resolve);
+      groups.set(file, groupImports(migration, this.of(file), resolve));
+      const helpers = groups.get(file)!.flatMap(({ module, items }) => (module === RUNTIME ? items : []));
+      if (helpers.length)
+        runtimeUsers.set(
+          file,
+          helpers.map(({ name }) => name),
+        );
+    }
+    const runtime = placeRuntime(migration, runtimeUsers);
+    for (const file of files) writeImports(edit, this.of(file), groups.get(file)!, runtime.specifiers.get(file) ?? '');
+    return [...runtime.changes, ...updateManifests(migration, runtime.packages)];
+  }
+
+  private of(file: SourceFile): FileImports {
+    let imports = this.files.get(file);
+    if (!imports) this.files.set(file, (imports = new FileImports(file)));
+    return imports;
   }
 }

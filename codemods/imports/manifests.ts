@@ -1,0 +1,110 @@
+// What each package has to declare once its imports have moved.
+import { writtenRange } from '../../analysis/project/manifest.js';
+import type { Package, Project } from '../../analysis/project/project.js';
+import { packagesOnSdk1 } from '../../analysis/sdk/sides.js';
+import { CLIENT, CORE, EXPRESS, LEGACY, NODE, SDK_1, SERVER } from '../../analysis/sdk/symbols.js';
+import { isBelow, lowestVersion, zodMajorOf } from '../../analysis/sdk/zod.js';
+import type { SourceFile } from '../../analysis/source-file.js';
+import type { FileChange } from '../disk/change.js';
+import { type DependencyRequest, engineWarning, updateDependencies } from '../manifest/index.js';
+import type { Migration } from '../migration.js';
+
+/** The runtime relies on middleware, which SDK 2 may change in any minor release. */
+const SDK_RANGES: Record<string, string> = {
+  [SERVER]: '~2.6.0',
+  [CLIENT]: '~2.6.0',
+  [CORE]: '~2.6.0',
+  [NODE]: '^2.1.2',
+  [EXPRESS]: '^2.0.2',
+  [LEGACY]: '^2.5.0',
+};
+
+/** What SDK 1 installed, and a project could therefore import without declaring it. */
+const BROUGHT_ALONG: Record<string, string> = {
+  '@hono/node-server': '^1.19.9',
+  ajv: '^8.17.1',
+  'ajv-formats': '^3.0.1',
+  'content-type': '^1.0.5',
+  cors: '^2.8.5',
+  'cross-spawn': '^7.0.5',
+  eventsource: '^3.0.2',
+  'eventsource-parser': '^3.0.0',
+  express: '^5.2.1',
+  'express-rate-limit': '^8.2.1',
+  hono: '^4.11.4',
+  jose: '^6.1.3',
+  'pkce-challenge': '^5.0.0',
+  'raw-body': '^3.0.0',
+  'zod-to-json-schema': '^3.25.1',
+};
+
+const PEERS: Record<string, string[]> = {
+  [NODE]: [SERVER],
+  [EXPRESS]: [SERVER, 'express'],
+  [`${LEGACY}/auth`]: ['express'],
+};
+
+const SPECIFIER = /\b(?:from|import|require|mock|\w+Actual|\w*[mM]ockModule)\s*\(?\s*['"]([@\w][^'"\s]*)['"]/g;
+const packageNameOf = (specifier: string): string => /^(@[^/]+\/)?[^/]+/.exec(specifier)![0];
+
+/** @param runtimePackages what the copy of the runtime that a file uses imports */
+export function updateManifests(migration: Migration, runtimePackages: Map<SourceFile, string[]>): FileChange[] {
+  const { facts, review, edit, notes } = migration;
+  const { project } = facts;
+  const edited = new Set(edit.files);
+  const requests = project.packages.flatMap((pkg): DependencyRequest | [] => {
+    const leavesSdk1 = packagesOnSdk1(facts).has(pkg);
+    const usesSdk =
+      leavesSdk1 || pkg.files.some((file) => edited.has(file) || file.text.includes('@modelcontextprotocol/'));
+    if (!usesSdk || review.isPinned(pkg.files[0]!)) return [];
+    // Whether only tests and tools need each package.
+    const needs = new Map<string, boolean>();
+    for (const file of pkg.files) {
+      const text = edited.has(file) ? edit.textOf(file) : file.text;
+      const specifiers = [
+        ...Array.from(text.matchAll(SPECIFIER), (found) => found[1]!),
+        ...(runtimePackages.get(file) ?? []),
+      ];
+      for (const specifier of specifiers.flatMap((each) => [each, ...(PEERS[each] ?? [])])) {
+        const name = packageNameOf(specifier);
+        needs.set(name, (needs.get(name) ?? true) && file.isTest);
+      }
+    }
+    const warning = leavesSdk1 && engineWarning(pkg);
+    if (warning) notes.push({ message: warning });
+    return requestFor(project, pkg, needs, leavesSdk1);
+  });
+  return updateDependencies(project, requests);
+}
+
+function requestFor(
+  project: Project,
+  pkg: Package,
+  needs: Map<string, boolean>,
+  leavesSdk1: boolean,
+): DependencyRequest {
+  const add: NonNullable<DependencyRequest['add']> = {};
+  const raise: Record<string, string> = {};
+  const declared = (name: string): string | undefined => project.declaredRange(pkg, name);
+  for (const [name, dev] of [...needs].sort()) {
+    const range = SDK_RANGES[name];
+    if (range && (leavesSdk1 || !declared(name))) add[name] = { range, dev };
+    const isBroughtAlong = Object.hasOwn(BROUGHT_ALONG, name) && (leavesSdk1 || name === 'zod-to-json-schema');
+    if (isBroughtAlong && !declared(name)) add[name] = { range: BROUGHT_ALONG[name]!, dev };
+  }
+  for (const [name, range] of Object.entries(SDK_RANGES)) {
+    const [major, minor] = lowestVersion(range)!;
+    const isLoose =
+      range.startsWith('~') && /^[\^>]/.test(declared(name) ?? '') && isBelow(declared(name), major, minor + 1);
+    if (isBelow(declared(name), major, minor) || isLoose) raise[name] = range;
+  }
+  if (leavesSdk1 && needs.has('zod')) {
+    const isZod3 = zodMajorOf(project, pkg) === 3;
+    // zod-to-json-schema needs the `zod/v3` entry, and SDK 2 needs the JSON Schema converter of 4.2.
+    const [range, major, minor] = isZod3 ? (['^3.25.76', 3, 25] as const) : (['^4.2.0', 4, 2] as const);
+    if (!declared('zod')) add.zod = { range, dev: needs.get('zod')! };
+    else if (isBelow(declared('zod'), major, minor) && (!isZod3 || needs.has('zod-to-json-schema'))) raise.zod = range;
+  }
+  const remove = leavesSdk1 && writtenRange(pkg.manifest, SDK_1) ? [SDK_1] : [];
+  return { pkg, add, raise, remove };
+}

@@ -1,0 +1,53 @@
+import { dirname, join, relative, sep } from 'node:path';
+import { type Project, runtimeHome } from '../../analysis/project/project.js';
+import { readIfPresent } from '../../analysis/project/paths.js';
+import { append, type SourceFile } from '../../analysis/source-file.js';
+import type { FileChange } from '../disk/change.js';
+import { styleOf } from '../edit/style.js';
+import type { Migration } from '../migration.js';
+import { copyRuntime } from '../runtime-copy.js';
+
+export interface RuntimeFiles {
+  changes: FileChange[];
+  /** How each user imports its copy. */
+  specifiers: Map<SourceFile, string>;
+  /** The packages that each user's copy imports. */
+  packages: Map<SourceFile, string[]>;
+}
+
+/** @param users the names that each file takes from the runtime */
+export function placeRuntime({ facts, notes }: Migration, users: Map<SourceFile, string[]>): RuntimeFiles {
+  const { project } = facts;
+  const placed: RuntimeFiles = { changes: [], specifiers: new Map(), packages: new Map() };
+  for (const files of sharingACopy(project, [...users.keys()])) {
+    const home = runtimeHome(project, files);
+    const { quote, semicolon, indent, eol } = styleOf(files.find(({ isTest }) => !isTest) ?? files[0]!);
+    const existing = (name: string): string | undefined => {
+      return project.fileAt(join(home.dir, name))?.text ?? readIfPresent(join(home.dir, name));
+    };
+    const names = files.flatMap((file) => users.get(file)!);
+    const copy = copyRuntime({ ...home, names, existing, style: { quote, semicolons: semicolon !== '', indent, eol } });
+    for (const { name, text } of copy.files) {
+      placed.changes.push({ path: join(home.dir, name), before: existing(name), after: text });
+    }
+    if (copy.keptEdited.length && copy.files.length) {
+      const folder = relative(project.root, home.dir);
+      notes.push({ message: `${folder}: ${copy.keptEdited.join(', ')} had your edits, and so stayed as before.` });
+    }
+    for (const file of files) {
+      const path = relative(dirname(file.path), join(home.dir, `index${home.importExtension}`)).replaceAll(sep, '/');
+      placed.specifiers.set(file, path.startsWith('../') ? path : `./${path}`);
+      placed.packages.set(file, copy.packages);
+    }
+  }
+  return placed;
+}
+
+/** Each package has its own copy, and JavaScript cannot load one that is in TypeScript. */
+function sharingACopy(project: Project, files: SourceFile[]): SourceFile[][] {
+  const groups = new Map<string, SourceFile[]>();
+  for (const file of files) {
+    append(groups, `${file.isTypeScript} ${project.layout.nearestPackage(dirname(file.path))?.dir}`, file);
+  }
+  return [...groups.values()];
+}
