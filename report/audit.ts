@@ -6,6 +6,7 @@ import type { Review } from '../rules/review.js';
 import type { Finding } from '../rules/rule.js';
 import { auditEntry } from './audit-entry.js';
 import type { Audit, AuditFinding, Unreadable } from './audit-types.js';
+import { migrateCommand } from './command.js';
 import { isSuppressed } from './disable-comments.js';
 import { type Locate, locator } from './places.js';
 import { placeText } from './wording.js';
@@ -20,7 +21,7 @@ export function auditOf(review: Review, workingFolder: string): Audit {
   const findings = inside.filter((finding) => !isSuppressed(finding)).map(describe);
   const suppressed = inside.filter(isSuppressed).map(describe);
   const count = (test: (finding: AuditFinding) => boolean): number => findings.filter(test).length;
-  const command = migrateCommand(review, cwd);
+  const command = migrateCommand(project.targets, review.options, cwd);
   return {
     version: 1,
     tool: { name: manifest.name, version: manifest.version },
@@ -58,13 +59,15 @@ function auditFinding(review: Review, finding: Finding, locate: Locate): AuditFi
     message,
     fix: remedy ? 'manual' : 'automatic',
     remedy,
-    waits: !remedy && waits(review, finding),
+    waits: waitsForPerson(review, finding),
     blocks: blocked.map(({ site }) => placeText(locate(site.file, site.start))),
     trail: trail.map((step) => ({ ...locate(step.node.file, step.node.start), label: step.label })),
   };
 }
 
-function waits(review: Review, { node, subject }: Finding): boolean {
+/** Whether the migration will fix the finding, but only once what blocks it is gone. */
+export function waitsForPerson(review: Review, { node, subject, remedy }: Finding): boolean {
+  if (remedy) return false;
   const entry = review.entries.find((each) => each === subject);
   return review.isPinned(node.file) || (entry !== undefined && review.blockersOf(entry).length > 0);
 }
@@ -78,15 +81,4 @@ function unreadableFiles({ facts }: Review, locate: Locate): Unreadable[] {
     if (!usesSdk || !file.problem || !project.isTargeted(file.path)) return [];
     return { ...locate(file, file.problem.offset), message: file.problem.message };
   });
-}
-
-function migrateCommand({ facts, options }: Review, cwd: string): string {
-  const paths = facts.project.targets.map((target) => shellWord(relativeName(cwd, target) || '.'));
-  return ['npx mcp-migrate', ...paths, ...(options.singleProcess ? ['--single-process'] : [])].join(' ');
-}
-
-/** With `./` in front, a folder named `check` or `-x` is not taken for a command or an option. */
-function shellWord(path: string): string {
-  const explicit = /^\.\.?(\/|$)/.test(path) ? path : `./${path}`;
-  return /^[\w@./-]+$/.test(explicit) ? explicit : `'${explicit.replaceAll("'", "'\\''")}'`;
 }

@@ -67,7 +67,10 @@ export function taskText({ text, suppressed }: Task): string {
 }
 
 /** A finding in one paragraph, for formats that have no more room. */
-export function fullMessageOf({ message, remedy, waits }: AuditFinding, command: string): string {
+export function fullMessageOf(
+  { message, remedy, waits }: Pick<AuditFinding, 'message' | 'remedy' | 'waits'>,
+  command: string,
+): string {
   return `${message} ${remedy ?? `\`${command}\` fixes this${waits ? ', once nothing blocks it' : ''}.`}`;
 }
 

@@ -1,18 +1,36 @@
 // Bundles the entry points: a few files load faster than a hundred, and start-up is most of a small run.
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import prepareRuntime from './runtime/prepare.mjs';
 
+const PLUGIN = 'adapters/eslint-plugin.ts';
+
+const bundle = (entryPoints) =>
+  build({
+    entryPoints,
+    outdir: 'dist',
+    bundle: true,
+    splitting: true,
+    packages: 'external',
+    platform: 'node',
+    format: 'esm',
+    target: 'node20',
+  });
+
+/** The plugin's types, and what a CommonJS config needs to get the plugin itself from `require`. */
+async function writePluginCompanions() {
+  const { default: ts } = await import('typescript');
+  const { outputText, diagnostics } = ts.transpileDeclaration(readFileSync(PLUGIN, 'utf8'), { fileName: PLUGIN });
+  if (diagnostics.length) throw new Error(ts.flattenDiagnosticMessageText(diagnostics[0].messageText, '\n'));
+  writeFileSync('dist/eslint-plugin.d.ts', outputText);
+  writeFileSync('dist/eslint-plugin.d.cts', outputText.replace('export default plugin', 'export = plugin'));
+  writeFileSync('dist/eslint-plugin.cjs', "module.exports = require('./eslint-plugin.js').default;\n");
+}
+
 await prepareRuntime();
 rmSync('dist', { recursive: true, force: true });
-await build({
-  entryPoints: { cli: 'bin/cli.ts' },
-  outdir: 'dist',
-  bundle: true,
-  splitting: true,
-  packages: 'external',
-  platform: 'node',
-  format: 'esm',
-  target: 'node20',
-});
+// Apart, so that sharing code with the adapters does not cut the CLI into more files.
+await bundle({ cli: 'bin/cli.ts' });
+await bundle({ 'eslint-plugin': PLUGIN });
+await writePluginCompanions();
 chmodSync('dist/cli.js', 0o755);
