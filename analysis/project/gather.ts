@@ -3,11 +3,9 @@ import { SourceFile } from '../source-file.js';
 import { isInstalled } from './layout.js';
 import { declaresSdk, dependencyNames, type ManifestFile } from './manifest.js';
 import { cached, isInside, isTypeScriptSource, relativeName, SOURCE_EXTENSION } from './paths.js';
-import { importsSdk, isVendoredBundle, readSource } from './read-source.js';
-import { linkedFolder, type Resolver } from './resolver.js';
+import { importsSdk, isVendoredBundle, readSource, specifiersIn } from './read-source.js';
+import { linkedFolder, Resolver } from './resolver.js';
 import { folderOf, type Reader, type Survey } from './survey.js';
-
-const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]{1,300})['"]/g;
 
 /** Collects the packages and files that a run has to see, starting from those that its PATHs name. */
 export class Gatherer {
@@ -15,12 +13,15 @@ export class Gatherer {
   readonly files = new Map<string, { file: SourceFile; home: ManifestFile }>();
   readonly homes = new Set<ManifestFile>();
   readonly bundles = new Set<string>();
+  readonly resolver: Resolver;
 
   constructor(
     private readonly around: Survey,
-    private readonly resolver: Resolver,
     private readonly read: Reader | undefined,
-  ) {}
+  ) {
+    const { layout, tsconfigs, root, workspaceFolder } = around;
+    this.resolver = new Resolver(layout, tsconfigs, root, workspaceFolder, (path) => this.files.has(path));
+  }
 
   get output(): string[] {
     return [...this.homes].flatMap((home) => this.around.lister.list(home.dir).output);
@@ -44,7 +45,7 @@ export class Gatherer {
   private addFile(path: string, from: ManifestFile): void {
     if (this.files.has(path)) return;
     const file = this.sourceAt(path, from);
-    if (isVendoredBundle(path, file.text)) this.bundles.add(path);
+    if (isVendoredBundle(file)) this.bundles.add(path);
     else this.files.set(path, { file, home: from });
   }
 
@@ -81,13 +82,13 @@ export class Gatherer {
   /** Adds what the source imports from places that were not listed: skipped folders, links and other packages. */
   addImported(): void {
     const { layout, root } = this.around;
-    const seen = new Set<string>();
+    const seenIn = cached<string, Set<string>>(() => new Set());
     for (const { file, home } of this.files.values()) {
       const dir = dirname(file.path);
-      for (const [, specifier] of file.text.matchAll(SPECIFIER)) {
-        if (seen.has(`${dir}\0${specifier}`)) continue;
-        seen.add(`${dir}\0${specifier}`);
-        const path = this.resolver.find(dir, specifier!, (candidate) => this.isSource(candidate));
+      for (const specifier of specifiersIn(file)) {
+        if (seenIn(dir).has(specifier)) continue;
+        seenIn(dir).add(specifier);
+        const path = this.resolver.find(dir, specifier, (candidate) => this.isSource(candidate));
         if (!path || this.files.has(path) || this.bundles.has(path)) continue;
         const other = isInside(path, root) && layout.unlessInvalid(() => layout.nearestPackage(dirname(path)));
         if (other) this.addPackage(other);

@@ -19,8 +19,8 @@ export class Layout {
     const isMarker = !name && !workspaces && dependencyNames(found.manifest).length === 0;
     const mayBeCopy = /(^|[\\/])(dist|build|lib|out)([\\/][^\\/]+)?$/.test(dir);
     if (!isMarker && !mayBeCopy) return found;
-    const outer = this.outerFolders(dir).map(this.packageIn).find(Boolean);
-    return outer && (isMarker || outer.manifest.name === name) ? undefined : found;
+    const outer = this.outerFolders(dir).find(this.packageIn);
+    return outer && (isMarker || this.packageIn(outer)!.manifest.name === name) ? undefined : found;
   });
 
   readonly nearestPackage = cached((dir: string): ManifestFile | undefined => {

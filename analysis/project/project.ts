@@ -4,14 +4,14 @@ import { Gatherer } from './gather.js';
 import type { Layout } from './layout.js';
 import { type ManifestFile, writtenRange } from './manifest.js';
 import { cached, foldersUp, isInside, realPath } from './paths.js';
-import { Resolver } from './resolver.js';
+import type { Resolver } from './resolver.js';
 import { type OpenOptions, type Reader, type Survey, surveyProject } from './survey.js';
 import type { Tsconfig, Tsconfigs } from './tsconfig.js';
 import { findLockedVersion } from './versions.js';
 import { catalogNameOf } from './workspace.js';
 
 export type { Manifest } from './manifest.js';
-export { type RuntimeHome, runtimeHome } from './runtime-home.js';
+export { type RuntimeHome, runtimeHome, runtimeHomes } from './runtime-home.js';
 
 export interface Package extends ManifestFile {
   files: SourceFile[];
@@ -49,9 +49,9 @@ export class Project {
     this.targets = targets;
     this.layout = layout;
     this.tsconfigs = tsconfigs;
-    this.resolver = new Resolver(layout, tsconfigs, root, survey.workspaceFolder);
 
-    const gatherer = new Gatherer(survey, this.resolver, read);
+    const gatherer = new Gatherer(survey, read);
+    this.resolver = gatherer.resolver;
     for (const target of targets) gatherer.addTarget(target);
     gatherer.addRelatives();
     gatherer.addImported();

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import type { SourceFile } from '../source-file.js';
 import { UserError } from '../user-error.js';
 
 export const MAX_FILE_BYTES = 8 * 1024 * 1024;
@@ -7,7 +8,8 @@ export const MAX_FILE_BYTES = 8 * 1024 * 1024;
 const SDK_IMPORT = /\b(?:from|import|require|mock)\s*\(?\s*['"`]@modelcontextprotocol\//;
 /** An error message that every release of the SDK has, and that minifiers keep. */
 const INLINED_SDK = 'Received a response for an unknown message ID';
-const BUNDLER_MARK = /^\s*\/\/(?:#region)? (?:\.\.\/)*node_modules\/|\b__webpack_require__\b/m;
+const BUNDLER_MARK = /\n\/\/(?:#region)? (?:\.\.\/)*node_modules\/|__webpack_require__/;
+const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]{1,300})['"]/g;
 const ASK = /\b(?:elicitInput|createMessage|listRoots|requestSampling)\b|elicitation\/create|roots\/list/;
 const MIN_BUNDLE_LENGTH = 20_000;
 const MINIFIED_LINE_LENGTH = 500;
@@ -21,12 +23,25 @@ export function readSource(path: string): { text: string; refusal?: string } {
   return { text };
 }
 
+/** An editor opens the project again at every keystroke, with the same objects for the files that did not change. */
+const specifiers = new WeakMap<SourceFile, string[]>();
+
+/** What the file seems to import, without parsing it: a comment or a string may add to the list. */
+export function specifiersIn(file: SourceFile): string[] {
+  if (!specifiers.has(file))
+    specifiers.set(
+      file,
+      Array.from(file.text.matchAll(SPECIFIER), (match) => match[1]!),
+    );
+  return specifiers.get(file)!;
+}
+
 export function importsSdk(text: string): boolean {
   return text.includes('@modelcontextprotocol/') && SDK_IMPORT.test(text);
 }
 
 /** Generated code that a migration can neither break nor learn from. A bundle that imports the SDK or asks is kept. */
-export function isVendoredBundle(path: string, text: string): boolean {
+export function isVendoredBundle({ path, text }: SourceFile): boolean {
   if (text.length < MIN_BUNDLE_LENGTH || !/\.[cm]?js$/.test(path)) return false;
   if (text.includes(INLINED_SDK) && text.includes('_responseHandlers')) return true;
   const isGenerated = /\.min\.[cm]?js$/.test(path) || isMinified(text) || BUNDLER_MARK.test(text);

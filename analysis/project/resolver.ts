@@ -1,33 +1,34 @@
-import { dirname, isAbsolute, join, relative, resolve, basename } from 'node:path';
-import { ResolverFactory } from 'oxc-resolver';
-import { isRecord } from './formats.js';
+import { existsSync } from 'node:fs';
+import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import type * as Oxc from 'oxc-resolver';
+import { isRecord, loadLibrary } from './formats.js';
 import type { Layout } from './layout.js';
 import { type ManifestFile, writtenRange } from './manifest.js';
 import { cached, DECLARATION_EXTENSION, isInside, SOURCE_EXTENSION } from './paths.js';
 import { sourceFolders, splitSpecifier, strings, type Tsconfigs } from './tsconfig.js';
 
-const OUTPUT_PREFIX = /^(?:dist|build|lib|out)(?:[\\/](?:esm|cjs|mjs|es|types|commonjs))?[\\/]?/;
+const EXTENSIONS = ['.ts', '.tsx', '.js', '.jsx', '.mts', '.mjs', '.cts', '.cjs', '.d.ts'];
+const EXTENSION_ALIASES: Record<string, string[]> = {
+  '.js': ['.ts', '.tsx', '.js', '.jsx', '.d.ts'],
+  '.jsx': ['.tsx', '.jsx'],
+  '.mjs': ['.mts', '.mjs', '.d.mts'],
+  '.cjs': ['.cts', '.cjs', '.d.cts'],
+};
+export const OUTPUT_PREFIX = /^(?:dist|build|lib|out)(?:[\\/](?:esm|cjs|mjs|es|types|commonjs))?(?:[\\/]|$)/;
 
 /**
  * Turns an import into the real paths that it may mean, best first. Nothing is installed or built, so the maps of
  * tsconfig.json and package.json are applied here, and oxc-resolver finds the file that each result stands for.
  */
 export class Resolver {
-  private readonly files = new ResolverFactory({
-    extensions: ['.ts', '.tsx', '.js', '.jsx', '.mts', '.mjs', '.cts', '.cjs', '.d.ts'],
-    extensionAlias: {
-      '.js': ['.ts', '.tsx', '.js', '.jsx', '.d.ts'],
-      '.jsx': ['.tsx', '.jsx'],
-      '.mjs': ['.mts', '.mjs', '.d.mts'],
-      '.cjs': ['.cts', '.cjs', '.d.cts'],
-    },
-  });
+  private library: Oxc.ResolverFactory | undefined;
 
   constructor(
     private readonly layout: Layout,
     private readonly tsconfigs: Tsconfigs,
     private readonly root: string,
     private readonly workspaceFolder: (name: string) => string | undefined,
+    private readonly isListed: (path: string) => boolean,
   ) {}
 
   /** The first file that the import may mean and that `accept` takes. */
@@ -44,8 +45,8 @@ export class Resolver {
   }
 
   /** The files that a path in build output may have been compiled from. */
-  sourcesOf(output: string): string[] {
-    const home = this.packageAt(output)?.dir;
+  private sourcesOf(output: string): string[] {
+    const home = this.packageAround(dirname(output))?.dir;
     if (!home) return [];
     const stem = output.replace(DECLARATION_EXTENSION, '').replace(SOURCE_EXTENSION, '');
     const usualFolders = [join(home, 'src'), home];
@@ -60,15 +61,26 @@ export class Resolver {
   }
 
   private readonly fileFor = cached((target: string): string | undefined => {
-    const { path } = this.files.sync(dirname(target), `./${basename(target)}`);
+    // Nearly every import means a listed file, and then neither the disk nor the native library is needed.
+    const extension = extname(target);
+    const stem = Object.hasOwn(EXTENSION_ALIASES, extension) ? target.slice(0, -extension.length) : target;
+    const endings =
+      stem === target ? ['', ...EXTENSIONS, `${sep}index.ts`, `${sep}index.js`] : EXTENSION_ALIASES[extension]!;
+    const ending = endings.find((candidate) => this.isListed(stem + candidate));
+    if (ending !== undefined) return stem + ending;
+    if (extension === '.json' || !existsSync(dirname(target))) return undefined;
+
+    const { ResolverFactory }: typeof Oxc = loadLibrary('oxc-resolver');
+    this.library ??= new ResolverFactory({ extensions: EXTENSIONS, extensionAlias: EXTENSION_ALIASES });
+    const { path } = this.library.sync(dirname(target), `./${basename(target)}`);
     return path && SOURCE_EXTENSION.test(path) ? path : undefined;
   });
 
   private readonly configsFor = cached((dir: string) => this.tsconfigs.nearest(dir, this.root));
 
-  private packageAt(path: string): ManifestFile | undefined {
-    return this.layout.unlessInvalid(() => this.layout.nearestPackage(dirname(path)));
-  }
+  private readonly packageAround = cached((dir: string) =>
+    this.layout.unlessInvalid(() => this.layout.nearestPackage(dir)),
+  );
 
   private targetsOf(dir: string, specifier: string): string[] {
     if (/^\.\.?([\\/]|$)/.test(specifier) || isAbsolute(specifier)) {
@@ -77,7 +89,7 @@ export class Resolver {
       return /(^|\/)\.{0,2}$/.test(specifier) ? [join(target, 'index'), target] : [target];
     }
     if (specifier.startsWith('node:')) return [];
-    const own = this.packageAt(join(dir, 'file'));
+    const own = this.packageAround(dir);
     const aliases = this.aliasTargets(dir, specifier);
     if (!own || !specifier.startsWith('#')) return [...aliases, ...this.packageTargets(own, specifier)];
     const imports = lookUp(own.manifest.imports, specifier).flatMap((target) =>

@@ -1,8 +1,10 @@
-import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { SourceFile } from '../source-file.js';
+import { append, type SourceFile } from '../source-file.js';
+import type { ManifestFile } from './manifest.js';
 import { commonFolder, DECLARATION_EXTENSION, isInside } from './paths.js';
 import type { Project } from './project.js';
+import { specifiersIn } from './read-source.js';
+import { OUTPUT_PREFIX } from './resolver.js';
 import { includedFolders, strings } from './tsconfig.js';
 
 export interface RuntimeHome {
@@ -17,7 +19,18 @@ export interface RuntimeHome {
 
 export const RUNTIME_FOLDER = 'mcp-runtime';
 
-const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"\n]*)['"]/g;
+/** `runtimeHome` for users that may lie in several packages, or in forms that cannot load one copy. */
+export function runtimeHomes(project: Project, users: SourceFile[]): Map<SourceFile, RuntimeHome> {
+  const groups = groupBy(users, (file) => homeOf(project, file).dir).flatMap((peers) =>
+    groupBy(peers, sidesOf(project, peers)),
+  );
+  return new Map(
+    groups.flatMap((group) => {
+      const home = runtimeHome(project, group);
+      return group.map((file) => [file, home] as const);
+    }),
+  );
+}
 
 /**
  * Where the copied runtime goes so that it is compiled and published with `users`, and in what form. All users lie in
@@ -33,6 +46,29 @@ export function runtimeHome(project: Project, users: SourceFile[]): RuntimeHome 
   return { dir, format, extension, importExtension: importExtensionFor(project, leaders, extension) };
 }
 
+function homeOf(project: Project, file: SourceFile): ManifestFile {
+  return project.layout.nearestPackage(dirname(file.path)) ?? project.packageOf(file);
+}
+
+/** Files that run in one process must share a copy, since it holds the current request. A build and its source do not. */
+function sidesOf(project: Project, peers: SourceFile[]): (file: SourceFile) => string {
+  const built = peers.filter(({ name }) => OUTPUT_PREFIX.test(name));
+  const sources = new Set(built.map(({ name }) => name.replace(OUTPUT_PREFIX, 'src/')));
+  const isDual = built.some(({ name }) => /^\w+\/(esm|cjs)\//.test(name));
+  const hasBuild = peers.some(({ name }) => sources.has(name));
+  return (file) => {
+    if (file.isTypeScript) return 'typescript';
+    if (hasBuild && file.name.startsWith('src/')) return 'source';
+    return isDual ? project.moduleFormatOf(file) : 'javascript';
+  };
+}
+
+function groupBy(files: SourceFile[], keyOf: (file: SourceFile) => string): SourceFile[][] {
+  const groups = new Map<string, SourceFile[]>();
+  for (const file of files) append(groups, keyOf(file), file);
+  return [...groups.values()];
+}
+
 /** Beside TypeScript source, JavaScript users are scripts, which must not drag the runtime out of the compiled root. */
 function mainUsers(project: Project, users: SourceFile[]): SourceFile[] {
   const typed = users.filter((file) => file.isTypeScript);
@@ -43,7 +79,7 @@ function mainUsers(project: Project, users: SourceFile[]): SourceFile[] {
 
 /** The top folder that is compiled or published and holds the file. */
 function sourceRootOf(project: Project, file: SourceFile): string | undefined {
-  const home = project.layout.nearestPackage(dirname(file.path)) ?? project.packageOf(file);
+  const home = homeOf(project, file);
   const configs = file.isTypeScript ? project.tsconfigsOf(file.path) : [];
   const compiled = configs.flatMap((config) =>
     includedFolders(config).map((dir) => (config.rootDir && isInside(config.rootDir, dir) ? config.rootDir : dir)),
@@ -58,7 +94,7 @@ function sourceRootOf(project: Project, file: SourceFile): string | undefined {
 
 function parentFolder(project: Project, users: SourceFile[]): string {
   const first = users[0]!;
-  const home = (project.layout.nearestPackage(dirname(first.path)) ?? project.packageOf(first)).dir;
+  const home = homeOf(project, first).dir;
   const shared = commonFolder(users.map((file) => dirname(file.path)));
   const root = sourceRootOf(project, first);
   if (!root) {
@@ -82,8 +118,7 @@ function existingFolder(project: Project, users: SourceFile[], parent: string): 
       project.moduleFormatOf(file) === 'cjs' || users.every((user) => project.moduleFormatOf(user) === 'esm');
     return isLoadable && (isInside(dir, parent) || isInside(parent, dirname(dir)));
   });
-  const found = copies[0] && dirname(copies[0].path);
-  return found && existsSync(found) ? found : undefined;
+  return copies[0] && dirname(copies[0].path);
 }
 
 function formFor(project: Project, users: SourceFile[], dir: string): Pick<RuntimeHome, 'format' | 'extension'> {
@@ -116,9 +151,9 @@ function importExtensionFor(project: Project, users: SourceFile[], extension: st
 function usualEnding(files: SourceFile[]): 'ts' | 'js' | '' | undefined {
   const counts = new Map<'ts' | 'js' | '', number>();
   for (const file of files) {
-    for (const [, specifier] of file.text.matchAll(RELATIVE_IMPORT)) {
-      if (/\.(json|css|svg|png|html|md|txt|wasm|node)(\?.*)?$/.test(specifier!)) continue;
-      const ending = (/\.[cm]?([jt]s)x?$/.exec(specifier!)?.[1] ?? '') as 'ts' | 'js' | '';
+    for (const specifier of specifiersIn(file).filter((written) => /^\.\.?\//.test(written))) {
+      if (/\.(json|css|svg|png|html|md|txt|wasm|node)(\?.*)?$/.test(specifier)) continue;
+      const ending = (/\.[cm]?([jt]s)x?$/.exec(specifier)?.[1] ?? '') as 'ts' | 'js' | '';
       counts.set(ending, (counts.get(ending) ?? 0) + 1);
     }
   }

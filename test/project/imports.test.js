@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { openProject, runtimeHome } from '../../analysis/project/project.js';
+import { openProject, runtimeHome, runtimeHomes } from '../../analysis/project/project.js';
 import { scratch, SDK, SERVER } from './scratch.js';
 
 describe('resolve, with nothing installed or built', () => {
@@ -171,4 +171,21 @@ describe('runtimeHome', () => {
     const [parent, ...form] = expected.split(' ');
     expect([dir, format, extension, importExtension]).toEqual([join(root, parent, 'mcp-runtime'), ...form]);
   });
+});
+
+test('a source and its builds each get a runtime that they can load', () => {
+  const files = {
+    'src/a.ts': '',
+    'dist/esm/a.js': '',
+    'dist/cjs/a.js': '',
+    'dist/cjs/package.json': { type: 'commonjs' },
+  };
+  const root = scratch({ 'package.json': SERVER, ...files });
+  const project = openProject([join(root, 'dist/esm')]);
+  const homes = [...runtimeHomes(project, project.files).values()];
+  expect(homes.map(({ dir, format }) => `${relative(root, dir)} ${format}`)).toEqual([
+    'dist/cjs/mcp-runtime cjs',
+    'dist/esm/mcp-runtime esm',
+    'src/mcp-runtime ts',
+  ]);
 });
