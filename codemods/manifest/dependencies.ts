@@ -5,6 +5,7 @@ import {
   writtenRange,
 } from '../../analysis/project/manifest.js';
 import type { Package, Project } from '../../analysis/project/project.js';
+import { strings } from '../../analysis/project/tsconfig.js';
 import { catalogNameOf } from '../../analysis/project/workspace.js';
 import type { FileChange } from '../disk/change.js';
 import { Documents, type Table, type WorkspaceRoot } from './documents.js';
@@ -72,7 +73,7 @@ class DependencyEditor {
         for (const table of this.documents.overrides(this.root)) inlineOverrides(table, name, oldRange);
       }
       const overrides = this.documents.overrides(this.root).map(({ document, path }) => document.get([...path, name]));
-      const inUse = [...ranges, ...overrides].map((range) => catalogNameOf(String(range)));
+      const inUse = strings([...ranges, ...overrides]).map(catalogNameOf);
       for (const section of DEPENDENCY_SECTIONS) {
         const catalogName = catalogNameOf(this.request.pkg.manifest[section]?.[name] ?? '');
         if (!catalogName || inUse.includes(catalogName)) continue;

@@ -77,6 +77,11 @@ test('overrides keep pinning what other packages bring, and never hold a raise b
   });
 });
 
+test("an override of the old SDK's own dependencies stays", () => {
+  const overrides = { [SDK]: { hono: '4.1.0' } };
+  expect(JSON.parse(updateOne({ dependencies: { [SDK]: '1' }, overrides })).overrides).toEqual(overrides);
+});
+
 test('nothing changes where all is in place, or a package is linked', () => {
   expect(
     updateOne({ dependencies: { [NEW]: 'workspace:*' } }, { ...MOVE, raise: { [NEW]: '~2.6.0' } }),
