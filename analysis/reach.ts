@@ -2,7 +2,7 @@
 import type { Facts } from './facts.js';
 import { type Edge, SDK } from './flow/values.js';
 import type { Node } from './syntax/nodes.js';
-import { type Body, ownNodes } from './syntax/tree.js';
+import { type Body, bodyOf, ownNodes } from './syntax/tree.js';
 
 const nodesByBody = new WeakMap<Node, Node[]>();
 
@@ -37,4 +37,13 @@ export function reachedFrom(facts: Facts, nodes: Node[]): Map<Body, Edge> {
 export function nodesReachedFrom(facts: Facts, bodies: Body[]): Node[] {
   const all = new Set([...bodies, ...reachedFrom(facts, bodies.flatMap(nodesIn)).keys()]);
   return [...all].flatMap(nodesIn);
+}
+
+/** These bodies and all that may run them. */
+export function callersOf(facts: Facts, bodies: Body[]): Set<Body> {
+  const found = new Set(bodies);
+  for (const body of found) {
+    for (const edge of facts.flow.edgesTo(body)) if (runsTarget(facts, edge)) found.add(bodyOf(edge.site));
+  }
+  return found;
 }

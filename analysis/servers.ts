@@ -1,6 +1,6 @@
 import { derive, type Facts } from './facts.js';
 import { type External, SDK } from './flow/values.js';
-import type { ClassNode, Node, NodeOf } from './syntax/nodes.js';
+import type { ClassNode, Invocation, Node, NodeOf } from './syntax/nodes.js';
 
 /** A place that makes an `McpServer` or a `Server`: a `new`, or a class that extends one. */
 export interface Server {
@@ -38,11 +38,22 @@ export function serversAt(facts: Facts, node: Node): Server[] {
 }
 
 /** The servers that a call of one of their methods, or of a helper that takes one first, may act on. */
-export function serversCalledAt(facts: Facts, call: NodeOf<'CallExpression' | 'NewExpression'>): Server[] {
+export function serversCalledAt(facts: Facts, call: Invocation): Server[] {
   const owners = facts
     .sdkValuesOf(call.callee)
     .flatMap(({ owner }) => (owner && SERVER_OBJECT.test(owner.path) ? owner : []));
   if (owners.length) return serversBehind(facts, owners);
   const [first] = call.arguments;
   return first ? serversAt(facts, first) : [];
+}
+
+/** As `serversCalledAt`, and for a call through a handler's context, the servers that the handler is registered on. */
+export function serversBehindCall(facts: Facts, call: Invocation): Server[] {
+  const direct = serversCalledAt(facts, call);
+  if (direct.length) return direct;
+  const contexts = [call.callee, ...call.arguments.slice(0, 1)].flatMap((node) => facts.sdkValuesOf(node, /^Context/));
+  const servers = contexts.flatMap(({ site }) => {
+    return site?.type === 'CallExpression' ? serversCalledAt(facts, site) : serversOf(facts);
+  });
+  return [...new Set(servers)];
 }

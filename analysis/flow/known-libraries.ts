@@ -10,6 +10,11 @@ export function callKnownLibrary(graph: Graph, callee: External, call: Invoke): 
   if (callee.module === SDK) return callSdk(graph, callee, call);
   if (callee.module === GLOBAL) return callGlobal(graph, callee, call);
   if (callee.module === RUNTIME) return callRuntime(graph, callee, call);
+  if (LIBRARY_DATA.test(`${callee.module} ${callee.path}`) && !call.modelled) {
+    handOver(graph, { ...call, result: new Cell() }, callee);
+    graph.link(graph.data, call.result);
+    return true;
+  }
   const [store, callback] = call.args;
   if (callee.path !== 'AsyncLocalStorage().run' || !store || !callback) return false;
   graph.link(store, graph.field(callee.owner!, '*'));
@@ -20,8 +25,12 @@ export function callKnownLibrary(graph: Graph, callee: External, call: Invoke): 
 function callRuntime(graph: Graph, callee: External, call: Invoke): boolean {
   const [first, second] = call.args;
   if (first && /^(with[A-Z]\w+|replayable)$/.test(callee.path)) graph.link(first, call.result);
-  else if (second && callee.path === 'once') invoke(graph, second, { ...call, args: [], how: 'call' });
-  else return false;
+  else if (second && callee.path === 'once') {
+    invoke(graph, second, { ...call, args: [], result: new Cell(), how: 'library', via: callee });
+    graph.link(graph.data, call.result);
+  } else if (/^(elicit|sample|request(Roots|Input)|client(Capabilities|Version))$/.test(callee.path)) {
+    graph.link(graph.data, call.result);
+  } else return false;
   return true;
 }
 
@@ -95,4 +104,7 @@ function callGlobal(graph: Graph, callee: External, call: Invoke): boolean {
 }
 
 const GIVES_DATA =
-  /^(JSON\.\w+|Math\.\w+|Number(\.\w+)?|String|Boolean|parse(Int|Float)|(en|de)codeURI(Component)?|Object\.keys|Array\.isArray|Date\.now|console\.\w+|process\.env\..+)$/;
+  /^(JSON\.\w+|Math\.\w+|Number(\.\w+)?|String|Boolean|parse(Int|Float)|(en|de)codeURI(Component)?|Object\.keys|Array\.isArray|Date\.now|console\.\w+|structuredClone|crypto\.randomUUID|Date\(\)\.(get|to)\w+|process\.cwd|process\.env\..+)$/;
+
+const LIBRARY_DATA =
+  /^(node:fs\S* (promises\.)?(read(File|dir|link)|realpath|exists)(Sync)?|node:(path\S*|os) \w+|node:crypto (random\w+|.*\.digest)|(uuid|nanoid|ulid) \w+|zod\S* .*\.(safeP|p)arse(Async)?)$/;

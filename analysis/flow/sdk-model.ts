@@ -8,6 +8,9 @@ import { type External, SDK, type Value } from './values.js';
 export const REGISTRATION =
   /^(McpServer\(\)\.(tool|prompt|resource|register(Tool|Prompt|Resource))|(Server|Client)\(\)\.set(Request|Notification)Handler|registerApp(Tool|Resource))$/;
 
+const GIVES_DATA =
+  /^(Server\(\)\.(elicitInput|createMessage|listRoots|request|getClient\w+)|Context\.(sendRequest|mcpReq\.(send|elicitInput|requestSampling)))$/;
+
 const ANNOTATIONS = /^(title|\w+Hint)$/;
 
 /** The second parameter of a handler: `extra` in SDK 1, `ctx` in SDK 2. `site` is the registration. */
@@ -16,6 +19,10 @@ export function contextAt(site: Node | undefined): External {
 }
 
 export function callSdk(graph: Graph, callee: External, call: Invoke): boolean {
+  if (GIVES_DATA.test(callee.path)) {
+    graph.link(graph.data, call.result);
+    return true;
+  }
   if (!REGISTRATION.test(callee.path)) return false;
   graph.add(call.result, graph.derive(callee, '()', call.site));
   const spreads = call.site.type === 'CallExpression' && call.site.arguments.at(-1)?.type === 'SpreadElement';
