@@ -18,7 +18,7 @@ export interface Scope {
   ask?(key: string, question: Question, options?: RequestOptions): Promise<unknown>;
 }
 
-export const scopes = new AsyncLocalStorage<Scope>();
+export const scopes = new AsyncLocalStorage<Scope | undefined>();
 
 /** Set on handler contexts and per-request HTTP servers, which name their request even if the async context is lost. */
 export const SCOPE = Symbol('scope');
@@ -31,7 +31,8 @@ export interface Owner {
 export const envelopes = new WeakMap<object, object>();
 
 export function scopeOf(owner: object): Scope | undefined {
-  return (owner as Owner)[SCOPE] ?? scopes.getStore();
+  const current = scopes.getStore();
+  return current?.server === owner ? current : ((owner as Owner)[SCOPE] ?? current);
 }
 
 export function lowLevel(server: object): Server {

@@ -11,7 +11,7 @@ import type { RequestOptions, Result, Server, ServerContext } from '@modelcontex
 import { Call } from './call.js';
 import type { Outcome } from './call.js';
 import type { Question, Scope } from './context.js';
-import { at, hold } from './held.js';
+import { at, hold, MAX_TIMER_MS } from './held.js';
 import { Journal } from './journal.js';
 import type { Entries } from './journal.js';
 import { bindingOf, digest, seal } from './request-state.js';
@@ -51,7 +51,8 @@ interface Pending {
 function timeoutOf(options: RequestOptions = {}): number {
   const timeout = options.timeout ?? DEFAULT_REQUEST_TIMEOUT_MSEC;
   // Between rounds a client has no way to report progress, so assume that it would have.
-  return options.resetTimeoutOnProgress ? Math.max(timeout, options.maxTotalTimeout ?? GRACE_MS) : timeout;
+  const extended = options.resetTimeoutOnProgress ? (options.maxTotalTimeout ?? GRACE_MS) : 0;
+  return Math.min(Math.ceil(Math.max(timeout, extended)), MAX_TIMER_MS);
 }
 
 function abortError({ reason }: AbortSignal): Error {

@@ -3,6 +3,7 @@ import { clearTimeout, setTimeout } from 'node:timers';
 import type { Transport } from '@modelcontextprotocol/server';
 
 export const MAX_HELD = 1000;
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface Held {
   abandon(why: string): void;
@@ -13,7 +14,7 @@ const watched = new WeakSet<Transport>();
 
 /** Calls `action` at a time, without keeping the process alive for it. Returns a function that calls it off. */
 export function at(time: number, action: () => void): () => void {
-  const timer = setTimeout(action, Math.max(0, Math.min(time - Date.now(), 2 ** 31 - 1))).unref();
+  const timer = setTimeout(action, Math.max(0, Math.min(time - Date.now(), MAX_TIMER_MS))).unref();
   return () => clearTimeout(timer);
 }
 

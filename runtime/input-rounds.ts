@@ -24,6 +24,7 @@ export interface InputRoundsOptions {
   hold?: boolean;
 }
 
+let isKeyChecked = false;
 const installed = new WeakMap<Server, InputRoundsOptions>();
 
 /** Lets the server's handlers use `elicit`, `sample` and `requestRoots` with 2026-07-28 clients. */
@@ -37,7 +38,8 @@ export function withInputRounds<Wrapped extends McpServer | Server>(
   if (earlier) return wrapped;
 
   // A weak key should stop the server now, not at its first question.
-  configuredKeys();
+  if (!isKeyChecked) configuredKeys();
+  isKeyChecked = true;
   askForLinksInstead(server);
   routingOf(server).serve = (request, ctx, next) => {
     const state = ctx.mcpReq.requestState();

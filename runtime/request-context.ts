@@ -20,7 +20,8 @@ interface Routing {
   byProgressToken: Map<unknown, ServerContext>;
 }
 
-const routings = new WeakMap<Server, Routing>();
+// Not a WeakMap, which would keep each per-request HTTP server alive until a full garbage collection.
+const ROUTING = Symbol('routing');
 
 /** Lets progress and log messages that are sent through the server reach the 2026-07-28 request they are for. */
 export function withRequestContext<Wrapped extends McpServer | Server>(server: Wrapped): Wrapped {
@@ -41,13 +42,8 @@ function logToRequest(server: Server, { level, data, logger }: LogParams): Promi
   return isModern(server) ? scopeOf(server)?.ctx?.mcpReq.log(level, data, logger) : undefined;
 }
 
-export function routingOf(server: Server): Routing {
-  let routing = routings.get(server);
-  if (!routing) {
-    routing = install(server);
-    routings.set(server, routing);
-  }
-  return routing;
+export function routingOf(server: Server & { [ROUTING]?: Routing }): Routing {
+  return (server[ROUTING] ??= install(server));
 }
 
 function install(server: Server): Routing {
@@ -59,7 +55,8 @@ function install(server: Server): Routing {
   for (const method of [...ASKING_METHODS, ...LISTING_METHODS]) {
     const mayAsk = ASKING_METHODS.includes(method);
     server.use(method, (request, ctx, next) => {
-      if (!isModern(server)) return next(request, ctx);
+      // A legacy request that is made in memory, during a modern one, must not be taken for part of it.
+      if (!isModern(server)) return scopes.getStore() ? scopes.run(undefined, next, request, ctx) : next(request, ctx);
       if (!ctx.http && ctx.mcpReq.envelope) envelopes.set(server, ctx.mcpReq.envelope);
       return mayAsk ? routing.serve(request, ctx, next) : servePlainly(request, ctx, next);
     });

@@ -139,9 +139,21 @@ export async function redeem<Content>(state: string, binding: Binding): Promise<
   if (sealed.expiresAt <= Date.now() || sealed.issuedAt <= forgottenUpTo) throw refusal('it has expired');
 
   const id = bytes.toString('hex', 0, SALT_BYTES);
-  const isFirstUse = claimHere(id, sealed) && (!claimShared || (await claimShared(id, sealed.expiresAt)));
+  const isFirstUse = claimHere(id, sealed) && (await claimEverywhere(id, sealed.expiresAt));
   if (!isFirstUse) throw refusal('it has already been used');
   return { id, content: sealed.content };
+}
+
+async function claimEverywhere(id: string, expiresAt: number): Promise<boolean> {
+  try {
+    return !claimShared || (await claimShared(id, expiresAt));
+  } catch (error) {
+    console.error('The shared record of used states failed:', error);
+    throw new ProtocolError(
+      ProtocolErrorCode.InternalError,
+      'The server could not check whether requestState was used.',
+    );
+  }
 }
 
 function claimHere(id: string, { issuedAt, expiresAt }: Sealed<unknown>): boolean {

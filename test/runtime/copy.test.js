@@ -1,6 +1,5 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import path from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { format } from 'prettier';
@@ -8,7 +7,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { headerFor, isRuntimeCopy } from '../../analysis/runtime-copy.js';
 import { copyRuntime, runtimeFileOf } from '../../codemods/runtime-copy.js';
 import { EXPORTS } from '../../codemods/runtime-copy/prepared.js';
-import { CAPABILITIES, INFO, MODERN, textOf, YES } from './harness.js';
+import { CAPABILITIES, INFO, MODERN, scratchFolder, textOf, YES } from './harness.js';
 
 const PLAIN = { quote: "'", semicolons: true, indent: '  ', eol: '\n' };
 const UNUSUAL = { quote: '"', semicolons: false, indent: '\t', eol: '\r\n' };
@@ -18,14 +17,6 @@ function copy(names, { onDisk = {}, ...options } = {}) {
   const defaults = { format: 'ts', extension: '.ts', importExtension: '.js', style: PLAIN };
   const result = copyRuntime({ names, ...defaults, ...options, existing: (name) => onDisk[name] });
   return { ...result, texts: Object.fromEntries(result.files.map(({ name, text }) => [name, text])) };
-}
-
-function writeFolder(texts) {
-  fs.mkdirSync('.tmp', { recursive: true });
-  const folder = fs.mkdtempSync(path.resolve('.tmp/runtime-'));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true }));
-  for (const [name, text] of Object.entries(texts)) fs.writeFileSync(path.join(folder, name), text);
-  return folder;
 }
 
 describe('what is copied', () => {
@@ -101,7 +92,7 @@ test.each([
     verbatimModuleSyntax skipLibCheck declaration emitDeclarationOnly`.split(/\s+/);
   const compilerOptions = { target: 'ES2020', module: 'NodeNext', types: ['node'], outDir: 'out', ...extra };
   for (const flag of flags) compilerOptions[flag] = true;
-  const folder = writeFolder({
+  const folder = scratchFolder({
     ...copy(EVERYTHING, { style }).texts,
     'usage.ts': fs.readFileSync(new URL('usage.ts.txt', import.meta.url), 'utf8'),
     'tsconfig.json': JSON.stringify({ compilerOptions }),
@@ -129,7 +120,7 @@ test.each([
     }));
     connectStdio(server, new StdioServerTransport());`;
   const { texts } = copy(EVERYTHING, { format, extension, importExtension: extension, style: UNUSUAL });
-  const folder = writeFolder({ ...texts, [`main${extension}`]: main });
+  const folder = scratchFolder({ ...texts, [`main${extension}`]: main });
   const client = new Client(INFO, { capabilities: CAPABILITIES, versionNegotiation: { mode: { pin: MODERN } } });
   client.setRequestHandler('elicitation/create', () => YES);
   await client.connect(

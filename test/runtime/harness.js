@@ -1,4 +1,6 @@
 // Real clients of both eras, connected to a server in this process over a stdio pipe or over HTTP.
+import fs from 'node:fs';
+import path from 'node:path';
 import { PassThrough } from 'node:stream';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { Client as LegacyClient } from '@modelcontextprotocol/sdk/client/index.js';
@@ -131,24 +133,38 @@ export async function openWire(server, options) {
   return { send, run, cancelLast, notifications };
 }
 
-/** Bare HTTP calls of the tool `run`. */
+/** A bare HTTP call of the tool `run`. */
+export function httpCall(url, params, headers) {
+  return new Request(url, {
+    method: 'POST',
+    headers: {
+      'content-type': 'application/json',
+      accept: 'application/json, text/event-stream',
+      'mcp-protocol-version': MODERN,
+      'mcp-method': 'tools/call',
+      'mcp-name': 'run',
+      ...headers,
+    },
+    body: JSON.stringify({ jsonrpc: '2.0', id: 1, ...modernRequest('tools/call', { name: 'run', ...params }) }),
+  });
+}
+
 export function openHttp(factory) {
   const handler = serveOverHttp(factory);
-  return async (params, { headers, authInfo, path = '/mcp' } = {}) => {
-    const request = new Request(`http://127.0.0.1${path}`, {
-      method: 'POST',
-      headers: {
-        'content-type': 'application/json',
-        accept: 'application/json, text/event-stream',
-        'mcp-protocol-version': MODERN,
-        'mcp-method': 'tools/call',
-        'mcp-name': 'run',
-        ...headers,
-      },
-      body: JSON.stringify({ jsonrpc: '2.0', id: 1, ...modernRequest('tools/call', { name: 'run', ...params }) }),
-    });
-    return (await handler.fetch(request, { authInfo })).json();
-  };
+  return async (params, { headers, authInfo, route = '/mcp' } = {}) =>
+    (await handler.fetch(httpCall(`http://127.0.0.1${route}`, params, headers), { authInfo })).json();
+}
+
+/** A folder of files that can import the repository's packages. */
+export function scratchFolder(texts) {
+  fs.mkdirSync('.tmp', { recursive: true });
+  const folder = fs.mkdtempSync(path.resolve('.tmp/runtime-'));
+  onTestFinished(() => fs.rmSync(folder, { recursive: true }));
+  for (const [name, content] of Object.entries(texts)) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), content);
+  }
+  return folder;
 }
 
 /** The fields of the retry that answers an `input_required` response. */

@@ -100,6 +100,17 @@ test("a question that a shared queue runs in another caller's context still goes
   expect(questions).toEqual([['ada'], ['bob']]);
 });
 
+test('a replayable tool of an in-memory server does not make its held caller replay', async () => {
+  const inner = await connect('legacy', () => serverWith(() => 'inner', { wrap: replayable }));
+  const effects = [];
+  const tool = async (server) => {
+    effects.push(textOf(await inner.run()));
+    await elicit(server, 'sure', form('?'));
+  };
+  await (await connect('modern', () => serverWith(tool))).run();
+  expect(effects).toEqual(['inner']);
+});
+
 describe('abandonment', () => {
   test('an unanswered elicitation is a cancel, and a late yes gets that outcome', async () => {
     captureStderr();

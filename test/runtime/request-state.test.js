@@ -2,7 +2,7 @@ import { McpServer } from '@modelcontextprotocol/server';
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { elicit } from '../../runtime/asks.js';
-import { replayable, withInputRounds } from '../../runtime/input-rounds.js';
+import { replayable } from '../../runtime/input-rounds.js';
 import * as codec from '../../runtime/request-state.js';
 import { answering, captureStderr, form, INFO, openHttp, serverWith, skipAhead, textOf } from './harness.js';
 
@@ -88,11 +88,16 @@ describe('keys', () => {
     await expect(redeem(after, BINDING)).rejects.toThrow('another MCP_REQUEST_STATE_KEY');
   });
 
-  test.each(['secret', 'a'.repeat(64), `${NEW_KEY},short`])('a weak key stops the server at start-up: %s', (key) => {
-    useKeys(key);
-    expect(() => withInputRounds(new McpServer(INFO))).toThrow('too weak');
-    expect(warnIfKeyIsRandom).toThrow('too weak');
-  });
+  test.each(['secret', 'a'.repeat(64), `${NEW_KEY},short`])(
+    'a weak key stops the server at start-up: %s',
+    async (key) => {
+      useKeys(key);
+      vi.resetModules();
+      const { withInputRounds } = await import('../../runtime/input-rounds.js');
+      expect(() => withInputRounds(new McpServer(INFO))).toThrow('too weak');
+      expect(warnIfKeyIsRandom).toThrow('too weak');
+    },
+  );
 
   test('a random key is announced', () => {
     const stderr = captureStderr();
@@ -108,8 +113,23 @@ describe('keys', () => {
 test('a shared record that says no, or fails, refuses the state', async () => {
   shareUsedStates(async () => false);
   await expect(redeem(issue(0), BINDING)).rejects.toThrow('already been used');
+  const stderr = captureStderr();
   shareUsedStates(() => Promise.reject(new Error('down')));
-  await expect(redeem(issue(0), BINDING)).rejects.toThrow('down');
+  await expect(redeem(issue(0), BINDING)).rejects.toThrow('could not check');
+  expect(stderr.mock.calls[0][1].message).toBe('down');
+});
+
+test('a used state stays refused after the record has overflowed', async () => {
+  vi.resetModules();
+  const fresh = await import('../../runtime/request-state.js');
+  const use = async () => {
+    const { state } = fresh.seal(0, BINDING, Date.now() + 3_600_000);
+    await fresh.redeem(state, BINDING);
+    return state;
+  };
+  const first = await use();
+  for (let count = 0; count < 100_000; count++) await use();
+  await expect(fresh.redeem(first, BINDING)).rejects.toThrow('expired');
 });
 
 describe.each([
@@ -127,7 +147,7 @@ describe.each([
     ['issuer', user('a', ada), user('a', { ...ada, iss: 'https://other.example' })],
     ['Authorization header', { headers: { authorization: 'a' } }, { headers: { authorization: 'b' } }],
     ['cookie', { headers: { cookie: 'a' } }, {}],
-    ['path', { path: '/a/mcp' }, { path: '/b/mcp' }],
+    ['path', { route: '/a/mcp' }, { route: '/b/mcp' }],
     ['bound header', { ...user('a'), headers: { 'x-tenant': 'a' } }, { ...user('a'), headers: { 'x-tenant': 'b' } }],
   ])('is refused with another %s, and stays good for its owner', async (_what, owner, stranger) => {
     bindCallerHeaders(['X-Tenant', 'Authorization']);
