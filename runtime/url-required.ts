@@ -14,11 +14,11 @@ export function askForLinksInstead(server: Server): void {
   const invoke = server['_invokeInputRequiredCapableHandler'] as Invoke | undefined;
   if (!invoke) return;
   const wrapped: Invoke = (method, handler, request, ctx) => {
-    const catching: Handler = (...args) => {
+    const catching: Handler = async (...args) => {
       try {
-        return handler(...args).catch(toQuestions);
+        return await handler(...args);
       } catch (error) {
-        return Promise.reject(error).catch(toQuestions);
+        return toQuestions(error);
       }
     };
     return invoke.call(server, method, isModern(server) ? catching : handler, request, ctx);
