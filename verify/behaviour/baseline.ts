@@ -1,0 +1,105 @@
+import { existsSync, statSync } from 'node:fs';
+import { UserError } from '../../analysis/user-error.js';
+import { isObject, isStringList, readJsonFile, type JsonObject } from '../json.js';
+import { USERS, type Question, type User } from './answers.js';
+import { parseScenario, type Scenario } from './scenario.js';
+
+export const BASELINE_FORMAT = 'mcp-migrate-baseline';
+/** Raise this only with a reader for every earlier version: users commit these files. */
+export const BASELINE_VERSION = 1;
+
+export const LISTS = ['tools', 'prompts', 'resources', 'resourceTemplates'] as const;
+export type ListName = (typeof LISTS)[number];
+
+export interface Failure {
+  /** The JSON-RPC code, where the server sent one. */
+  code?: number;
+  message: string;
+  /** The pages that a URL-elicitation-required error asks the user to open. */
+  links?: string[];
+}
+
+/** What a server shows before anything is called. A list that could not be fetched holds its failure. */
+export interface Surface extends Record<ListName, JsonObject[] | Failure> {
+  capabilities: string[];
+  instructions?: string;
+}
+
+export type Outcome = { result: JsonObject; error?: undefined } | { error: Failure; result?: undefined };
+
+export type Observation = Outcome & { questions: Question[]; progress: JsonObject[] };
+
+/** Schemas and results are kept as the server sent them, so that a later release can compare them more wisely. */
+export interface Baseline {
+  format: typeof BASELINE_FORMAT;
+  version: number;
+  revision: string;
+  usedReset: boolean;
+  scenario: Scenario;
+  surface: Surface;
+  /** Only where a client that cannot be asked is shown something else. */
+  surfaceWithoutAsks?: Surface;
+  /** One entry for each of the scenario's calls. */
+  calls: Record<User, Observation>[];
+}
+
+export function readBaseline(file: string): Baseline {
+  if (!existsSync(file)) {
+    throw new UserError(
+      `There is no baseline at ${file}. Run "mcp-migrate record" on the server as it was before migrating.`,
+    );
+  }
+  const stored = readEnvelope(file);
+  const scenario = parseScenario(stored.scenario, file);
+  const { calls, surface, surfaceWithoutAsks = surface } = stored;
+  const isCall = (call: unknown): boolean => isObject(call) && USERS.every((user) => isObservation(call[user]));
+  const hasCalls = Array.isArray(calls) && calls.length === scenario.calls.length && calls.every(isCall);
+  if (!hasCalls || !isSurface(surface) || !isSurface(surfaceWithoutAsks)) {
+    throw new UserError(
+      `The baseline ${file} is damaged: its ${hasCalls ? 'lists' : 'calls'} are incomplete. Record it again.`,
+    );
+  }
+  return { ...(stored as unknown as Baseline), scenario };
+}
+
+/** A slip in `--baseline` must not cost the user another file. */
+export function assertReplaceable(file: string): void {
+  if (!existsSync(file) || (statSync(file).isFile() && statSync(file).size === 0)) return;
+  try {
+    readEnvelope(file);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    throw new UserError(`${error.message} It was left as it is: delete it, or name another file with --baseline.`);
+  }
+}
+
+function readEnvelope(file: string): JsonObject {
+  const stored = readJsonFile(file, 'baseline');
+  if (
+    !isObject(stored) ||
+    stored.format !== BASELINE_FORMAT ||
+    !Number.isInteger(stored.version) ||
+    Number(stored.version) < 1
+  ) {
+    throw new UserError(`${file} is not a baseline written by "mcp-migrate record".`);
+  }
+  if (Number(stored.version) > BASELINE_VERSION) {
+    throw new UserError(
+      `The baseline ${file} has format version ${stored.version}, and this mcp-migrate reads up to ${BASELINE_VERSION}. Upgrade mcp-migrate.`,
+    );
+  }
+  return stored;
+}
+
+const isObjectList = (value: unknown): boolean => Array.isArray(value) && value.every(isObject);
+const isFailure = (value: unknown): boolean => isObject(value) && typeof value.message === 'string';
+
+function isSurface(value: unknown): boolean {
+  if (!isObject(value) || !isStringList(value.capabilities)) return false;
+  return LISTS.every((name) => isObjectList(value[name]) || isFailure(value[name]));
+}
+
+function isObservation(value: unknown): boolean {
+  if (!isObject(value) || !isObjectList(value.questions) || !isObjectList(value.progress)) return false;
+  return isObject(value.result) || isFailure(value.error);
+}

@@ -1,0 +1,123 @@
+import colors from 'picocolors';
+import type { Difference } from '../compare/differences.js';
+import { sameJson } from '../json.js';
+import { MODERN_REVISION } from '../revisions.js';
+import type { Target } from '../server/target.js';
+import { clip, count, printable, table } from '../text.js';
+import { USERS } from './answers.js';
+import { LISTS, type Baseline, type ListName, type Observation } from './baseline.js';
+import { weaknessesOf } from './record.js';
+import { callLabels, type Call } from './scenario.js';
+import { USER_LABELS, type Check, type VerifyReport } from './verify.js';
+
+const MAX_DIFF_LINES = 40;
+const MAX_LINE_LENGTH = 200;
+
+export interface RecordSummary extends Record<ListName, number> {
+  baseline: string;
+  revision: string;
+  calls: number;
+  warnings: string[];
+}
+
+export function summariseRecord(baseline: Baseline, file: string): RecordSummary {
+  const sizes = LISTS.map((name) => {
+    const list = baseline.surface[name];
+    return [name, Array.isArray(list) ? list.length : 0];
+  });
+  return {
+    baseline: file,
+    revision: baseline.revision,
+    ...(Object.fromEntries(sizes) as Record<ListName, number>),
+    calls: baseline.calls.length,
+    warnings: weaknessesOf(baseline),
+  };
+}
+
+export function printCallNotice(calls: Call[], { secrets }: Target): string {
+  return `${colors.yellow('These calls really run')}, several times each, and one scripted user accepts every question: ${secrets.excerpt(callLabels(calls).join(', '))}\n`;
+}
+
+export function printRecord(baseline: Baseline, file: string): string {
+  const { tools, prompts, resources, resourceTemplates, calls, warnings } = summariseRecord(baseline, file);
+  const describe = ({ questions, error, result }: Observation): string =>
+    `${count(questions.length, 'question')}, ${error || result.isError ? 'error' : 'result'}`;
+  const labels = callLabels(baseline.scenario.calls);
+  const rows = baseline.calls.map((call, index) => [
+    printable(labels[index] ?? ''),
+    ...USERS.map((user) => describe(call[user])),
+  ]);
+  const heading = ['', ...USERS.map((user) => colors.bold(USER_LABELS[user]))];
+  const contents = [count(tools, 'tool'), count(prompts, 'prompt'), count(resources + resourceTemplates, 'resource')];
+  return [
+    ...(calls > 0 ? [...table([heading, ...rows]), ''] : []),
+    ...warnings.map((warning) => `${colors.yellow('warning')} ${printable(clip(warning, 2 * MAX_LINE_LENGTH))}`),
+    `Recorded ${contents.join(', ')} and ${count(calls, 'call')} in ${file}.`,
+    ...(calls > 0
+      ? []
+      : ['No tool was called. To record questions and results too, start a scenario with --init-scenario FILE.']),
+    'Next: migrate, build, then run "mcp-migrate verify" on the same server.',
+    '',
+  ].join('\n');
+}
+
+export function printVerify({ checks, passed, calls }: VerifyReport): string {
+  const names = [...new Set(checks.map(({ name }) => name))];
+  const cell = (name: string, era: string): string => {
+    const check = checks.find((each) => each.name === name && each.era === era);
+    if (!check) return colors.dim('-');
+    return check.passed ? colors.green(check.verdict) : colors.red('FAILED');
+  };
+  const matrix = table([
+    ['', colors.bold('legacy'), colors.bold(MODERN_REVISION)],
+    ...names.map((name) => [printable(name), cell(name, 'legacy'), cell(name, 'modern')]),
+  ]);
+  const failed = checks.filter((check) => !check.passed);
+  const details = names.flatMap((name) => printFailures(failed.filter((check) => check.name === name)));
+  const closing = passed
+    ? `${colors.green('Passed')}: all ${checks.length} checks, in both eras.`
+    : `${colors.red('Failed')}: ${failed.length} of ${checks.length} checks.`;
+  const hasDiff = failed.some(({ differences }) => differences.some(({ diff }) => diff.length > 0));
+  const notes = [
+    ...(hasDiff
+      ? ['In a diff, - is the baseline and + is now. If a value differs on every run, mask it in --scenario.']
+      : []),
+    ...(passed && calls === 0
+      ? ['No tool was called, because the baseline has no scenario: only the lists were compared.']
+      : []),
+  ];
+  return [...matrix, '', ...details, closing, ...notes, ''].join('\n');
+}
+
+/** The failures of one row. What both eras show alike is printed once. */
+function printFailures(row: Check[]): string[] {
+  const [first, second] = row;
+  const isShared = first && second && sameJson(first.differences, second.differences);
+  return (isShared ? [first] : row).flatMap(({ name, era, differences }) => [
+    colors.bold(`${printable(name)} (${isShared ? 'both eras' : era})`),
+    ...differences.flatMap(printDifference),
+    '',
+  ]);
+}
+
+function printDifference({ summary, diff }: Difference): string[] {
+  const paint = (line: string): string =>
+    line.startsWith('-') ? colors.red(line) : line.startsWith('+') ? colors.green(line) : colors.dim(line);
+  const lines = diff.slice(0, MAX_DIFF_LINES).map((line) => paint(printable(focus(line, diff))));
+  if (diff.length > MAX_DIFF_LINES)
+    lines.push(colors.dim(`… ${count(diff.length - MAX_DIFF_LINES, 'more line')} in --format json`));
+  return [`  ${printable(summary)}`, ...lines.map((line) => `    ${line}`)];
+}
+
+/** Cuts a long line down to the place where it parts from the closest line on the other side. */
+function focus(line: string, diff: string[]): string {
+  if (line.length <= MAX_LINE_LENGTH) return line;
+  const sharedLength = (other: string): number => {
+    let index = 1;
+    while (index < line.length && line[index] === other[index]) index++;
+    return index;
+  };
+  const opposite = line.startsWith(' ') ? [] : diff.filter((other) => other[0] !== line[0] && !other.startsWith(' '));
+  const start = Math.max(0, ...opposite.map(sharedLength)) - MAX_LINE_LENGTH / 4;
+  return clip(start > 1 ? `${line[0]} …${line.slice(start)}` : line, MAX_LINE_LENGTH);
+}

@@ -1,0 +1,165 @@
+import {
+  Client,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  UrlElicitationRequiredError,
+  type RequestOptions,
+} from '@modelcontextprotocol/client';
+import { omit, type JsonObject } from '../json.js';
+import { allowsSseFallback } from '../probe/evidence.js';
+import { replyFromFailure } from '../probe/exchange.js';
+import { MODERN_REVISION, type Era } from '../revisions.js';
+import { CLIENT_INFO } from '../server/client-info.js';
+import { openLink, within, type Link } from '../server/link.js';
+import type { Target } from '../server/target.js';
+import { answerTo, ASK_METHODS, type Question, type User } from './answers.js';
+import type { Failure, Observation, Outcome } from './baseline.js';
+import type { Answer, Call } from './scenario.js';
+
+export interface Visitor {
+  era: Era;
+  user: User;
+  roots: string[];
+}
+
+/** What a retry carries besides the original request. */
+export interface RetryFields {
+  inputResponses?: JsonObject;
+  requestState?: string;
+}
+
+/** The request got no answer from the server at all, so it shows nothing about how the server behaves. */
+export class NoAnswer extends Error {}
+
+const ASKABLE = { elicitation: { form: {}, url: {} }, sampling: {}, roots: {} };
+const MAX_LIST_PAGES = 1000;
+
+/** A real SDK client with a scripted user, on one connection. */
+export class Session {
+  /** When the server last asked for roots or announced a changed list. */
+  lastStirred = 0;
+  /** How often the server has asked for anything, roots included. */
+  asks = 0;
+  #answers: Answer[] | undefined;
+  #questions: Question[] = [];
+  #progress: JsonObject[] = [];
+  readonly client: Client;
+
+  private constructor(
+    readonly target: Target,
+    readonly visitor: Visitor,
+    private readonly link: Link,
+  ) {
+    const canBeAsked = visitor.user !== 'cannot-be-asked';
+    this.client = new Client(CLIENT_INFO, {
+      capabilities: canBeAsked ? ASKABLE : {},
+      versionNegotiation: { mode: visitor.era === 'modern' ? { pin: MODERN_REVISION } : 'legacy' },
+      listMaxPages: MAX_LIST_PAGES,
+      // The SDK's messages quote the server, unfiltered.
+      logger: {},
+    });
+    for (const method of canBeAsked ? ASK_METHODS : []) {
+      this.client.setRequestHandler(method, (request) => this.#answer(request) as never);
+    }
+  }
+
+  static async open(target: Target, visitor: Visitor, sse = false): Promise<Session> {
+    const link = await openLink(target, { sse });
+    const session = new Session(target, visitor, link);
+    try {
+      await within(session.client.connect(link.transport, { timeout: target.timeoutMs }), target.timeoutMs);
+    } catch (error) {
+      await link.close();
+      const mayBeSse = visitor.era === 'legacy' && !sse && allowsSseFallback(replyFromFailure(error, target));
+      if (mayBeSse) return Session.open(target, visitor, true);
+      throw error;
+    }
+    session.#watchNotifications();
+    return session;
+  }
+
+  async close(): Promise<void> {
+    await this.link.close();
+  }
+
+  /** Makes the call as an application would: the SDK answers each question through the scripted user. */
+  async observe(call: Call): Promise<Observation> {
+    this.#answers = call.answers ?? [];
+    const questions = (this.#questions = []);
+    const progress = (this.#progress = []);
+    try {
+      return { questions, progress, ...(await this.#send(call, {}, {})) };
+    } finally {
+      this.#answers = undefined;
+      this.#progress = [];
+    }
+  }
+
+  /** Sends one round, and returns `input_required` as a result for the caller to answer. */
+  async sendRound(call: Call, fields: RetryFields): Promise<Outcome & { progress: JsonObject[] }> {
+    const progress = (this.#progress = []);
+    return { progress, ...(await this.#send(call, fields, { allowInputRequired: true })) };
+  }
+
+  /** Turns an error into what the server answered, and throws `NoAnswer` if it did not answer. */
+  failureOf(error: unknown): Failure {
+    const { message } = error as Error;
+    if (error instanceof UrlElicitationRequiredError) {
+      return { code: error.code, message, links: error.elicitations.map(({ url }) => url) };
+    }
+    if (error instanceof ProtocolError) return { code: error.code, message };
+    const code = error instanceof SdkError ? error.code : undefined;
+    if (code === SdkErrorCode.RequestTimeout) throw new NoAnswer(`no reply in ${this.target.timeoutMs / 1000} s`);
+    if (this.link.process?.exitCode !== undefined) throw new NoAnswer(this.link.process.describeExit());
+    const reply = replyFromFailure(error, this.target);
+    if (reply.kind === 'error') return { code: reply.error.code, message: reply.error.message };
+    if (reply.kind === 'dropped' || reply.kind === 'unreachable') throw new NoAnswer(reply.detail);
+    if (code === SdkErrorCode.ConnectionClosed) throw new NoAnswer('the connection closed');
+    if (reply.kind === 'status') return { message: reply.detail };
+    // A parser's message quotes a piece of the reply, which may be a piece of a credential.
+    return { message: error instanceof SyntaxError ? 'a malformed reply' : message };
+  }
+
+  async #send(call: Call, fields: RetryFields, extra: RequestOptions): Promise<Outcome> {
+    // Asking for progress is what makes the SDK send a token.
+    const options = { timeout: this.target.timeoutMs, resetTimeoutOnProgress: true, onprogress: () => {}, ...extra };
+    const { client } = this;
+    const { tool, prompt, resource = '' } = call;
+    try {
+      if (tool)
+        return { result: await client.callTool({ name: tool, arguments: call.arguments ?? {}, ...fields }, options) };
+      if (prompt) {
+        const values = (call.arguments ?? {}) as Record<string, string>;
+        return { result: await client.getPrompt({ name: prompt, arguments: values, ...fields }, options) };
+      }
+      return { result: await client.readResource({ uri: resource, ...fields }, { ...options, cacheMode: 'bypass' }) };
+    } catch (error) {
+      return { error: this.failureOf(error) };
+    }
+  }
+
+  #answer({ method, params }: Question): JsonObject {
+    this.asks++;
+    // A server may fetch roots at start-up or on first use, so only what it does with them is compared.
+    if (method === 'roots/list') this.lastStirred = Date.now();
+    // The modern era has no elicitationId, and a random one would shift the numbers of masked ids.
+    else this.#questions.push({ method, params: omit(params ?? {}, 'elicitationId') });
+    // The scenario consents to its own calls, and to nothing that a server asks between them.
+    const user = this.#answers ? this.visitor.user : 'declines';
+    return answerTo({ method, params }, user, this.#answers ?? [], this.visitor.roots);
+  }
+
+  /** Progress is read off the wire: the SDK adds notices of its own, and drops one that arrives with the result. */
+  #watchNotifications(): void {
+    const { transport } = this.link;
+    const deliver = transport.onmessage;
+    transport.onmessage = (message, extra) => {
+      if ('method' in message && message.method === 'notifications/progress') {
+        this.#progress.push(omit(message.params ?? {}, 'progressToken', '_meta'));
+      }
+      if ('method' in message && message.method.endsWith('/list_changed')) this.lastStirred = Date.now();
+      deliver?.(message, extra);
+    };
+  }
+}

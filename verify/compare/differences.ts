@@ -1,0 +1,109 @@
+import { structuredPatch } from 'diff';
+import type { ListName, Observation, Surface } from '../behaviour/baseline.js';
+import { canonicalJson, isObject, omit, sameJson, type JsonObject } from '../json.js';
+import type { Era } from '../revisions.js';
+import { comparableFailure, comparableOutcome, comparableQuestions, withoutProtocolMeta } from './comparable.js';
+import { movedFromZod3, normaliseSchema } from './schema.js';
+
+export interface Difference {
+  summary: string;
+  /** Lines that start with `-` (recorded), `+` (now) or a space. */
+  diff: string[];
+}
+
+const ITEMS: Record<ListName, { noun: string; id: string }> = {
+  tools: { noun: 'tool', id: 'name' },
+  prompts: { noun: 'prompt', id: 'name' },
+  resources: { noun: 'resource', id: 'uri' },
+  resourceTemplates: { noun: 'resource template', id: 'uriTemplate' },
+};
+const MAX_EDITS = 2000;
+
+export function compareServers(before: Surface, after: Surface): Difference[] {
+  const lost = before.capabilities.filter((name) => !after.capabilities.includes(name));
+  return [
+    ...lost.map((name) => ({ summary: `the capability ${name} is gone`, diff: [] })),
+    ...differ('the instructions changed', before.instructions ?? '', after.instructions ?? ''),
+  ];
+}
+
+/** Items are matched by name, so their order and their split into pages do not count. */
+export function compareLists(name: ListName, before: Surface, after: Surface, era: Era): Difference[] {
+  const [was, now] = [before[name], after[name]];
+  if (!Array.isArray(was) || !Array.isArray(now)) {
+    const describe = (list: Surface[ListName]): unknown =>
+      Array.isArray(list) ? { listed: list.length } : comparableFailure(list);
+    return differ(Array.isArray(now) ? 'the list no longer fails' : 'the list fails', describe(was), describe(now));
+  }
+  const { noun, id } = ITEMS[name];
+  const [wasById, nowById] = [groupBy(was, id), groupBy(now, id)];
+  return [...new Set([...wasById.keys(), ...nowById.keys()])].flatMap((key) => {
+    const [olds, news] = [wasById.get(key) ?? [], nowById.get(key) ?? []];
+    if (news.length === 0) return [{ summary: `${noun} ${key} is gone`, diff: [] }];
+    if (olds.length === 0) return [{ summary: `${noun} ${key} is new`, diff: [] }];
+    if (olds.length !== news.length)
+      return differ(`${noun} ${key} is listed a different number of times`, olds.length, news.length);
+    return olds.flatMap((old, index) =>
+      differ(`${noun} ${key} changed`, ...comparableItems(old, news[index] ?? {}, era)),
+    );
+  });
+}
+
+function groupBy(items: JsonObject[], property: string): Map<unknown, JsonObject[]> {
+  const groups = new Map<unknown, JsonObject[]>();
+  for (const item of items) groups.set(item[property], [...(groups.get(item[property]) ?? []), item]);
+  return groups;
+}
+
+function comparableItems(before: JsonObject, after: JsonObject, era: Era): [JsonObject, JsonObject] {
+  const comparable = (item: JsonObject): JsonObject => {
+    // `execution` is about tasks, which the modern era moved to an extension; "forbidden" is its default.
+    const hasNoTasks = era === 'modern' || (isObject(item.execution) && item.execution.taskSupport === 'forbidden');
+    const result = withoutProtocolMeta(hasNoTasks ? omit(item, 'execution') : item);
+    for (const key of ['inputSchema', 'outputSchema']) {
+      result[key] = normaliseSchema(item[key], { acrossZodVersions: movedFromZod3(before[key], after[key]) });
+    }
+    const promptArguments = Array.isArray(item.arguments) ? item.arguments : [];
+    result.arguments =
+      promptArguments.length > 0 ? promptArguments.map((each) => ({ required: false, ...each })) : undefined;
+    return result;
+  };
+  return [comparable(before), comparable(after)];
+}
+
+export function compareCalls(before: Observation, after: Observation, era: Era): Difference[] {
+  if (era === 'modern' && deliversLinksInstead(before, after)) return [];
+  const [was, now] = [before.questions.length, after.questions.length];
+  const aboutQuestions =
+    now === 0 ? 'it no longer asks' : now === was ? 'the questions changed' : `it asks ${now} times instead of ${was}`;
+  return [
+    ...differ(aboutQuestions, comparableQuestions(before.questions), comparableQuestions(after.questions)),
+    ...differ('the progress changed', before.progress, after.progress),
+    ...differ('the result changed', comparableOutcome(before), comparableOutcome(after)),
+  ];
+}
+
+/** The modern era has no URL-elicitation-required error. The call must still fail, and the links reach the user. */
+function deliversLinksInstead(before: Observation, after: Observation): boolean {
+  const links = before.error?.links ?? [];
+  if (links.length === 0 || !(after.error ?? after.result.isError)) return false;
+  const shown = JSON.stringify([after.questions, after.error, after.result]);
+  const otherQuestions = ({ questions }: Observation): unknown =>
+    comparableQuestions(questions.filter(({ params }) => !links.includes(String(params?.url))));
+  return links.every((link) => shown.includes(link)) && sameJson(otherQuestions(before), otherQuestions(after));
+}
+
+function differ(summary: string, before: unknown, after: unknown): Difference[] {
+  if (sameJson(before, after)) return [];
+  const [was, now] = [linesOf(before), linesOf(after)];
+  const patch = structuredPatch('', '', was, now, '', '', { context: 3, maxEditLength: MAX_EDITS });
+  const diff = patch?.hunks.flatMap(({ lines }, index) => (index > 0 ? [' …', ...lines] : lines));
+  return [{ summary, diff: diff ?? [' (too many changes to show)'] }];
+}
+
+/** Text of several lines is broken after each `\n`, so that the diff points at the line that changed. */
+function linesOf(value: unknown): string {
+  const breakText = (line: string): string =>
+    line.replace(/\\./g, (escape) => (escape === '\\n' ? `\\n\n${/^ */.exec(line)?.[0]}  ` : escape));
+  return `${canonicalJson(value, 2).split('\n').map(breakText).join('\n')}\n`;
+}

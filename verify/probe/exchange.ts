@@ -1,0 +1,119 @@
+import {
+  isJSONRPCErrorResponse,
+  isJSONRPCResultResponse,
+  SdkHttpError,
+  SseError,
+  type JSONRPCRequest,
+} from '@modelcontextprotocol/client';
+import { UserError } from '../../analysis/user-error.js';
+import { isObject, tryParseJson, type JsonObject } from '../json.js';
+import { openLink, TimeoutError, within, type Link, type TransportName } from '../server/link.js';
+import type { Target } from '../server/target.js';
+
+export interface RpcError {
+  code: number;
+  message: string;
+  data?: unknown;
+}
+
+export type Reply =
+  | { kind: 'result'; result: JsonObject }
+  | { kind: 'error'; error: RpcError; status?: number }
+  | { kind: 'status'; status: number; detail: string }
+  | { kind: 'silence'; wasListening: boolean; detail: string }
+  | { kind: 'malformed' | 'dropped' | 'unreachable'; detail: string };
+
+export interface Exchange {
+  reply: Reply;
+  transport: TransportName;
+  hasSession: boolean;
+  /** The first line on stdout that was no protocol message. */
+  strayOutput?: string;
+}
+
+const REQUEST_ID = 1;
+const PING_ID = 2;
+const DROPPED_CODES = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'];
+
+/**
+ * Sends one request as the first on a new connection. The SDK's client would turn the reply into a verdict; the probe
+ * needs the reply itself, to tell proof from guesswork.
+ */
+export async function exchange(
+  target: Target,
+  request: Pick<JSONRPCRequest, 'method' | 'params'>,
+  options: { sse?: boolean } = {},
+): Promise<Exchange> {
+  let link: Link | undefined;
+  let strayOutput: string | undefined;
+  let reply: Reply;
+  const timers: NodeJS.Timeout[] = [];
+  try {
+    link = await openLink(target, options);
+    const { transport, name, process: server } = link;
+    const replied = new Promise<Reply>((settle, fail) => {
+      // A server that answers a later ping has read the request and ignores it. One that does not may be starting.
+      const patience = Math.max(target.timeoutMs / 10, 2000);
+      const ignored: Reply = { kind: 'silence', wasListening: true, detail: 'no reply, though it answers a ping' };
+      const ping = (): void => void transport.send({ jsonrpc: '2.0', id: PING_ID, method: 'ping' }).catch(fail);
+      if (name === 'stdio' && request.method === 'server/discover') timers.push(setTimeout(ping, patience));
+
+      transport.onmessage = (message) => {
+        if (!isJSONRPCResultResponse(message) && !isJSONRPCErrorResponse(message)) return;
+        if (message.id === PING_ID) timers.push(setTimeout(settle, patience, ignored));
+        else if (isJSONRPCErrorResponse(message)) settle({ kind: 'error', error: message.error });
+        else if (message.id === REQUEST_ID) settle({ kind: 'result', result: message.result });
+      };
+      const dropped = (): void => settle({ kind: 'dropped', detail: 'the connection closed without a reply' });
+      if (server && name === 'stdio') {
+        transport.onclose = () =>
+          settle({ kind: server.startFailure ? 'unreachable' : 'dropped', detail: server.describeExit() });
+        server.onstray = (line) => {
+          if (!/^\s*\{.*"jsonrpc"/.test(line)) strayOutput ??= target.secrets.excerpt(line);
+          if (line.includes('"jsonrpc"') && /"(result|error)"/.test(line))
+            settle({ kind: 'malformed', detail: 'a malformed reply' });
+        };
+      }
+      const message = { jsonrpc: '2.0' as const, id: REQUEST_ID, ...request };
+      transport
+        .start()
+        .then(() => transport.send(message, { onRequestStreamEnd: dropped }))
+        .catch(fail);
+    });
+    reply = await within(replied, target.timeoutMs);
+  } catch (error) {
+    reply = replyFromFailure(error, target);
+  }
+  timers.forEach(clearTimeout);
+  const transport = link?.name ?? 'streamable-http';
+  const hasSession = transport === 'http+sse' || link?.transport.sessionId !== undefined;
+  await link?.close();
+  return { reply, transport, hasSession, strayOutput };
+}
+
+export function replyFromFailure(error: unknown, { secrets }: Target): Reply {
+  const { message, cause } = error as Error;
+  if (error instanceof TimeoutError) return { kind: 'silence', wasListening: false, detail: message };
+  if (error instanceof UserError) return { kind: 'unreachable', detail: message };
+  if (error instanceof SdkHttpError) {
+    const { status } = error;
+    const body = tryParseJson(String(error.data.text));
+    const rpcError = isObject(body) ? body.error : undefined;
+    if (isObject(rpcError) && typeof rpcError.code === 'number') {
+      return { kind: 'error', status, error: { ...rpcError, code: rpcError.code, message: String(rpcError.message) } };
+    }
+    const redirect = status < 400 ? `: ${secrets.excerpt(message.replace(/^Error POSTing to endpoint: /, ''))}` : '';
+    return { kind: 'status', status, detail: `HTTP ${status}${redirect}` };
+  }
+  // The HTTP+SSE transport gives the status of a POST only in its message.
+  const status = error instanceof SseError ? error.code : Number(/\(HTTP (\d+)\)/.exec(message)?.[1]);
+  if (status && status >= 300) return { kind: 'status', status, detail: `HTTP ${status}` };
+  if (error instanceof TypeError && cause instanceof Error) {
+    const { code = '' } = cause as NodeJS.ErrnoException;
+    if (DROPPED_CODES.includes(code)) return { kind: 'dropped', detail: 'the connection was dropped' };
+    return { kind: 'unreachable', detail: `cannot connect: ${secrets.excerpt(cause.message || code)}` };
+  }
+  // A parser's message quotes a piece of the reply, which may be a piece of a credential.
+  const isContentType = message.startsWith('Unexpected content type');
+  return { kind: 'malformed', detail: `a malformed reply${isContentType ? ` (${secrets.excerpt(message)})` : ''}` };
+}
