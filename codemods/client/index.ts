@@ -1,3 +1,7 @@
 import type { Codemod } from '../migration.js';
+import { doubtfulErrorCodes, errorCodes } from './error-codes.js';
+import { errorGuards } from './error-guards.js';
 
-export const clientCodemods: Codemod[] = [];
+export { errorCodes };
+
+export const clientCodemods: Codemod[] = [errorCodes, doubtfulErrorCodes, errorGuards];

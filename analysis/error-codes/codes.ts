@@ -1,0 +1,158 @@
+// Decides what each error number between -32000 and -32004 means where it stands.
+import { derive, type Facts } from '../facts.js';
+import type { Constant } from '../flow/values.js';
+import { handlersOf } from '../handlers.js';
+import { serversOf } from '../servers.js';
+import type { Node } from '../syntax/nodes.js';
+import { contains, isWritten, keyOf, numberOf, withWrappers } from '../syntax/tree.js';
+import { requestsBehind, requestsOf } from './caught.js';
+import { alternativesOf, type Check, checkOf, errorOf } from './checks.js';
+import { classTestsOver } from './class-tests.js';
+import { commentsAt, messageBeside, nameOfNumber, wordsAround } from './evidence.js';
+import { INVALID_PARAMS, type Meaning, meaningSaid, meaningsOf, saysOwn, wordsOf } from './meanings.js';
+
+export interface MovedCode {
+  /** The number or, in a check, whatever stands for it. */
+  node: Node;
+  meaning: Meaning;
+  /** `extend` keeps the old number beside the new code, for peers that still send it. `doubt` changes nothing. */
+  action: 'replace' | 'extend' | 'doubt';
+  check?: Check;
+}
+
+type Verdict = Pick<MovedCode, 'meaning' | 'action'> | undefined;
+
+/** One literal, and what it means by its own name or message. */
+interface Source {
+  node: Node;
+  number: number;
+  verdict: Verdict;
+}
+
+export const movedCodesOf = derive((facts): MovedCode[] => {
+  const literals = facts.files
+    .flatMap((file) => file.nodesOf('UnaryExpression'))
+    .filter((node) => meaningsOf(numberOf(node) ?? 0).length);
+  if (!literals.length) return [];
+  const sources = literals
+    .filter((node) => !checkOf(node))
+    .map((node): Source => ({ node, number: numberOf(node)!, verdict: judgeSource(facts, node) }));
+  const checks = facts.files.flatMap(({ nodes }) => nodes).flatMap((node) => numberCheckOf(facts, node) ?? []);
+
+  const isReceived = ({ node }: Source): boolean =>
+    checks.some(({ check, literal }) => literal === node && check.form !== 'assertion');
+  // The SDK sends -32602 for -32002 anyway, so a constant that also recognises old peers keeps its value.
+  const changed = sources.filter((source) => {
+    const kind = source.verdict?.meaning.kind;
+    return kind === 'draft' || (kind === 'resource' && !isReceived(source));
+  });
+  const checked = checks.flatMap(({ check, literal }) => {
+    if (changed.some(({ node }) => node === literal)) return [];
+    const verdict = judgeCheck(facts, check, literal, sources);
+    return verdict && !acceptsNewCode(facts, check, verdict.meaning) ? { node: check.code, check, ...verdict } : [];
+  });
+  return [...changed.map(({ node, verdict }) => ({ node, ...verdict! })), ...checked];
+});
+
+/** A check for one of the numbers, written out or through a constant. */
+function numberCheckOf(facts: Facts, node: Node): { check: Check; literal: Node } | undefined {
+  if (node.type !== 'UnaryExpression' && node.type !== 'Identifier' && node.type !== 'MemberExpression') return;
+  const check = checkOf(node);
+  if (!check) return undefined;
+  const [only, ...others] = facts.valuesOf(node);
+  if (only?.kind !== 'constant' || others.length || !meaningsOf(Number(only.value)).length) return undefined;
+  return namesConstant(node, only) ? { check, literal: only.node } : undefined;
+}
+
+/** False for the `error.code` that a number flows into. */
+function namesConstant(node: Node, constant: Constant): boolean {
+  if (node === constant.node) return true;
+  const name = node.type === 'MemberExpression' ? keyOf(node) : node.type === 'Identifier' ? node.name : undefined;
+  return !isWritten(node) && !/^(error |err )?code$/.test(wordsOf(name ?? 'code'));
+}
+
+function judgeSource(facts: Facts, node: Node): Verdict {
+  const number = numberOf(node)!;
+  const tiers = [nameOfNumber(node), messageBeside(node), commentsAt(node)].filter(Boolean);
+  const [nearest = ''] = tiers;
+  const meaning =
+    meaningSaid(number, nearest) ?? (isInResourceRead(facts, node) ? notFound(number, nearest) : undefined);
+  // A table from numbers to texts is looked up by what old peers send too.
+  const { parent } = withWrappers(node);
+  const isKey = parent.type === 'Property' && contains(parent.key, node);
+  if (meaning) return { meaning, action: isKey && meaning.kind !== 'draft' ? 'doubt' : 'replace' };
+  return saysOwn(nearest) ? undefined : doubtAbout(number, tiers);
+}
+
+function notFound(number: number, words: string): Meaning | undefined {
+  return meaningsOf(number).find(({ kind, hints }) => kind === 'resource' && hints.test(words));
+}
+
+function isInResourceRead(facts: Facts, node: Node): boolean {
+  return handlersOf(facts).some(({ method, bodies }) => {
+    return method === 'resources/read' && bodies.some((body) => contains(body, node));
+  });
+}
+
+function doubtAbout(number: number, tiers: string[]): Verdict {
+  const meaning = meaningsOf(number).find(({ kind, says, hints }) => {
+    return tiers.some((words) => says.test(words) || (kind === 'draft' && hints.test(words)));
+  });
+  return meaning && { meaning, action: 'doubt' };
+}
+
+function judgeCheck(facts: Facts, check: Check, literal: Node, sources: Source[]): Verdict {
+  const number = numberOf(literal)!;
+  const isNamed = literal !== check.code;
+  const name = isNamed ? nameOfNumber(literal) : '';
+  const tiers = name ? [name] : wordsAround(check);
+  const telling = tiers.find((words) => saysOwn(words) || meaningSaid(number, words));
+  const said = telling ? meaningSaid(number, telling) : undefined;
+  if (!said && (telling || name)) return undefined;
+
+  const error = errorOf(check);
+  const requests = error ? requestsBehind(facts, error) : [];
+  const classes = error ? classTestsOver(facts, error).map(({ path }) => path) : [];
+  const isSdkError = requests.length > 0 || classes.length > 0;
+  const sent = sources.filter((source) => source.number === number && !facts.isTest(source.node.file));
+  const moved = sent.flatMap(({ verdict }) => (verdict?.action === 'replace' ? verdict.meaning : []));
+  const projectMeaning = moved.length === sent.length && new Set(moved).size === 1 ? moved[0] : undefined;
+  const isAssertion = check.form === 'assertion';
+
+  const byOrigin = meaningsOf(number).find(({ kind }) => {
+    if (kind === 'resource') return requests.some((path) => path.endsWith('readResource'));
+    return kind === 'local' && isSdkError && !(isAssertion && sent.length);
+  });
+  const meaning = said ?? byOrigin ?? (projectMeaning?.kind === 'local' ? undefined : projectMeaning);
+  if (!meaning) {
+    const unexplained = isSdkError && !sent.length && meaningsOf(number).find(({ kind }) => kind === 'draft');
+    return unexplained ? { meaning: unexplained, action: 'doubt' } : doubtAbout(number, tiers);
+  }
+  switch (meaning.kind) {
+    case 'draft':
+      // What the project itself sends and keeps, its checks must go on matching.
+      return { meaning, action: isNamed || (isAssertion && sent.length && !moved.length) ? 'doubt' : 'replace' };
+    case 'resource':
+      return { meaning, action: !isAssertion ? 'extend' : serversOf(facts).length ? 'replace' : 'doubt' };
+    case 'local': {
+      if (!isSdkError && (!error || isAnswerOnWire(error) || !requestsOf(facts).size)) return undefined;
+      if (isAssertion) return { meaning, action: isSdkError ? 'replace' : 'doubt' };
+      // Servers answer with these numbers too, so the number goes only where nothing but the SDK's error is meant.
+      const isOnlyLocal = said && isSdkError && !isNamed && !sent.length && check.form !== 'list';
+      return { meaning, action: isOnlyLocal || classes.join() === 'SdkError' ? 'replace' : 'extend' };
+    }
+  }
+}
+
+/** `message.error.code` is what a peer sent, which SDK 2 does not change. */
+function isAnswerOnWire(error: Node): boolean {
+  return error.type === 'MemberExpression' && keyOf(error) === 'error';
+}
+
+function acceptsNewCode(facts: Facts, check: Check, { kind, becomes }: Meaning): boolean {
+  const path = kind === 'resource' ? /\.InvalidParams$/ : new RegExp(`^SdkErrorCode\\.${becomes}$`);
+  const number = kind === 'resource' ? INVALID_PARAMS : becomes;
+  return alternativesOf(check).some((node) => {
+    return facts.constantsOf(node).includes(number) || facts.sdkValuesOf(node, path).length > 0;
+  });
+}

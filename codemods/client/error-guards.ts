@@ -1,0 +1,58 @@
+// Lets SDK 2's timeouts and closed connections through the class tests and types that SDK 1's passed.
+import { type Check, errorOf } from '../../analysis/error-codes/checks.js';
+import { type ClassTest, classTestsOf, classTestsOver } from '../../analysis/error-codes/class-tests.js';
+import { errorGuardsOf, localChecksOf } from '../../analysis/error-codes/guards.js';
+import type { Facts } from '../../analysis/facts.js';
+import type { Node } from '../../analysis/syntax/nodes.js';
+import { bindingOf } from '../../analysis/syntax/scope.js';
+import { descendants, statementOf, textOf, unwrap } from '../../analysis/syntax/tree.js';
+import type { Codemod, Migration } from '../migration.js';
+import { joined, withParentheses } from './parentheses.js';
+import { importShared } from './sdk-names.js';
+
+export const errorGuards: Codemod = (migration) => {
+  const { facts, edit } = migration;
+  for (const test of classTestsOf(facts)) {
+    const guard = errorGuardsOf(facts).get(test.name);
+    if (guard === 'mixed' && test.site.type !== 'CallExpression') acceptBothClasses(migration, test);
+    else if (guard) edit.replace(test.name, importShared(migration, test.name, 'SdkError'));
+  }
+  const checks = [...localChecksOf(facts).keys()].filter(({ site }) => site.file.isTypeScript);
+  for (const node of new Set(checks.flatMap((check) => tooNarrowIn(facts, check)))) {
+    if (node.type === 'TSNumberKeyword') {
+      edit.replace(node, node.parent.type === 'TSArrayType' ? '(number | string)' : 'number | string');
+    } else if (node.parent.type === 'SwitchStatement') edit.wrap(node, '', ' as number | string');
+    else edit.wrap(node, '(', ' as number | string)');
+  }
+};
+
+function acceptBothClasses(migration: Migration, { site, name, error, path }: ClassTest): void {
+  const { edit } = migration;
+  if (path === 'McpError') edit.replace(name, importShared(migration, name, 'ProtocolError'));
+  const local = importShared(migration, name, 'SdkError');
+  if (site.type === 'TSAsExpression') edit.wrap(name, '', ` | ${local}`);
+  else edit.replace(site, ...joined(site, [site], '||', [...withParentheses(error), ` instanceof ${local}`]));
+}
+
+/** What keeps a check from comparing with a string: a `number` in a type, or else the code that it reads. */
+function tooNarrowIn(facts: Facts, check: Check): Node[] {
+  const numbersIn = (node: Node): Node[] => descendants(node).filter(({ type }) => type === 'TSNumberKeyword');
+  if (check.form === 'assertion') return [];
+  if (check.form === 'list') return numbersIn(statementOf(check.code));
+  const error = errorOf(check);
+  const tests = error ? classTestsOver(facts, error) : [];
+  if (tests.some(({ name, path }) => path === 'SdkError' || errorGuardsOf(facts).has(name))) return [];
+  const type = declaredTypeOf(error ?? check.subject);
+  if (!type || type.type === 'TSAnyKeyword' || type.type === 'TSUnknownKeyword') return [];
+  const code = descendants(type).find((each) => each.type === 'TSPropertySignature' && textOf(each.key) === 'code');
+  if (!code) return [check.subject];
+  return /\b(any|unknown|string)\b/.test(textOf(code)) ? [] : numbersIn(code);
+}
+
+function declaredTypeOf(error: Node): Node | undefined {
+  if (error.type === 'TSAsExpression' || error.type === 'TSTypeAssertion') return error.typeAnnotation;
+  const bare = unwrap(error);
+  const binding = bare.type === 'Identifier' ? bindingOf(bare) : undefined;
+  const init = binding?.declaration.type === 'VariableDeclarator' && binding.declaration.init;
+  return binding?.identifier.typeAnnotation?.typeAnnotation ?? (init ? declaredTypeOf(init) : undefined);
+}
