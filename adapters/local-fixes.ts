@@ -1,13 +1,16 @@
 // The edits that are complete and safe within one file, for `eslint --fix` and the per-file jscodeshift transforms.
 import type { SourceFile } from '../analysis/source-file.js';
 import type { Node, Span } from '../analysis/syntax/nodes.js';
+import { errorCodes } from '../codemods/client/error-codes.js';
 import { Editor } from '../codemods/edit/editor.js';
 import { Imports } from '../codemods/imports/imports.js';
 import type { Codemod } from '../codemods/migration.js';
 import type { Review } from '../rules/review.js';
 import type { Finding, Rule } from '../rules/rule.js';
 
-const CODEMODS_BY_RULE: Record<string, Codemod> = {};
+const CODEMODS_BY_RULE: Record<string, Codemod> = {
+  'no-renumbered-error-code': errorCodes,
+};
 
 export interface TextEdit extends Span {
   text: string;

@@ -1,6 +1,8 @@
+import { askingHandlersOf } from '../analysis/asking-handlers.js';
 import type { Entry } from '../analysis/entries.js';
+import type { Node } from '../analysis/syntax/nodes.js';
 import type { Review } from '../rules/review.js';
-import type { Replicas } from './audit-types.js';
+import type { Remark, Replicas } from './audit-types.js';
 import type { Locate } from './places.js';
 
 /** Whether the entry, once migrated, can run as several processes behind a plain load balancer. */
@@ -9,8 +11,21 @@ export function replicasOf(review: Review, entry: Entry, locate: Locate): Replic
   if (entry.kind === 'sse') {
     return { verdict: 'no', reasons: [{ text: 'Each message has to reach the process that holds its stream.' }] };
   }
-  const reasons = review.findings
+  const at = ({ file, start }: Node, text: string): Remark => ({ text, place: locate(file, start) });
+  const asking = askingHandlersOf(review.facts).filter(({ handler }) =>
+    handler.servers.some((server) => entry.servers.includes(server)),
+  );
+  const held = asking.flatMap(({ name, obstacle }) =>
+    obstacle
+      ? at(obstacle.node, `\`${name}\` waits for input in memory, since this keeps it from being replayed.`)
+      : [],
+  );
+  const sessionState = review.findings
     .filter(({ rule, blocks }) => rule.id === 'no-session-state' && blocks?.includes(entry))
-    .map(({ node, message }) => ({ text: message, place: locate(node.file, node.start) }));
-  return { verdict: reasons.length ? 'no' : 'yes', reasons };
+    .map(({ node, message }) => at(node, message));
+  if (held.length || sessionState.length) return { verdict: 'no', reasons: [...held, ...sessionState] };
+
+  const needsKey = asking.length > 0 && review.erasAfter(entry) !== 'legacy';
+  const reasons = needsKey ? [{ text: 'Give every replica the same `MCP_REQUEST_STATE_KEY`.' }] : [];
+  return { verdict: 'yes', reasons };
 }

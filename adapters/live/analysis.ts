@@ -1,11 +1,10 @@
 import { Facts } from '../../analysis/facts.js';
 import type { Project } from '../../analysis/project/project.js';
+import { specifiersIn } from '../../analysis/project/read-source.js';
 import { mentionsMcp } from '../../analysis/relevance.js';
 import type { SourceFile } from '../../analysis/source-file.js';
 import { Review } from '../../rules/review.js';
 import type { Options } from '../../rules/rule.js';
-
-const IMPORTS = /\b(?:from|import|require)\s*\(?\s*['"][^'"\n]+/g;
 
 /** The reviews of a project as it once stood, and which later changes leave them true. */
 export class Analysis {
@@ -35,7 +34,7 @@ export class Analysis {
   /** Whether this new version of a file stands apart from MCP, as the old one did. */
   ignores(edited: SourceFile): boolean {
     const old = this.project.fileAt(edited.path);
-    if (!old || mentionsMcp(edited) || String(old.text.match(IMPORTS)) !== String(edited.text.match(IMPORTS))) {
+    if (!old || mentionsMcp(edited) || String(specifiersIn(old)) !== String(specifiersIn(edited))) {
       return false;
     }
     return !this.hasMcp || (this.facts !== undefined && !this.facts.flowOf(old).files.has(old));
