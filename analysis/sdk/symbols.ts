@@ -53,7 +53,7 @@ const RENAMED = new Map(
 );
 
 const REMOVED = words(`
-  ClientTasksCapabilitySchema ServerTasksCapabilitySchema ListChangedOptionsBaseSchema IsomorphicHeaders RequestInfo
+  ClientTasksCapabilitySchema ServerTasksCapabilitySchema ListChangedOptionsBaseSchema
   getCompleter unwrapCompletable COMPLETABLE_SYMBOL CompletableMeta McpZodTypeKind CompletableDef
   requestBodyTooLargeMessage resolveMaxRequestBodySize MAX_BATCH_SIZE SafeUrlSchema OptionalSafeUrlSchema
   mediaTypeEssence TaskRequestOptions RequestTaskStore normalizeHeaders isWithinOrigin followWithinOrigin
@@ -63,8 +63,16 @@ const REMOVED = words(`
 /** These describe a field of a form. Every other name that ends in `Schema` is a zod schema. */
 const FIELD_TYPE = /^(Boolean|String|Number|(\w+Select|LegacyTitled)?Enum)Schema$/;
 
-/** What the copied runtime has in place of an export that SDK 2 dropped. */
-const SUPPLIED = words('');
+/** Types that SDK 2 dropped, and that zod or the copied runtime has. */
+const SUPPLIED = new Map<string, Destination>([
+  ['IsomorphicHeaders', { module: RUNTIME, name: 'IsomorphicHeaders' }],
+  ['RequestInfo', { module: RUNTIME, name: 'RequestInfo' }],
+  ['ZodRawShapeCompat', { module: 'zod', name: 'ZodRawShape' }],
+  ['AnySchema', { module: 'zod', name: 'ZodType' }],
+  ['AnyObjectSchema', { module: 'zod', name: 'ZodType' }],
+  ['SchemaOutput', { module: 'zod', name: 'output' }],
+  ['SchemaInput', { module: 'zod', name: 'input' }],
+]);
 
 /** `server/mcp` for any spelling of that module. Undefined for another package. */
 export function sdk1PathOf(specifier: string): string | undefined {
@@ -79,7 +87,7 @@ export function mainModuleOf(path: string): string | undefined {
 
 /** Undefined where SDK 2 has nothing of the kind. */
 export function destinationOf(path: string, name: string): Destination | undefined {
-  if (SUPPLIED.has(name)) return { module: RUNTIME, name };
+  if (SUPPLIED.has(name)) return SUPPLIED.get(name);
   const module = mainModuleOf(path);
   if (!module || REMOVED.has(name)) return undefined;
   if (name === 'RequestHandlerExtra') return { module: SERVER, name: 'ServerContext' };

@@ -1,4 +1,7 @@
+import type { Facts } from '../facts.js';
 import type { Package, Project } from '../project/project.js';
+import { isRuntimeCopy } from '../runtime-copy.js';
+import type { Node } from '../syntax/nodes.js';
 
 /** The lowest version that a range allows, as numbers. Undefined for `*`, a tag or a link. */
 export function lowestVersion(range: string | undefined): [major: number, minor: number] | undefined {
@@ -21,4 +24,38 @@ export function zodMajorOf(project: Project, pkg: Package): 3 | 4 {
   const sdk =
     project.lockedVersion(pkg, '@modelcontextprotocol/sdk') ?? project.declaredRange(pkg, '@modelcontextprotocol/sdk');
   return !/^[\^>]/.test(sdk ?? '') && isBelow(sdk, 1, 23) ? 3 : 4;
+}
+
+const ZOD_IMPORT = /(?:from|import|require)\s*\(?\s*['"](zod(?:\/[\w/-]+)?)['"]/g;
+const importsByPackage = new WeakMap<Package, Set<string>>();
+
+/** The entries of zod that a package's own code imports, such as `zod` and `zod/v4`. */
+export function zodEntriesOf(pkg: Package): Set<string> {
+  let entries = importsByPackage.get(pkg);
+  if (entries) return entries;
+  const files = pkg.files.filter(({ text }) => text.includes('zod') && !isRuntimeCopy(text));
+  entries = new Set(files.flatMap(({ text }) => Array.from(text.matchAll(ZOD_IMPORT), (found) => found[1]!)));
+  importsByPackage.set(pkg, entries);
+  return entries;
+}
+
+export function majorOfEntry(project: Project, pkg: Package, entry: string): 3 | 4 {
+  if (entry === 'zod') return zodMajorOf(project, pkg);
+  return entry.startsWith('zod/v3') ? 3 : 4;
+}
+
+/** The major version of zod that made a schema, or an object of schemas. Where that is out of sight, the package's. */
+export function zodMajorAt(facts: Facts, node: Node): 3 | 4 {
+  const { project } = facts;
+  const pkg = project.packageOf(node.file);
+  const values = new Set(facts.valuesOf(node));
+  for (const value of values) {
+    if (value.kind === 'external' && /^zod(\/|$)/.test(value.module)) {
+      return majorOfEntry(project, value.site ? project.packageOf(value.site.file) : pkg, value.module);
+    }
+    if (value.kind === 'object')
+      for (const field of facts.flowOf(node.file).read([value], undefined)) values.add(field);
+  }
+  const majors = [...zodEntriesOf(pkg)].map((entry) => majorOfEntry(project, pkg, entry));
+  return majors.length && majors.every((major) => major === majors[0]) ? majors[0]! : zodMajorOf(project, pkg);
 }

@@ -3,7 +3,7 @@ import { writtenRange } from '../../analysis/project/manifest.js';
 import type { Package, Project } from '../../analysis/project/project.js';
 import { packagesOnSdk1 } from '../../analysis/sdk/sides.js';
 import { CLIENT, CORE, EXPRESS, LEGACY, NODE, SDK_1, SERVER } from '../../analysis/sdk/symbols.js';
-import { isBelow, lowestVersion, zodMajorOf } from '../../analysis/sdk/zod.js';
+import { isBelow, lowestVersion, zodEntriesOf, zodMajorOf } from '../../analysis/sdk/zod.js';
 import type { SourceFile } from '../../analysis/source-file.js';
 import type { FileChange } from '../disk/change.js';
 import { type DependencyRequest, engineWarning, updateDependencies } from '../manifest/index.js';
@@ -99,7 +99,9 @@ function requestFor(
     if (isBelow(declared(name), major, minor) || isLoose) raise[name] = range;
   }
   if (leavesSdk1 && needs.has('zod')) {
-    const isZod3 = zodMajorOf(project, pkg) === 3;
+    // Code that imports `zod/v4` alone is the same under either major version.
+    const entries = [...zodEntriesOf(pkg)];
+    const isZod3 = zodMajorOf(project, pkg) === 3 && (!entries.length || entries.includes('zod'));
     // zod-to-json-schema needs the `zod/v3` entry, and SDK 2 needs the JSON Schema converter of 4.2.
     const [range, major, minor] = isZod3 ? (['^3.25.76', 3, 25] as const) : (['^4.2.0', 4, 2] as const);
     if (!declared('zod')) add.zod = { range, dev: needs.get('zod')! };

@@ -1,5 +1,20 @@
 import type { Codemod } from '../migration.js';
+import { moveClientCalls } from './client-calls.js';
+import { moveContexts } from './context.js';
+import { moveErrors } from './errors.js';
+import { moveFakes } from './fakes.js';
 import { nameHandlerMethods } from './handlers.js';
 import { moveRegistrations } from './registration.js';
+import { adaptSchemas } from './schemas.js';
+import { moveTypes } from './types.js';
 
-export const sdkCodemods: Codemod[] = [moveRegistrations, nameHandlerMethods];
+export const sdkCodemods: Codemod[] = [
+  moveTypes,
+  moveContexts,
+  moveErrors,
+  adaptSchemas,
+  moveRegistrations,
+  nameHandlerMethods,
+  moveClientCalls,
+  moveFakes,
+];

@@ -1,0 +1,165 @@
+// The uses of `tool`, `prompt` and `resource`, which SDK 2 replaced with methods that take a config.
+import { derive, type Facts } from '../facts.js';
+import { contextPosition } from '../flow/sdk-model.js';
+import type { Call, Node } from '../syntax/nodes.js';
+import { bindingOf, definitionOf, referencesTo } from '../syntax/scope.js';
+import {
+  callOf,
+  closest,
+  descendants,
+  isClass,
+  isFunction,
+  keyOf,
+  methodCall,
+  textOf,
+  unwrap,
+  withWrappers,
+} from '../syntax/tree.js';
+
+export type Kind = 'tool' | 'prompt' | 'resource';
+
+export interface OldRegistrations {
+  /** Each call, with the config key of each argument between the leading ones and the handler. */
+  calls: { call: Call; kind: Kind; keys: string[] }[];
+  /** Every place that spells one of the methods: in a call, a patch, an override or a type. */
+  names: { node: Node; kind: Kind }[];
+  /** Where the arguments are passed on in a way that depends on their old order. */
+  unclear: Node[];
+}
+
+const KIND = /^(tool|prompt|resource)$/;
+const PATH = /^McpServer\(\)\.(tool|prompt|resource)$/;
+
+export const oldRegistrationsOf = derive((facts): OldRegistrations => {
+  const found: OldRegistrations = { calls: [], names: [], unclear: [] };
+  const calls = new Map(
+    facts.sdkCalls(PATH).map(({ site, callee }) => [site as Call, callee.path.split('.')[1] as Kind]),
+  );
+  for (const file of facts.files.filter(({ text }) => /[.'" ](tool|prompt|resource)\b/.test(text))) {
+    for (const member of file.nodesOf('MemberExpression')) {
+      const kind = keyOf(member) as Kind;
+      if (!KIND.test(kind) || !facts.sdkValuesOf(member.object, /^(McpServer\(\)|McpServer\.prototype)$/).length)
+        continue;
+      // A subclass may have a method of this name that is all its own.
+      if (isOwnMethod(facts, member)) continue;
+      found.names.push({ node: member.property, kind });
+      const { parent } = withWrappers(member);
+      if (parent.type === 'AssignmentExpression' && parent.left === withWrappers(member))
+        checkPatch(facts, parent.right, found);
+      const call = callOf(member);
+      if (call) calls.set(call, kind);
+    }
+    for (const type of file.nodesOf('TSLiteralType')) {
+      const kind = keyOf({ key: type.literal, computed: true }) as Kind;
+      if (KIND.test(kind) && picksFromServer(facts, type)) found.names.push({ node: type.literal, kind });
+    }
+    for (const method of file.nodesOf('MethodDefinition')) {
+      if (!overridesByForwarding(facts, method)) continue;
+      found.names.push({ node: method.key, kind: keyOf(method) as Kind });
+      checkPatch(facts, method.value, found);
+    }
+  }
+  for (const [call, kind] of calls) {
+    const between = call.arguments.slice(kind === 'resource' ? 2 : 1, -1);
+    if (isForwarding(call)) {
+      if (!isInPatch(facts, call)) found.unclear.push(call);
+    } else if (call.arguments.length >= 2) found.calls.push({ call, kind, keys: keysOf(facts, kind, between) });
+  }
+  return found;
+});
+
+function isForwarding(call: Call): boolean {
+  return (
+    call.arguments.some(({ type }) => type === 'SpreadElement') || /^(apply|call)$/.test(methodCall(call)?.name ?? '')
+  );
+}
+
+function isOwnMethod(facts: Facts, member: Node): boolean {
+  return facts.valuesOf(member).some((value) => {
+    return (
+      value.kind === 'function' &&
+      value.node.parent.type === 'MethodDefinition' &&
+      !overridesByForwarding(facts, value.node.parent)
+    );
+  });
+}
+
+function overridesByForwarding(facts: Facts, method: Node): boolean {
+  if (method.type !== 'MethodDefinition' || !KIND.test(keyOf(method) ?? '')) return false;
+  const parent = closest(method, isClass)!.superClass;
+  return (
+    !!parent &&
+    facts.sdkValuesOf(parent, /^McpServer$/).length > 0 &&
+    method.value.params.at(-1)?.type === 'RestElement'
+  );
+}
+
+function isInPatch(facts: Facts, call: Call): boolean {
+  return !!closest(call, (node) => {
+    const { parent } = withWrappers(node);
+    if (!isFunction(node)) return false;
+    const target = parent.type === 'AssignmentExpression' ? unwrap(parent.left) : undefined;
+    return (
+      overridesByForwarding(facts, parent) || (target?.type === 'MemberExpression' && KIND.test(keyOf(target) ?? ''))
+    );
+  });
+}
+
+/** The name comes first and the handler last in both forms, so a patch that touches no other argument still fits. */
+function checkPatch(facts: Facts, patch: Node, found: OldRegistrations): void {
+  const definition = definitionOf(patch);
+  if (!isFunction(definition)) {
+    if (!facts.isTest(patch.file) && !/\.bind\(/.test(textOf(definition)) && definition.type !== 'MemberExpression')
+      found.unclear.push(patch);
+    return;
+  }
+  const rest = definition.params.at(-1);
+  const named = definition.params.filter((each) => textOf(each).split(':')[0] !== 'this');
+  const binding =
+    rest?.type === 'RestElement' && rest.argument.type === 'Identifier' ? bindingOf(rest.argument) : undefined;
+  const first = named.length === 1 ? '\\[0\\]|' : '';
+  const endsOnly = new RegExp(
+    `^(${first}\\[[\\w. -]*[a-z][\\w. -]*\\]|\\.(length|pop\\(|push\\(|at\\(-1\\)|slice\\(0, -1\\)|map\\(|find(Last)?(Index)?\\()|\\s*[,)\\]]| as )`,
+  );
+  const fits =
+    binding &&
+    named.length <= 2 &&
+    referencesTo(binding).every(({ file, end }) => endsOnly.test(file.text.slice(end, end + 40)));
+  if (!fits || descendants(definition).some((node) => node.type === 'Identifier' && node.name === 'arguments'))
+    found.unclear.push(patch);
+}
+
+/** `McpServer['tool']` or `Pick<McpServer, 'tool'>`. */
+function picksFromServer(facts: Facts, literal: Node): boolean {
+  const { parent } = literal.parent.type === 'TSUnionType' ? literal.parent : literal;
+  const owner =
+    parent.type === 'TSIndexedAccessType'
+      ? parent.objectType
+      : parent.type === 'TSTypeParameterInstantiation' && parent.params[0];
+  return !!owner && owner.type === 'TSTypeReference' && facts.sdkValuesOf(owner.typeName, /^McpServer$/).length > 0;
+}
+
+function keysOf(facts: Facts, kind: Kind, args: Node[]): string[] {
+  if (kind === 'resource' || !args.length) return [];
+  const schema = kind === 'tool' ? 'inputSchema' : 'argsSchema';
+  const isDescribed = args.length === (kind === 'tool' ? 3 : 2) || isText(facts, args[0]!);
+  const rest = args.slice(isDescribed ? 1 : 0);
+  const isAnnotations = kind === 'tool' && rest.length === 1 && holdsAnnotations(facts, rest[0]!);
+  return [...(isDescribed ? ['description'] : []), ...(isAnnotations ? ['annotations'] : [schema, 'annotations'])];
+}
+
+function holdsAnnotations(facts: Facts, node: Node): boolean {
+  const values = facts.valuesOf(node).filter(({ kind }) => kind === 'object');
+  if (!values.length) return /annotations$/i.test(textOf(node));
+  return contextPosition('.tool', [{ values: [] }, { values }, { values: [] }]) === 0;
+}
+
+function isText(facts: Facts, node: Node): boolean {
+  const { type } = definitionOf(node);
+  if (/^(Literal|TemplateLiteral|BinaryExpression)$/.test(type)) return true;
+  const values = facts.valuesOf(node);
+  if (type === 'ObjectExpression' || values.some(({ kind }) => kind === 'object')) return false;
+  if (values.length && values.every(({ kind }) => kind === 'data' || kind === 'constant')) return true;
+  // Out of sight, as from a library or a JSON file: a description stands where nothing is called a schema.
+  return !/schema|shape|param|args|input|annotations/i.test(textOf(node)) || /desc/i.test(textOf(node));
+}

@@ -1,0 +1,119 @@
+// SDK 1's flat `extra` became a context with `mcpReq` and `http` groups.
+import { contextsOf, headerReadFrom, isFlat, MOVED_FIELDS } from '../../analysis/sdk/contexts.js';
+import { usesOfVariable } from '../../analysis/sdk/loads.js';
+import type { Member, Node, NodeOf } from '../../analysis/syntax/nodes.js';
+import { bindingOf, isVariable } from '../../analysis/syntax/scope.js';
+import { keyOf, propertyOf, unwrap, withWrappers } from '../../analysis/syntax/tree.js';
+import type { Part } from '../edit/editor.js';
+import { quoted } from '../edit/style.js';
+import { respell } from '../imports/write-lists.js';
+import type { Migration } from '../migration.js';
+
+type Pattern = NodeOf<'ObjectPattern'>;
+
+/** The identifiers for which `wholeContext` has given something else. */
+const replaced = new WeakMap<Migration, Set<Node>>();
+
+export function moveContexts(migration: Migration): void {
+  const { facts } = migration;
+  const { reads, patterns, sites } = contextsOf(facts);
+  for (const read of reads) if (!isFlat(facts, read.file)) moveRead(migration, read);
+  for (const pattern of patterns) if (!isFlat(facts, pattern.file)) writePattern(migration, pattern, false);
+  for (const site of sites) if (isFlat(facts, site.file)) flatten(migration, site);
+}
+
+/** For a variable taken out of a context, as in `{ sendRequest }`: an expression that stands for that context. */
+export function wholeContext(migration: Migration, node: Node): Part[] | undefined {
+  const variable = unwrap(node);
+  const pattern = variable.type === 'Identifier' ? bindingOf(variable)?.identifier.parent.parent : undefined;
+  if (pattern?.type !== 'ObjectPattern' || !migration.facts.sdkValuesOf(pattern, /^Context$/).length) return undefined;
+  replaced.set(migration, (replaced.get(migration) ?? new Set<Node>()).add(variable));
+  writePattern(migration, pattern, true);
+  return [`{ ${groupIn(pattern)} }`];
+}
+
+function groupIn({ file }: Pattern): string {
+  return file.identifiersNamed('mcpReq').some(isVariable) ? 'mcpReq: mcpRequest' : 'mcpReq';
+}
+
+function moveRead(migration: Migration, read: Member): void {
+  const { facts, edit } = migration;
+  const [group, name] = MOVED_FIELDS.get(keyOf(read))!;
+  const mayLackGroup = contextsOf(facts).faked.has(facts.project.packageOf(read.file));
+  const path = `${group}${group === 'http' || mayLackGroup ? accessTo(read) : '.'}${name}`;
+  if (read.computed) edit.replace(read, read.object, read.optional ? '?.' : '.', path);
+  else respell(edit, read.property, path);
+
+  const header = name === 'req' ? headerReadFrom(read) : undefined;
+  if (!header) return;
+  const whole = header.parent.type === 'ChainExpression' ? header.parent : header;
+  const key = header.computed ? header.property : quoted(read.file, keyOf(header)!);
+  edit.replace(header, header.object, header.optional ? '?.get(' : '.get(', key, ')');
+  // `get` gives null for a header that is missing.
+  if (hidesNull(whole)) return;
+  const needsParentheses = /^(Binary|Logical|Unary|Member|TSAs|TSNonNull|Await)Expression$/.test(whole.parent.type);
+  edit.wrap(whole, needsParentheses ? '(' : '', ` ?? undefined${needsParentheses ? ')' : ''}`);
+}
+
+function hidesNull(node: Node): boolean {
+  const { parent } = node;
+  if (parent.type === 'LogicalExpression') return parent.left === node && parent.operator !== '&&';
+  return (parent.type === 'UnaryExpression' && parent.operator === '!') || ('test' in parent && parent.test === node);
+}
+
+/** Where a missing field used to throw, it still has to: `?.` would turn a failed check into `undefined`. */
+function accessTo(read: Member): string {
+  const asserted = read.parent.type === 'TSNonNullExpression';
+  const outer = asserted ? read.parent : read;
+  const { parent } = outer;
+  const isUsed =
+    (parent.type === 'MemberExpression' && parent.object === outer) ||
+    (parent.type === 'CallExpression' && parent.callee === outer);
+  if (asserted) return MOVED_FIELDS.get(keyOf(read))![0] === 'http' ? '!.' : '.';
+  return isUsed && !parent.optional ? '.' : '?.';
+}
+
+function writePattern(migration: Migration, pattern: Pattern, withGroup: boolean): void {
+  const { facts, edit } = migration;
+  const { file, properties, serial } = pattern;
+  const isReplaced = (value: Node): boolean => {
+    const uses = value.type === 'Identifier' ? usesOfVariable(value) : [];
+    return uses.length > 0 && uses.every((use) => replaced.get(migration)?.has(use));
+  };
+  const groups = {
+    own: withGroup ? [[groupIn(pattern)]] : ([] as Part[][]),
+    mcpReq: [] as Part[][],
+    http: [] as Part[][],
+  };
+  for (const property of properties) {
+    if (property.type === 'Property' && isReplaced(property.value)) continue;
+    const moved = property.type === 'Property' && !isFlat(facts, file) && MOVED_FIELDS.get(keyOf(property));
+    if (!moved) groups.own.push([property]);
+    else groups[moved[0]].push(moved[1] === keyOf(property) ? [property] : [`${moved[1]}: `, property.value]);
+  }
+  if (!withGroup && groups.own.length === properties.length) return;
+  const list = (items: Part[][]): Part[] => items.flatMap((item, index) => (index ? [', ', ...item] : item));
+  const isOptional = withWrappers(pattern).parent.type === 'AssignmentPattern';
+  const nested = (['mcpReq', 'http'] as const)
+    .filter((group) => groups[group].length)
+    .map((group): Part[] => [
+      `${group}: { `,
+      ...list(groups[group]),
+      group === 'http' || isOptional ? ' } = {}' : ' }',
+    ]);
+  const range = { file, start: properties[0]!.start, end: properties.at(-1)!.end, serial };
+  edit.replace(range, ...list([...groups.own, ...nested]));
+}
+
+function flatten({ edit, imports }: Migration, site: Node): void {
+  const last = 'arguments' in site ? site.arguments.at(-1) : site.type === 'AssignmentExpression' && site.right;
+  if (!last) return;
+  const holder = last.type === 'ObjectExpression' && (propertyOf(last, 'list') ?? propertyOf(last, 'callback'));
+  const handler = holder ? holder.value : last;
+  if (handler.type === 'SpreadElement') return;
+  const opening = `${imports.runtime(site, 'withFlatContext')}(`;
+  if (holder && holder.method) {
+    const keyword = 'async' in handler && handler.async ? 'async function ' : 'function ';
+    edit.replace(holder, holder.key, ': ', opening, keyword, handler, ')');
+  } else edit.wrap(handler, holder && holder.shorthand ? `${keyOf(holder)}: ${opening}` : opening, ')');
+}

@@ -1,0 +1,83 @@
+// Tests whose fake servers stand in for methods that the program no longer calls in the same way.
+import { type Kind, oldRegistrationsOf } from '../../analysis/sdk/registrations.js';
+import { isOnSdk1 } from '../../analysis/sdk/sides.js';
+import type { SourceFile } from '../../analysis/source-file.js';
+import type { Node } from '../../analysis/syntax/nodes.js';
+import { definitionOf, isVariable } from '../../analysis/syntax/scope.js';
+import { isFunction, keyOf, methodCall, stringOf, textOf, withWrappers } from '../../analysis/syntax/tree.js';
+import { indentOf, quoted, startsLine, styleOf } from '../edit/style.js';
+import { respell } from '../imports/write-lists.js';
+import type { Migration } from '../migration.js';
+import { specMethodOf } from './handlers.js';
+import { newNameOf } from './registration.js';
+
+export function moveFakes(migration: Migration): void {
+  const { facts } = migration;
+  const { project } = facts;
+  const { calls } = oldRegistrationsOf(facts);
+  for (const file of project.files.filter((each) => each.isTest && isOnSdk1(facts, each))) {
+    const own = calls.filter(({ call }) => project.packageOf(call.file) === project.packageOf(file));
+    for (const kind of new Set(own.map((each) => each.kind))) {
+      if (new RegExp(`\\b${kind}\\b`).test(file.text)) forwardRegistrations(migration, file, kind);
+    }
+    if (/(Request|Notification)Schema/.test(file.text)) nameMethods(migration, file);
+  }
+}
+
+function isStub(node: Node): boolean {
+  const definition = definitionOf(node);
+  return (
+    isFunction(definition) ||
+    /^(vi|vitest|jest|mock|t\.mock|sinon)\s*\.(fn|stub|spy)\b|^\w*[mM]ock/.test(textOf(definition))
+  );
+}
+
+/** The fake keeps its method, and so the test keeps every look at what that was called with. */
+function forwardRegistrations({ edit, imports }: Migration, file: SourceFile, kind: Kind): void {
+  const name = newNameOf(kind);
+  const forward = (place: Node): string => `${imports.runtime(place, 'forwardTo')}(${quoted(file, kind)})`;
+  const lacksIt = (members: Node[]): boolean => !members.some((each) => 'key' in each && textOf(each.key) === name);
+  const { semicolon } = styleOf(file);
+  for (const property of file.nodesOf('Property')) {
+    const { parent } = property;
+    if (parent.type !== 'ObjectExpression' || keyOf(property) !== kind) continue;
+    if (!isStub(property.value) || !lacksIt(parent.properties)) continue;
+    edit.wrap(property, '', `,${startsLine(property) ? `\n${indentOf(property)}` : ' '}${name}: ${forward(property)}`);
+  }
+  for (const member of [...file.nodesOf('MethodDefinition'), ...file.nodesOf('PropertyDefinition')]) {
+    const { parent } = member;
+    if (parent.type !== 'ClassBody' || keyOf(member) !== kind || !member.value || !isStub(member.value)) continue;
+    const isSubclass = 'superClass' in parent.parent && parent.parent.superClass;
+    if (!isSubclass && lacksIt(parent.body)) edit.insertAfter(member, `${name} = ${forward(member)}${semicolon}`);
+  }
+  for (const { left, right, parent } of file.nodesOf('AssignmentExpression')) {
+    if (left.type !== 'MemberExpression' || left.object.type !== 'ThisExpression' || keyOf(left) !== kind) continue;
+    if (isStub(right)) edit.insertAfter(parent, `this.${name} = ${forward(left)}${semicolon}`);
+  }
+  for (const call of file.nodesOf('CallExpression')) {
+    const [owner, method] = call.arguments;
+    if (methodCall(call)?.name !== 'spyOn' || stringOf(method) !== kind || !/server/i.test(textOf(owner!))) continue;
+    respell(edit, method!, quoted(file, name));
+  }
+}
+
+/** A test that looks a handler up by its schema now finds it under the method's name. */
+function nameMethods({ facts, edit }: Migration, file: SourceFile): void {
+  if (!facts.files.includes(file)) return;
+  for (const node of file.nodesOf('Identifier').filter((each) => each.name.endsWith('Schema') && isVariable(each))) {
+    const outer = withWrappers(node);
+    const { parent } = outer;
+    const isKey =
+      parent.type === 'BinaryExpression' ||
+      parent.type === 'SwitchCase' ||
+      (parent.type === 'CallExpression' && !facts.sdkValuesOf(parent.callee).length);
+    const method = isKey && file.text.includes('Handler') ? specMethodOf(facts, node) : undefined;
+    if (method && !reachesSdk(facts, parent)) edit.replace(outer, quoted(file, method));
+  }
+}
+
+/** Whether a call runs a function of the project's that registers a handler with what it is given. */
+function reachesSdk(facts: Migration['facts'], call: Node): boolean {
+  const edges = facts.flowOf(call.file).edgesFrom(call);
+  return edges.some(({ target, how }) => how === 'call' && /\.set(Request|Notification)Handler\(/.test(textOf(target)));
+}

@@ -1,0 +1,120 @@
+// Makes the schemas of tools and prompts into what SDK 2 takes, where they are registered.
+import type { Facts } from '../../analysis/facts.js';
+import type { Value } from '../../analysis/flow/values.js';
+import { isOnSdk1 } from '../../analysis/sdk/sides.js';
+import { zodEntriesOf, zodMajorAt } from '../../analysis/sdk/zod.js';
+import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
+import { bindingOf, definitionOf, lookUp } from '../../analysis/syntax/scope.js';
+import { keyOf, methodCall, textOf, unwrap } from '../../analysis/syntax/tree.js';
+import type { Migration } from '../migration.js';
+
+const SCHEMA_KEY = /^(input|output|args|params)Schema$/;
+const TAKES_CONFIG = /^McpServer\(\)\.register(Tool|Prompt)$/;
+const UPDATE = /^Registered(Tool|Prompt)\(\)\.update$/;
+
+export const isShape = (value: Value): boolean =>
+  value.kind === 'object' || (value.kind === 'external' && value.path.endsWith('.shape'));
+
+export function adaptSchemas(migration: Migration): void {
+  const { facts } = migration;
+  for (const { site } of facts.sdkCalls(TAKES_CONFIG)) {
+    if (site.arguments.length === 3 && isOnSdk1(facts, site.file)) adaptConfig(migration, site.arguments[1]!, false);
+  }
+  for (const { site } of facts.sdkCalls(UPDATE)) {
+    if (site.arguments[0] && isOnSdk1(facts, site.file)) adaptConfig(migration, site.arguments[0], true);
+  }
+  for (const { site } of facts.sdkCalls(/^completable$/))
+    if (isOnSdk1(facts, site.file)) moveOptionalOut(migration, site);
+}
+
+function adaptConfig(migration: Migration, config: Node, needsSchemas: boolean): void {
+  const { facts, edit, imports } = migration;
+  const literal = unwrap(config);
+  const properties = literal.type === 'ObjectExpression' ? literal.properties : [];
+  const unseen =
+    literal.type === 'ObjectExpression'
+      ? properties.flatMap((each) => (each.type === 'SpreadElement' ? each.argument : []))
+      : [config];
+  if (unseen.some((node) => mayHoldSchema(facts, node) && zodMajorAt(facts, node) === 3)) {
+    return edit.wrap(config, `${imports.runtime(config, 'withZod3Schemas')}(`, ')');
+  }
+  const schemas = properties.filter(
+    (each): each is NodeOf<'Property'> => each.type === 'Property' && SCHEMA_KEY.test(keyOf(each) ?? ''),
+  );
+  // SDK 2's types take objects of schemas only where the input is one.
+  const input = schemas.find((each) => keyOf(each) !== 'outputSchema')?.value;
+  const keepsShapes =
+    !needsSchemas &&
+    !!input &&
+    isPlainShape(facts, input) &&
+    !schemas.some(({ value }) => adapterFor(migration, value, false));
+  for (const property of schemas) {
+    const adapter = adapterFor(migration, property.value, !keepsShapes && (needsSchemas || config.file.isTypeScript));
+    if (adapter) edit.wrap(property.value, `${property.shorthand ? `${keyOf(property)}: ` : ''}${adapter}(`, ')');
+  }
+}
+
+function mayHoldSchema(facts: Facts, config: Node): boolean {
+  const values = facts.valuesOf(config);
+  if (!values.length || values.some(({ kind }) => kind === 'unknown' || kind === 'external')) return true;
+  const objects = values.filter(({ kind }) => kind === 'object');
+  return ['inputSchema', 'outputSchema', 'argsSchema'].some(
+    (key) => facts.flowOf(config.file).read(objects, key).length,
+  );
+}
+
+/** An object of schemas whose exact type is known, which SDK 2 takes as it is. */
+function isPlainShape(facts: Facts, node: Node): boolean {
+  const [only, ...others] = facts.valuesOf(node);
+  if (!only || others.length || !isShape(only)) return false;
+  const definition = definitionOf(node);
+  if (definition.type === 'MemberExpression') return keyOf(definition) === 'shape';
+  if (definition.type === 'Identifier' && bindingOf(definition)?.kind !== 'import') return false;
+  if (only.kind !== 'object') return true;
+  const { parent } = only.node;
+  return parent.type !== 'ReturnStatement' && !(parent.type === 'VariableDeclarator' && parent.id.typeAnnotation);
+}
+
+/** The function to call on a schema, if it needs one. */
+export function adapterFor({ facts, imports }: Migration, node: Node, needsSchema: boolean): string | undefined {
+  const bare = unwrap(node);
+  if (textOf(bare) === 'undefined') return undefined;
+  const isEmpty = bare.type === 'ObjectExpression' && !bare.properties.length;
+  if (zodMajorAt(facts, node) === 3 && (!isEmpty || needsSchema)) return imports.runtime(node, 'withZod3');
+  const values = facts.valuesOf(node);
+  const isSchema = values.length > 0 && values.every((value) => value.kind === 'external' && !isShape(value));
+  if (isSchema || (!needsSchema && (isEmpty || !node.file.isTypeScript || isPlainShape(facts, node)))) return undefined;
+  const declared = bare.type === 'Identifier' ? bindingOf(bare)?.identifier : undefined;
+  const isCertain =
+    bare.type === 'ObjectExpression' ||
+    isPlainShape(facts, node) ||
+    (declared?.typeAnnotation && !declared.optional && values.length && values.every(isShape));
+  return isCertain ? `${zodAt({ facts, imports }, node)}.object` : imports.runtime(node, 'withObjectSchema');
+}
+
+/** The name of zod 4's `z` at a place. */
+export function zodAt(
+  { facts, imports }: Pick<Migration, 'facts' | 'imports'>,
+  place: Node,
+  type: boolean = false,
+): string {
+  const known = lookUp('z', place);
+  const isTypeOnly = known?.kind === 'import' && /^import\s+type\b|\btype z\b/.test(textOf(known.declaration.parent));
+  const isZod =
+    known &&
+    facts.valuesOf(known.identifier).some((value) => value.kind === 'external' && /^zod(\/v4)?$/.test(value.module));
+  if (isZod && (type || !isTypeOnly)) return 'z';
+  const entries = zodEntriesOf(facts.project.packageOf(place.file));
+  return imports.add(place, entries.has('zod/v4') && !entries.has('zod') ? 'zod/v4' : 'zod', 'z', { type });
+}
+
+/** SDK 2 looks for a completer inside an optional, so `completable(a.optional(), f)` would offer nothing. */
+function moveOptionalOut({ facts, edit }: Migration, site: NodeOf<'CallExpression' | 'NewExpression'>): void {
+  const [schema] = site.arguments;
+  if (!schema || zodMajorAt(facts, schema) === 3) return;
+  let link = methodCall(schema);
+  while (link && /^(describe|meta)$/.test(link.name)) link = methodCall(link.object);
+  if (link?.name !== 'optional' || link.call.arguments.length) return;
+  edit.replace(link.call, link.object);
+  edit.wrap(site, '', '.optional()');
+}

@@ -1,0 +1,78 @@
+// Types whose arguments mean something else in SDK 2.
+import { isFlat } from '../../analysis/sdk/contexts.js';
+import { sdk1LoadsIn } from '../../analysis/sdk/loads.js';
+import { isOnSdk1, sdkPackageFor } from '../../analysis/sdk/sides.js';
+import { CLIENT } from '../../analysis/sdk/symbols.js';
+import { zodMajorAt } from '../../analysis/sdk/zod.js';
+import type { Node } from '../../analysis/syntax/nodes.js';
+import { closest, textOf } from '../../analysis/syntax/tree.js';
+import type { Migration } from '../migration.js';
+import { isShape, zodAt } from './schemas.js';
+
+const CALLBACK = /^((Tool|Prompt|ReadResource|ReadResourceTemplate|ListResources)Callback)$/;
+const TYPE = { type: true };
+
+export function moveTypes(migration: Migration): void {
+  const { facts, edit, imports } = migration;
+  for (const file of facts.files.filter((each) => each.isTypeScript && isOnSdk1(facts, each))) {
+    const named = [
+      ...file.nodesOf('TSTypeReference').map((node) => ({ node, name: node.typeName as Node })),
+      ...file.nodesOf('TSInterfaceHeritage').map((node) => ({ node, name: node.expression as Node })),
+    ];
+    for (const { node, name } of named) {
+      const path = facts.sdkValuesOf(name)[0]?.path ?? '';
+      const [argument] = node.typeArguments?.params ?? [];
+      if (path === 'RequestHandlerExtra') moveContextType(migration, node, node.typeArguments);
+      else if (path === 'ShapeOutput' && argument) {
+        const z = zodAt(migration, node, true);
+        edit.replace(node, `${z}.output<${z}.ZodObject<`, argument, '>>');
+      } else if (CALLBACK.test(path)) {
+        if (argument) moveSchemaArgument(migration, argument);
+        if (needsFlatType(migration, node)) edit.wrap(node, `${imports.runtime(node, 'FlatHandler', TYPE)}<`, '>');
+      } else if (/^(Server|Client)$/.test(path) && node.typeArguments) edit.replace(node.typeArguments);
+    }
+    for (const { node, name } of sdk1LoadsIn(file).flatMap(({ uses }) => uses)) {
+      if (node.type === 'TSImportType' && name === 'RequestHandlerExtra')
+        moveContextType(migration, node, node.typeArguments ?? undefined);
+    }
+  }
+  for (const { site } of facts.sdkCalls(/^(Server|Client)$/)) if (site.typeArguments) edit.replace(site.typeArguments);
+}
+
+/** Declarations beside compiled JavaScript have no TypeScript runtime to import. */
+function needsFlatType({ facts }: Migration, { file }: Node): boolean {
+  return isFlat(facts, file) && !/\.d\.[cm]?ts$/.test(file.path);
+}
+
+function moveContextType(migration: Migration, node: Node, typeArguments: Node | undefined): void {
+  const { facts, edit, imports } = migration;
+  const side = typeArguments && /^<\s*(Client|Server)/.exec(textOf(typeArguments))?.[1];
+  if (needsFlatType(migration, node)) edit.replace(node, imports.runtime(node, 'FlatContext', TYPE));
+  else if (side ? side === 'Client' : sdkPackageFor(facts, node.file) === CLIENT) {
+    edit.replace(node, imports.add(node, CLIENT, 'ClientContext', TYPE));
+  } else if (typeArguments) edit.replace(typeArguments);
+}
+
+/** `ToolCallback<Shape>` now takes the schema that is made of the shape. */
+function moveSchemaArgument(migration: Migration, argument: Node): void {
+  const { facts, edit, imports } = migration;
+  if (/^TS(Any|Undefined)Keyword$/.test(argument.type)) return;
+  const subject = argument.type === 'TSTypeQuery' ? argument.exprName : argument;
+  if (zodMajorAt(facts, subject) === 3)
+    return edit.wrap(argument, `${imports.runtime(argument, 'Zod3Schema', TYPE)}<`, '>');
+  const values = argument.type === 'TSTypeQuery' ? facts.valuesOf(subject) : [];
+  const isOfShape = values.length
+    ? values.every(isShape)
+    : /Shape|shape|Record<|^\{/.test(textOf(constraintOf(argument) ?? argument));
+  if (isOfShape) edit.wrap(argument, `${zodAt(migration, argument, true)}.ZodObject<`, '>');
+}
+
+function constraintOf(type: Node): Node | undefined {
+  const name = textOf(type);
+  const parameterOf = (node: Node): Node | undefined => {
+    const declared = 'typeParameters' in node ? node.typeParameters : undefined;
+    return declared?.params.find((each) => each.name.name === name)?.constraint ?? undefined;
+  };
+  const owner = closest(type, (node) => parameterOf(node) !== undefined);
+  return owner && parameterOf(owner);
+}

@@ -1,0 +1,55 @@
+// SDK 2 moved the fields of a handler's `extra` into `mcpReq` and `http`. This serves code that reads the old ones.
+import type { AuthInfo, ServerContext } from '@modelcontextprotocol/server';
+
+type McpReq = ServerContext['mcpReq'];
+
+export type IsomorphicHeaders = Record<string, string | string[] | undefined>;
+
+export interface RequestInfo {
+  headers: IsomorphicHeaders;
+  url?: URL;
+}
+
+/** A handler's context, with each field also under its SDK 1 name. */
+export type FlatContext = ServerContext & {
+  signal: AbortSignal;
+  requestId: McpReq['id'];
+  _meta?: NonNullable<McpReq['_meta']>;
+  sendRequest: McpReq['send'];
+  sendNotification: McpReq['notify'];
+  authInfo?: AuthInfo;
+  requestInfo?: RequestInfo;
+  closeSSEStream?: () => void;
+  closeStandaloneSSEStream?: () => void;
+};
+
+/** A handler type whose last parameter is a `FlatContext`. */
+export type FlatHandler<Handler> = Handler extends (...args: [...infer Leading, ServerContext]) => infer Returned
+  ? (...args: [...Leading, FlatContext]) => Returned
+  : Handler;
+
+export function withFlatContext<Handler>(handler: FlatHandler<Handler>): Handler {
+  return function (this: unknown, ...args: unknown[]) {
+    const last = args[args.length - 1] as ServerContext | undefined;
+    // A test's fake context has the old fields already.
+    if (last?.mcpReq) flatten(last);
+    return (handler as (...args: unknown[]) => unknown).apply(this, args);
+  } as Handler;
+}
+
+function flatten(ctx: ServerContext): void {
+  const { mcpReq, http } = ctx;
+  const headers: IsomorphicHeaders = {};
+  http?.req?.headers.forEach((value, name) => (headers[name] = value));
+  Object.assign(ctx, {
+    signal: mcpReq.signal,
+    requestId: mcpReq.id,
+    _meta: mcpReq._meta,
+    sendRequest: mcpReq.send,
+    sendNotification: mcpReq.notify,
+    authInfo: http?.authInfo,
+    requestInfo: http?.req && { headers, url: new URL(http.req.url) },
+    closeSSEStream: http?.closeSSE,
+    closeStandaloneSSEStream: http?.closeStandaloneSSE,
+  });
+}
