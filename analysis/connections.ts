@@ -18,7 +18,7 @@ export interface Connection {
   /** The transport's class, by the name that the file's SDK gives it. */
   transport: string;
   site: Node;
-  /** Calls of `connect` or `connectStdio`. There are none where a library makes the connection. */
+  /** Calls of `connect`, `connectStdio` or `connectHttp`. There are none where a library makes the connection. */
   connects: Invocation[];
   servers: Server[];
 }
@@ -26,7 +26,10 @@ export interface Connection {
 const SERVER_TRANSPORT = /^\w+ServerTransport$/;
 
 export const connectionsOf = derive((facts): Connection[] => {
-  const calls = [...facts.sdkCalls(/^(Mcp)?Server\(\)\.connect$/), ...facts.libraryCalls(RUNTIME, /^connectStdio$/)];
+  const calls = [
+    ...facts.sdkCalls(/^(Mcp)?Server\(\)\.connect$/),
+    ...facts.libraryCalls(RUNTIME, /^connect(Stdio|Http)$/),
+  ];
   const subclasses = facts.files.flatMap((file) =>
     [...file.nodesOf('ClassDeclaration'), ...file.nodesOf('ClassExpression')].flatMap((site) => {
       const [callee] = site.superClass ? facts.sdkValuesOf(site.superClass, SERVER_TRANSPORT) : [];

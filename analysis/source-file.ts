@@ -1,9 +1,12 @@
 import { type Comment, parseSync, visitorKeys } from 'oxc-parser';
+import { nestingRefusal } from './project/nesting.js';
 import type { Identifier, Node, NodeOf, NodeType } from './syntax/nodes.js';
 
 export interface Problem {
   message: string;
   offset: number;
+  /** The file is past a limit or in another encoding, and may well be valid. */
+  isRefusal: boolean;
 }
 
 interface Tree {
@@ -88,13 +91,14 @@ export class SourceFile {
 
   private parse(): Tree {
     // A shebang only parses at offset 0, so a BOM before one is read as part of a comment of the same length.
-    const text = this.refusal ? '' : this.text.replace(/^\uFEFF#!/, ' //');
+    const refusal = this.refusal ?? nestingRefusal(this.text);
+    const text = refusal ? '' : this.text.replace(/^\uFEFF#!/, ' //');
     const lang = this.isTypeScript ? undefined : 'jsx';
     const parsed = parseSync(this.path, text, { astType: 'ts', preserveParens: false, lang });
     const error = parsed.errors.find(({ severity }) => severity === 'Error');
-    const problem = this.refusal
-      ? { message: this.refusal, offset: 0 }
-      : error && { message: error.message, offset: error.labels[0]?.start ?? 0 };
+    const problem = refusal
+      ? { message: refusal, offset: 0, isRefusal: true }
+      : error && { message: error.message, offset: error.labels[0]?.start ?? 0, isRefusal: false };
     const ast = (problem ? parseSync('empty.ts', '') : parsed).program as unknown as NodeOf<'Program'>;
     const tree: Tree = { ast, comments: problem ? [] : parsed.comments, problem, nodes: [], byType: new Map() };
     this.index(tree);

@@ -2,9 +2,9 @@ import { type Connection, connectionsOf, type Entry } from './connections.js';
 import { derive, type Facts } from './facts.js';
 import { RUNTIME } from './flow/values.js';
 import { serversBehind, serversOf } from './servers.js';
-import type { Invocation, Node } from './syntax/nodes.js';
+import type { Call, Invocation, Node } from './syntax/nodes.js';
 import { definitionOf } from './syntax/scope.js';
-import { propertyOf, stringOf } from './syntax/tree.js';
+import { enclosingFunction, methodCall, nameOf, propertyOf, stringOf } from './syntax/tree.js';
 
 export interface StdioEntry extends Entry {
   kind: 'stdio';
@@ -46,4 +46,17 @@ function optionOf(call: Invocation, name: string, test: (value: Node) => boolean
   const options = call.arguments.length > 1 ? definitionOf(call.arguments.at(-1)!) : undefined;
   const property = options?.type === 'ObjectExpression' ? propertyOf(options, name) : undefined;
   return property !== undefined && test(property.value);
+}
+
+/** The calls to rewrite. Where a subclass's `connect` goes on to `super.connect`, those are the calls of the subclass's. */
+export function connectCallsOf(facts: Facts, { calls }: StdioEntry): Call[] {
+  const found = new Set<Node>(calls);
+  for (const call of found) {
+    if (methodCall(call)?.object.type !== 'Super') continue;
+    const override = enclosingFunction(call)!;
+    if (nameOf(override) === 'connect') for (const { site } of facts.flow.edgesTo(override)) found.add(site);
+  }
+  return [...found].filter(
+    (call): call is Call => call.type === 'CallExpression' && methodCall(call)?.object.type !== 'Super',
+  );
 }

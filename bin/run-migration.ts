@@ -1,25 +1,98 @@
-import { Facts } from '../analysis/facts.js';
-import { openProject } from '../analysis/project/project.js';
-import { applyChanges } from '../codemods/disk/index.js';
-import { planMigration } from '../codemods/plan.js';
+import { relative } from 'node:path';
+import picocolors from 'picocolors';
+import { relativeName } from '../analysis/project/paths.js';
+import { declaresSdk } from '../analysis/project/manifest.js';
+import { UserError } from '../analysis/user-error.js';
+import { installCommand } from '../codemods/manifest/index.js';
+import { migrate } from '../codemods/migrate.js';
+import type { Plan } from '../codemods/plan.js';
+import { migrateCommand } from '../report/command.js';
 import { formatDiff } from '../report/diff.js';
-import { Review } from '../rules/review.js';
+import { blockersIn, formatSummary, type Outcome } from '../report/summary.js';
+import { counted, printable } from '../report/wording.js';
 import type { Options } from '../rules/rule.js';
+import { showProgress } from './progress.js';
 
 export interface MigrateFlags extends Options {
   dryRun: boolean;
   typecheck: boolean;
 }
 
+/** Gives the exit code. */
 export async function runMigration(paths: string[], flags: MigrateFlags): Promise<number> {
-  const project = openProject(paths);
-  const { review, changes, notes } = planMigration(new Review(new Facts(project), flags));
-  if (flags.dryRun) process.stdout.write(formatDiff(changes, { cwd: process.cwd(), colour: false }));
-  else applyChanges(project.root, changes);
-  for (const { message } of notes) console.log(message);
-  const blockers = review.findings.filter(({ blocks, pinsPackage }) => blocks?.length || pinsPackage);
-  for (const { node, message, remedy } of blockers) {
-    console.log(`${node.file.name}:${node.file.positionOf(node.start).line} ${message} ${remedy}`);
+  const progress = showProgress();
+  const plan = await migrate(paths, { ...flags, onStage: progress.show }).finally(progress.clear);
+  refuseEmptyProject(plan);
+  const terminal = {
+    cwd: process.cwd(),
+    colour: picocolors.isColorSupported && (process.stdout.isTTY || !!process.env.FORCE_COLOR),
+  };
+  if (flags.dryRun && plan.changes.length) process.stdout.write(`${formatDiff(plan.changes, terminal)}\n`);
+  process.stdout.write(formatSummary({ ...plan, dryRun: flags.dryRun, next: nextSteps(plan, flags) }, terminal));
+  const hasTypeErrors = flags.typecheck && (await listTypeErrors(plan));
+  return blockersIn(plan.review).length || hasTypeErrors ? 1 : 0;
+}
+
+function refuseEmptyProject({ review, changes }: Plan): void {
+  const { project, files } = review.facts;
+  if (changes.length || review.findings.length || files.some(({ text }) => text.includes('@modelcontextprotocol/')))
+    return;
+  const names = project.targets.map((target) => relativeName(process.cwd(), target) || '.').join(', ');
+  const [output] = project.skipped.output;
+  const hint =
+    output && project.packages.some(({ manifest }) => declaresSdk(manifest))
+      ? ` Build output is skipped unless you name it: npx mcp-migrate ${relativeName(process.cwd(), output)}`
+      : '';
+  throw new UserError(
+    `There is no MCP code in ${names}: no source file imports an @modelcontextprotocol package.${hint}`,
+  );
+}
+
+function nextSteps({ review, changes }: Plan, flags: MigrateFlags): Outcome['next'] {
+  const { project } = review.facts;
+  const again =
+    migrateCommand(project.targets, flags, process.cwd()) + (flags.legacy === 'reject' ? ' --legacy reject' : '');
+  const hasServer = review.entries.length > 0;
+  const root = relative('.', project.root)
+    ? ` ${migrateCommand([project.root], { ...flags, singleProcess: false }, process.cwd())
+        .split(' ')
+        .slice(2)
+        .join(' ')}`
+    : '';
+  const steps: [wanted: boolean, ...Outcome['next'][number]][] = flags.dryRun
+    ? [
+        [
+          changes.length > 0 && hasServer,
+          'npx mcp-migrate record -- <server command>',
+          'save how the server behaves today',
+        ],
+        [changes.length > 0, again, 'make these changes'],
+      ]
+    : [
+        [changes.some(({ path }) => /(package\.json|\.yaml)$/.test(path)), installCommand(project), 'install SDK 2'],
+        [blockersIn(review).length > 0, again, 'finish, once you have dealt with what is left to you'],
+        [
+          changes.length > 0 && hasServer,
+          'npx mcp-migrate verify -- <server command>',
+          'compare both eras with what `record` saved',
+        ],
+        [changes.length > 0, `npx mcp-migrate undo${root}`, 'take this run back'],
+      ];
+  return steps.flatMap(([wanted, command, purpose]) => (wanted ? [[command, purpose]] : []));
+}
+
+async function listTypeErrors({ review, changes }: Plan): Promise<boolean> {
+  const { newTypeErrors, TypecheckUnavailable } = await import('../codemods/typecheck.js');
+  console.log();
+  try {
+    const errors = await newTypeErrors(review.facts.project, changes, console.log);
+    for (const { path, line, message } of errors)
+      console.log(printable(`${relativeName(process.cwd(), path)}:${line} ${message}`));
+    console.log(`${counted(errors.length, 'new type error')}.`);
+    return errors.length > 0;
+  } catch (error) {
+    if (!(error instanceof TypecheckUnavailable)) throw error;
+    console.log(error.message);
+    return false;
   }
-  return blockers.length ? 1 : 0;
 }

@@ -5,8 +5,10 @@ import type { FileChange } from './disk/change.js';
 import { Editor } from './edit/editor.js';
 import { httpCodemods } from './http/index.js';
 import { Imports } from './imports/imports.js';
+import { markBlockers } from './mark-blockers.js';
 import type { Codemod, Migration, Note } from './migration.js';
 import { sdkCodemods } from './sdk/index.js';
+import { serverCodemods } from './server/index.js';
 
 export interface Plan {
   review: Review;
@@ -15,7 +17,7 @@ export interface Plan {
 }
 
 /** A later codemod's edit of a node encloses an earlier one's. */
-const CODEMODS: Codemod[] = [...sdkCodemods, ...clientCodemods, ...httpCodemods];
+const CODEMODS: Codemod[] = [...sdkCodemods, ...clientCodemods, ...httpCodemods, ...serverCodemods, markBlockers];
 
 export function planMigration(review: Review, codemods: Codemod[] = CODEMODS): Plan {
   const migration: Migration = { facts: review.facts, review, edit: new Editor(), imports: new Imports(), notes: [] };

@@ -1,10 +1,55 @@
-import type { Entry } from '../analysis/entries.js';
+import { type Entry, entriesOf } from '../analysis/entries.js';
+import type { Facts } from '../analysis/facts.js';
+import { mentionsMcp } from '../analysis/relevance.js';
+import type { SourceFile } from '../analysis/source-file.js';
+import { connectCallsOf, type StdioEntry, stdioEntriesOf } from '../analysis/stdio.js';
 import { httpEntryReports } from './http/entry-reports.js';
-import type { Rule } from './rule.js';
+import type { Report, Rule } from './rule.js';
 
 export const requireModernEntry: Rule<Entry> = {
   id: 'require-modern-entry',
   summary: 'Serve 2026-07-28 on every stdio and HTTP entry point',
   level: 'error',
-  check: (facts) => httpEntryReports(facts),
+  check: (facts) => [
+    ...stdioEntriesOf(facts).flatMap((entry) => (entry.serves === 'legacy' ? stdioReport(facts, entry) : [])),
+    ...httpEntryReports(facts),
+    ...unreadableReports(facts),
+  ],
 };
+
+function stdioReport(facts: Facts, entry: StdioEntry): Report<Entry> {
+  const report = { node: entry.site, message: 'This stdio entry point serves the legacy era alone.', subject: entry };
+  if (entry.servers.length && connectCallsOf(facts, entry).length) return report;
+  return {
+    ...report,
+    message: `${report.message} The server that gets this transport cannot be seen.`,
+    remedy:
+      "Connect it with `server.connect(transport)` on a server that this project builds. If a library builds it, the upgrade is that library's.",
+    blocks: [entry],
+  };
+}
+
+/** What cannot be read may hold anything. A file that is refused for its size or encoding is searched all the same. */
+function unreadableReports(facts: Facts): Report<Entry>[] {
+  const legacy = entriesOf(facts).filter(({ kind, serves }) => kind !== 'sse' && serves === 'legacy');
+  return [...facts.flow.files].flatMap((file) => {
+    const { problem } = file;
+    if (!problem || (problem.isRefusal && !mentionsMcp(file))) return [];
+    const isNearby = ({ site }: Entry): boolean => facts.project.packageOf(site.file) === facts.project.packageOf(file);
+    const blocks = legacy.filter((entry) => loads(facts, entry, file) || (mentionsMcp(file) && isNearby(entry)));
+    if (!blocks.length) return [];
+    return {
+      node: file.ast,
+      span: { start: problem.offset, end: problem.offset },
+      message: `This file cannot be read as code, so what it does with the server is unknown: ${problem.message}`,
+      remedy: 'Repair the file.',
+      blocks,
+    };
+  });
+}
+
+function loads(facts: Facts, { site, servers }: Entry, file: SourceFile): boolean {
+  const loaded = new Set([site.file, ...servers.map((server) => server.site.file)]);
+  for (const each of loaded) for (const imported of facts.flow.importsOf(each)) loaded.add(imported);
+  return loaded.has(file);
+}

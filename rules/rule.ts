@@ -46,3 +46,8 @@ export interface Rule<Subject = unknown> {
   level: 'error' | 'warn';
   check(facts: Facts, options: Options): Report<Subject>[];
 }
+
+/** A helper that many handlers share is reported once. */
+export function uniqueByNode<Subject>(reports: Report<Subject>[]): Report<Subject>[] {
+  return [...new Map(reports.toReversed().map((report) => [report.node, report])).values()];
+}

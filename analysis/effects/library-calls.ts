@@ -68,14 +68,14 @@ const TABLE: [module: string | RegExp, path: RegExp, Conduct][] = [
   [
     SDK,
     any(
-      '(Mcp)?Server|ResourceTemplate|fromJsonSchema|registerApp\\w+',
+      '(Mcp)?Server|ResourceTemplate|createMcpHandler|fromJsonSchema|registerApp\\w+',
       '(Mcp)?Server\\(\\)\\.(tool|prompt|resource|register\\w+|set\\w+Handler|use)(\\(\\)\\.(enable|disable|update))?',
     ),
     'setup',
   ],
   [RUNTIME, any('client(Capabilities|Version)|rethrowInputRequired|replayable|once|completionNotifier'), 'pure'],
   [RUNTIME, any('sendLog'), 'log'],
-  [RUNTIME, /^(with[A-Z]|zod|from)/, 'setup'],
+  [RUNTIME, /^(with[A-Z]|zod|from|connectHttp)/, 'setup'],
 ];
 
 export function conductOf({ module, path }: External, call?: Invocation): Conduct {

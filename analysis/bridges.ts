@@ -1,0 +1,96 @@
+// On stdio one process has one client, so the runtime can stand in for what the handshake and sessions used to drive.
+import type { Entry } from './connections.js';
+import { Changes } from './effects/changing-state.js';
+import { conductAt, withCallees } from './effects/effects.js';
+import { derive, type Facts } from './facts.js';
+import { isExternal, RUNTIME } from './flow/values.js';
+import { handlersOf } from './handlers.js';
+import { handshakeUsesOf } from './handshake.js';
+import { nodesIn, nodesReachedFrom } from './reach.js';
+import { nodesBefore } from './routes/order.js';
+import { framesOf, hopsFrom } from './routes/routes.js';
+import { type Server, serversAt } from './servers.js';
+import { stdioEntriesOf } from './stdio.js';
+import type { Node } from './syntax/nodes.js';
+import { type Body, descendants, methodCall, unwrap } from './syntax/tree.js';
+
+/** Named as the runtime exports them. */
+export type Bridge = 'initializedHook' | 'rootsChanges' | 'subscriptions';
+
+export function bridgesNeededBy(facts: Facts, { servers }: Entry): Bridge[] {
+  const isOurs = (user: { servers: Server[] }): boolean => user.servers.some((each) => servers.includes(each));
+  const handles = (method: string): boolean => handlersOf(facts).some((each) => each.method === method && isOurs(each));
+  const needs: Record<Bridge, boolean> = {
+    initializedHook: handshakeUsesOf(facts).some((use) => use.kind === 'initialized' && isOurs(use)),
+    rootsChanges: handles('notifications/roots/list_changed'),
+    subscriptions: handles('resources/subscribe'),
+  };
+  return (Object.keys(needs) as Bridge[]).filter((bridge) => needs[bridge]);
+}
+
+/** `serveStdio` takes no bridges, and neither does HTTP. */
+export function takesBridges(facts: Facts, entry: Entry): boolean {
+  const isServed = entry.site.type === 'CallExpression' && facts.sdkValuesOf(entry.site.callee, /^serveStdio$/).length;
+  return entry.kind === 'stdio' && !isServed;
+}
+
+export function hasBridge(facts: Facts, entry: Entry, bridge: Bridge): boolean {
+  const calls = stdioEntriesOf(facts).find((each) => each === entry)?.calls ?? [];
+  const nodes = calls.flatMap((call) => call.arguments.slice(2)).flatMap(descendants);
+  return nodes.some((node) => facts.valuesOf(node).some((value) => isExternal(value, RUNTIME, bridge)));
+}
+
+const wrappedServers = derive((facts): Map<string, Server[]> => {
+  const serversIn = (name: string): [string, Server[]] => {
+    const calls = facts.libraryCalls(RUNTIME, new RegExp(`^${name}$`));
+    return [name, calls.flatMap(({ site }) => (site.arguments[0] ? serversAt(facts, site.arguments[0]) : []))];
+  };
+  return new Map(['withInputRounds', 'withRequestContext'].map(serversIn));
+});
+
+export function isWrappedIn(facts: Facts, server: Server, helper: 'withInputRounds' | 'withRequestContext'): boolean {
+  return wrappedServers(facts).get(helper)!.includes(server);
+}
+
+/**
+ * A hook's ask has to wait for a request that may carry it, and a client lists tools before it sends one.
+ * So this finds a registration after the ask, or a list that reads or waits for what the hook then sets.
+ */
+export function listDependingOn(facts: Facts, hook: Body, servers: Server[]): Node | undefined {
+  const afterAsk = [...hopsFrom(facts, framesOf(facts).of(hook))].flatMap(([{ body }, hops]) => {
+    const [{ site }] = hops as [(typeof hops)[number]];
+    const before = new Set([site, ...nodesBefore(body, site)]);
+    return nodesIn(body).filter((node) => !before.has(node));
+  });
+  const later = withCallees(facts, afterAsk);
+  const registration = later.find((node) => changesRegistrations(facts, node));
+  if (registration) return registration;
+
+  const changes = new Changes(facts).add(later);
+  const lists = handlersOf(facts).filter(
+    (each) => each.method?.endsWith('/list') && each.servers.some((one) => servers.includes(one)),
+  );
+  const listing = nodesReachedFrom(
+    facts,
+    lists.flatMap(({ bodies }) => bodies),
+  );
+  const own = new Set(listing);
+  const waitsForStoredPromise = (node: Node): boolean => {
+    return node.type === 'AwaitExpression' && /^(Identifier|MemberExpression)$/.test(unwrap(node.argument).type);
+  };
+  return listing.find((node) => {
+    return (
+      waitsForStoredPromise(node) ||
+      changes.areReadAt(node, (thing) => 'identifier' in thing && own.has(thing.identifier))
+    );
+  });
+}
+
+export function changesRegistrations(facts: Facts, node: Node): boolean {
+  const method = methodCall(node);
+  if (!method) return false;
+  return (
+    conductAt(facts, node) === 'setup' ||
+    facts.sdkValuesOf(method.member, /\(\)\.(enable|disable|update|remove)$/).length > 0
+  );
+}

@@ -1,0 +1,48 @@
+// A whole run, for the command and for jscodeshift alike.
+import { Facts } from '../analysis/facts.js';
+import { openProject, projectRoot } from '../analysis/project/project.js';
+import { Review } from '../rules/review.js';
+import type { Options } from '../rules/rule.js';
+import { applyChanges, interruptedRun, settleInterruptedRun, withLock } from './disk/index.js';
+import { type Plan, planMigration } from './plan.js';
+import { formatNewCode } from './prettier.js';
+
+export interface MigrateOptions extends Options {
+  dryRun?: boolean;
+  /** Is told as each stage begins. */
+  onStage?: (stage: string) => void;
+}
+
+export async function migrate(paths: string[], options: MigrateOptions): Promise<Plan> {
+  const root = projectRoot(paths);
+  if (!options.dryRun) return withLock(root, () => migrateLocked(paths, options));
+  return withNote(interruptedRun(root)?.message, await plan(paths, options));
+}
+
+/** For a caller that holds the project's lock. */
+export async function migrateLocked(paths: string[], options: MigrateOptions): Promise<Plan> {
+  const root = projectRoot(paths);
+  const recovery = settleInterruptedRun(root);
+  const planned = await plan(paths, options);
+  options.onStage?.('Writing');
+  applyChanges(root, planned.changes);
+  return withNote(recovery, planned);
+}
+
+export async function planFormatted(review: Review): Promise<Plan> {
+  const planned = planMigration(review);
+  return { ...planned, changes: await formatNewCode(review.facts.project, planned.changes) };
+}
+
+function plan(paths: string[], options: MigrateOptions): Promise<Plan> {
+  options.onStage?.('Reading');
+  const project = openProject(paths);
+  options.onStage?.(`Analysing ${project.files.length} files`);
+  const review = new Review(new Facts(project), options);
+  options.onStage?.('Planning');
+  return planFormatted(review);
+}
+
+function withNote(message: string | undefined, planned: Plan): Plan {
+  return message ? { ...planned, notes: [{ message }, ...planned.notes] } : planned;
+}

@@ -1,0 +1,14 @@
+import type { Codemod } from '../migration.js';
+import { rewriteAsks } from './asks.js';
+import { rewriteGetters } from './getters.js';
+import { prepareReplay } from './replay.js';
+import { serveBothErasOnStdio } from './stdio-entry.js';
+import { wrapServers } from './wrap-servers.js';
+
+export const serverCodemods: Codemod[] = [
+  rewriteAsks,
+  rewriteGetters,
+  prepareReplay,
+  wrapServers,
+  serveBothErasOnStdio,
+];

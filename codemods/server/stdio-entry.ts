@@ -1,0 +1,134 @@
+import { asksOf } from '../../analysis/asks.js';
+import { bridgesNeededBy, changesRegistrations, hasBridge, takesBridges } from '../../analysis/bridges.js';
+import type { Facts } from '../../analysis/facts.js';
+import { handshakeUsesOf } from '../../analysis/handshake.js';
+import { nodesReachedFrom } from '../../analysis/reach.js';
+import { connectCallsOf, type StdioEntry, stdioEntriesOf } from '../../analysis/stdio.js';
+import { factoryShapeOf } from '../../analysis/stdio-factory.js';
+import type { Call, Invocation, Node } from '../../analysis/syntax/nodes.js';
+import { bindingOf, definitionOf } from '../../analysis/syntax/scope.js';
+import { methodCall, propertyOf } from '../../analysis/syntax/tree.js';
+import type { Part } from '../edit/editor.js';
+import { quoted } from '../edit/style.js';
+import type { Codemod, Migration } from '../migration.js';
+import { serversThatNotify } from './wrap-servers.js';
+
+const STDIO = '@modelcontextprotocol/server/stdio';
+
+export const serveBothErasOnStdio: Codemod = (migration) => {
+  const { facts, review } = migration;
+  const done = new Set<Node>();
+  for (const entry of stdioEntriesOf(facts)) {
+    if (review.blockersOf(entry).length) continue;
+    if (entry.serves !== 'legacy') updateOptions(migration, entry);
+    else if (!serveFromFactory(migration, entry)) {
+      for (const call of connectCallsOf(facts, entry))
+        if (!done.has(call)) connectThroughRuntime(migration, entry, call);
+      for (const call of connectCallsOf(facts, entry)) done.add(call);
+      noteToolsByClient(migration, entry);
+    }
+  }
+};
+
+function optionsFor({ facts, review, imports }: Migration, entry: StdioEntry, place: Node): string {
+  const bridges = bridgesNeededBy(facts, entry).map((bridge) => imports.runtime(place, bridge));
+  const options = [
+    ...(bridges.length ? [`bridges: [${bridges.join(', ')}]`] : []),
+    ...(review.erasAfter(entry) === 'modern' ? [`legacy: ${quoted(place.file, 'reject')}`] : []),
+  ];
+  return options.length ? `, { ${options.join(', ')} }` : '';
+}
+
+/** A server that needs nothing of the runtime, and is safe to build twice, gets the SDK's own entry. */
+function serveFromFactory(migration: Migration, entry: StdioEntry): boolean {
+  const { facts, edit, imports } = migration;
+  const users = [...asksOf(facts), ...handshakeUsesOf(facts), { servers: serversThatNotify(facts) }];
+  const needsRuntime = users.some(({ servers }) => servers.some((each) => entry.servers.includes(each)));
+  const shape = needsRuntime || bridgesNeededBy(facts, entry).length ? undefined : factoryShapeOf(facts, entry);
+  if (!shape) return false;
+  const { connect, build, declarations } = shape;
+  for (const declaration of declarations) edit.removeStatement(declaration);
+  const serve = imports.add(connect, STDIO, 'serveStdio');
+  edit.replace(connect, `${serve}(() => `, build, `${optionsFor(migration, entry, connect)})`);
+  return true;
+}
+
+function connectThroughRuntime(migration: Migration, entry: StdioEntry, call: Call): void {
+  const { facts, edit, imports } = migration;
+  const transport = call.arguments[0]!;
+  const server = methodCall(call)?.object ?? call.callee;
+  const bridged: Part[] = [
+    `${imports.runtime(call, 'connectStdio')}(`,
+    server,
+    ', ',
+    transport,
+    `${optionsFor(migration, entry, call)})`,
+  ];
+  if (isAlwaysStdio(facts, transport)) return edit.replace(call, ...bridged);
+  const test = ` instanceof ${imports.add(call, STDIO, 'StdioServerTransport')} ? `;
+  const [open, close] = /^(ReturnStatement|ArrowFunctionExpression)$/.test(call.parent.type) ? ['', ''] : ['(', ')'];
+  const lead =
+    call.parent.type === 'ExpressionStatement' || call.parent.type === 'MemberExpression' ? startOfStatement(call) : '';
+  const subject =
+    transport.type === 'Identifier' || transport.type === 'MemberExpression' ? [transport] : ['(', transport, ')'];
+  edit.replace(call, lead, open, ...subject, test, ...bridged, ' : ', call, close);
+}
+
+/** A statement may not begin with a parenthesis where the line above has no semicolon. */
+function startOfStatement(call: Call): string {
+  let at: Node = call;
+  while (at.parent.start === call.start && at.type !== 'ExpressionStatement' && at.parent.type !== 'Program')
+    at = at.parent;
+  return at.type === 'ExpressionStatement' ? 'void ' : '';
+}
+
+/** A parameter may get other transports from callers that are not here. */
+function isAlwaysStdio(facts: Facts, transport: Node): boolean {
+  const source = definitionOf(transport);
+  const isParameter = source.type === 'Identifier' && bindingOf(source)?.kind === 'parameter';
+  const isOther = (path: string): boolean => path !== 'StdioServerTransport()';
+  const mayBeOther = facts
+    .valuesOf(transport)
+    .some((value) => value.kind === 'unknown' || (value.kind === 'external' && isOther(value.path)));
+  return !mayBeOther && !(isParameter && facts.valuesOf(transport).every(({ kind }) => kind === 'external'));
+}
+
+/** For an entry that serves the modern era already: a bridge that it now needs, or `--legacy reject`. */
+function updateOptions(migration: Migration, entry: StdioEntry): void {
+  const { facts, review, edit, imports } = migration;
+  const missing = takesBridges(facts, entry)
+    ? bridgesNeededBy(facts, entry).filter((each) => !hasBridge(facts, entry, each))
+    : [];
+  if (!missing.length && !review.moves(entry)) return;
+  const position = takesBridges(facts, entry) ? 2 : 1;
+  for (const call of entry.calls) {
+    const options = optionsAt(call, position);
+    if (!call.arguments[position]) edit.wrap(call.arguments.at(-1)!, '', optionsFor(migration, entry, call));
+    if (!options) continue;
+    const bridges = missing.map((bridge) => imports.runtime(call, bridge)).join(', ');
+    const [list, legacy] = ['bridges', 'legacy'].map((name) => propertyOf(options, name)?.value);
+    const reject = quoted(call.file, 'reject');
+    if (bridges && list?.type === 'ArrayExpression') edit.addItem(list, bridges);
+    else if (bridges) edit.addItem(options, `bridges: [${bridges}]`);
+    if (review.moves(entry) && legacy) edit.replace(legacy, reject);
+    else if (review.moves(entry)) edit.addItem(options, `legacy: ${reject}`);
+  }
+}
+
+function optionsAt(call: Invocation, position: number): (Node & { type: 'ObjectExpression' }) | undefined {
+  const options = call.arguments[position] && definitionOf(call.arguments[position]);
+  return options?.type === 'ObjectExpression' ? options : undefined;
+}
+
+function noteToolsByClient({ facts, notes }: Migration, { servers }: StdioEntry): void {
+  const hooks = handshakeUsesOf(facts).filter(
+    (use) => use.kind === 'initialized' && use.servers.some((each) => servers.includes(each)),
+  );
+  const node = nodesReachedFrom(
+    facts,
+    hooks.flatMap(({ bodies }) => bodies),
+  ).find((each) => changesRegistrations(facts, each));
+  const message =
+    'What is on offer here depends on the client. That works as before, but 2026-07-28 says that lists must not vary by connection.';
+  if (node) notes.push({ node, message });
+}

@@ -1,0 +1,84 @@
+import { asksOf } from '../../analysis/asks.js';
+import { isWrappedIn } from '../../analysis/bridges.js';
+import { entriesServing } from '../../analysis/entries.js';
+import { derive } from '../../analysis/facts.js';
+import { RUNTIME } from '../../analysis/flow/values.js';
+import { nodesIn } from '../../analysis/reach.js';
+import { type Server, serversAt, serversCalledAt, serversOf } from '../../analysis/servers.js';
+import type { ClassNode, FunctionNode, Node } from '../../analysis/syntax/nodes.js';
+import { statementOf, textOf } from '../../analysis/syntax/tree.js';
+import { styleOf } from '../edit/style.js';
+import type { Codemod, Migration } from '../migration.js';
+import { meetsModernClients } from './reached.js';
+
+const NO_HOLD = '{ hold: false }';
+
+/** On 2026-07-28, log messages and progress have to name the request that they belong to. */
+export const serversThatNotify = derive((facts): Server[] => {
+  const isAboutRequest = (notification: Node | undefined): boolean => {
+    const methods = notification ? facts.flow.read(facts.valuesOf(notification), 'method') : [];
+    return methods.some(
+      (each) => each.kind === 'constant' && /^notifications\/(message|progress)$/.test(String(each.value)),
+    );
+  };
+  return facts
+    .sdkCalls(/^(Mcp)?Server\(\)\.(sendLoggingMessage|notification)$/)
+    .filter(
+      ({ site, callee }) =>
+        !facts.isTest(site.file) && (callee.path.endsWith('Message') || isAboutRequest(site.arguments[0])),
+    )
+    .flatMap(({ site }) => serversCalledAt(facts, site));
+});
+
+export const wrapServers: Codemod = (migration) => {
+  const { facts, review } = migration;
+  for (const server of serversOf(facts)) {
+    if (!meetsModernClients(migration, [server])) continue;
+    const entries = entriesServing(facts, [server]);
+    const http = entries.filter((entry) => entry.kind === 'http' && review.erasAfter(entry) !== 'legacy');
+    const mayHold = review.options.singleProcess || !http.length;
+    if (isWrappedIn(facts, server, 'withInputRounds')) {
+      if (review.options.singleProcess || http.some(({ serves }) => serves === 'legacy'))
+        setHold(migration, server, mayHold);
+    } else if (asksOf(facts).some(({ servers }) => servers.includes(server))) {
+      wrap(migration, server, 'withInputRounds', mayHold ? '' : `, ${NO_HOLD}`);
+    } else if (serversThatNotify(facts).includes(server) && !isWrappedIn(facts, server, 'withRequestContext')) {
+      wrap(migration, server, 'withRequestContext', '');
+    }
+  }
+};
+
+function wrap(migration: Migration, { site }: Server, helper: string, options: string): void {
+  const { facts, edit, imports } = migration;
+  const superCall = site.type === 'NewExpression' ? undefined : superCallOf(site);
+  if (superCall) {
+    const statement = `${imports.runtime(site, helper)}(this${options})${styleOf(site.file).semicolon}`;
+    return edit.insertAfter(statementOf(superCall), statement);
+  }
+  const instances = facts.valuesOf(site).flatMap((value) => (value.kind === 'class' ? value.self.values : []));
+  const made = instances.flatMap((each) =>
+    each.kind === 'object' && each.node.type === 'NewExpression' ? each.node : [],
+  );
+  for (const node of site.type === 'NewExpression' ? [site] : made) {
+    edit.wrap(node, `${imports.runtime(node, helper)}(`, `${options})`);
+  }
+}
+
+function superCallOf({ body }: ClassNode): Node | undefined {
+  const constructors = body.body.flatMap((member) => {
+    return member.type === 'MethodDefinition' && member.kind === 'constructor' ? (member.value as FunctionNode) : [];
+  });
+  return constructors.flatMap(nodesIn).find((node) => node.type === 'CallExpression' && node.callee.type === 'Super');
+}
+
+/** Brings an earlier run's choice into line with this run's. */
+function setHold({ facts, edit }: Migration, server: Server, mayHold: boolean): void {
+  for (const { site } of facts.libraryCalls(RUNTIME, /^withInputRounds$/)) {
+    const [wrapped, options] = site.arguments;
+    if (!wrapped || !serversAt(facts, wrapped).includes(server)) continue;
+    if (!mayHold && !options) edit.wrap(wrapped, '', `, ${NO_HOLD}`);
+    if (mayHold && options && /^\{\s*hold: false,?\s*\}$/.test(textOf(options))) {
+      edit.replace({ file: site.file, start: wrapped.end, end: options.end });
+    }
+  }
+}

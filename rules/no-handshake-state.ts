@@ -1,0 +1,54 @@
+import { changesRegistrations, hasBridge, takesBridges } from '../analysis/bridges.js';
+import { firstEffectIn, withCallees } from '../analysis/effects/effects.js';
+import { entriesServing } from '../analysis/entries.js';
+import type { Facts } from '../analysis/facts.js';
+import { type HandshakeUse, handshakeUsesOf } from '../analysis/handshake.js';
+import { nodesIn } from '../analysis/reach.js';
+import { receiverOf } from '../analysis/receivers.js';
+import type { Invocation } from '../analysis/syntax/nodes.js';
+import type { Report, Rule } from './rule.js';
+import { code } from './trail.js';
+
+export const noHandshakeState: Rule<HandshakeUse> = {
+  id: 'no-handshake-state',
+  summary: 'Do not rely on the initialize handshake',
+  level: 'error',
+  check: (facts) =>
+    handshakeUsesOf(facts).flatMap((use) => {
+      const report = use.kind === 'bridged' ? undefined : reportOn(facts, use);
+      return report ? { ...report, node: use.node, subject: use } : [];
+    }),
+};
+
+type Verdict = Pick<Report, 'message' | 'remedy' | 'blocks'>;
+
+function reportOn(facts: Facts, use: HandshakeUse): Verdict | undefined {
+  const { node, kind, bodies, servers } = use;
+  const entries = entriesServing(facts, servers);
+  if (kind !== 'initialized' && kind !== 'initialize') {
+    const message = `${code(node)} holds what the handshake said, and 2026-07-28 has none, so a check of it would take the wrong branch.`;
+    if (/^(capabilities|version)$/.test(kind) && receiverOf(facts, node as Invocation)) return { message };
+    const remedy =
+      'Call getClientCapabilities() or getClientVersion() on a server that is imported, passed in, or declared with its SDK type.';
+    return { message, remedy, blocks: entries };
+  }
+
+  const nodes = bodies.flatMap(nodesIn);
+  const effect =
+    firstEffectIn(facts, nodes) ?? withCallees(facts, nodes).find((each) => changesRegistrations(facts, each));
+  const matters = effect !== undefined || !bodies.length;
+  const lost = effect ? `, so ${code(effect)} would not happen` : '';
+  if (kind === 'initialize') {
+    if (!matters) return undefined;
+    const remedy =
+      'Move this work to start-up, or to `oninitialized` and read the client there with getClientVersion().';
+    return { message: `A 2026-07-28 client never sends initialize${lost}.`, remedy, blocks: entries };
+  }
+  const message = `This hook never runs for a 2026-07-28 client${lost}.`;
+  const blocks = entries.filter((entry) => !takesBridges(facts, entry));
+  if (matters && (blocks.length || !entries.length)) {
+    return { message, remedy: 'Do this work when the server is built, or in the handlers that need it.', blocks };
+  }
+  const isBridged = entries.every((entry) => !takesBridges(facts, entry) || hasBridge(facts, entry, 'initializedHook'));
+  return isBridged ? undefined : { message };
+}

@@ -1,0 +1,64 @@
+import { hasBridge, listDependingOn, takesBridges } from '../analysis/bridges.js';
+import { entriesServing } from '../analysis/entries.js';
+import type { Facts } from '../analysis/facts.js';
+import { type StrayAsk, strayAsksOf } from '../analysis/stray-asks.js';
+import { nameOf } from '../analysis/syntax/tree.js';
+import type { Report, Rule } from './rule.js';
+import { code, trailOf } from './trail.js';
+
+const IN_A_TOOL = 'Ask in the tool, prompt or resource that needs the answer';
+
+const CAUSES: Record<StrayAsk['cause'], { where: (stray: StrayAsk) => string; remedy: string }> = {
+  hook: { where: () => 'when the client has initialised', remedy: `${IN_A_TOOL}.` },
+  'roots-changed': { where: () => "when the client's roots change", remedy: `${IN_A_TOOL}.` },
+  request: { where: ({ method }) => `while it handles ${method ?? 'a custom method'}`, remedy: `${IN_A_TOOL}.` },
+  background: {
+    where: ({ droppedAt }) => `after its request may be over, since nothing waits for ${code(droppedAt!)}`,
+    remedy: 'Await the question before the handler returns, or ask it in a later tool call.',
+  },
+  'start-up': { where: () => 'from code that no request started', remedy: `${IN_A_TOOL}.` },
+  unseen: {
+    where: () => 'from a function whose caller cannot be seen',
+    remedy: 'Call that function from its tool, prompt or resource handler, and await it.',
+  },
+};
+
+export const noInputOutsideRequest: Rule = {
+  id: 'no-input-outside-request',
+  summary: 'Ask only while a tools/call, prompts/get or resources/read is waiting',
+  level: 'error',
+  check(facts) {
+    const reports = strayAsksOf(facts).flatMap((stray) => reportOn(facts, stray) ?? []);
+    // One for each ask: that which blocks the most.
+    reports.sort((a, b) => (a.blocks?.length ?? -1) - (b.blocks?.length ?? -1));
+    return [...new Map(reports.map((report) => [report.node, report])).values()];
+  },
+};
+
+function reportOn(facts: Facts, stray: StrayAsk): Report | undefined {
+  const { ask, cause, start, sites } = stray;
+  const entries = entriesServing(facts, ask.servers);
+  // A library's exports are called by handlers that are not here.
+  if (!entries.length && cause === 'unseen') return undefined;
+  const report: Report = {
+    node: ask.site,
+    message: `${code(ask.site)} asks ${CAUSES[cause].where(stray)}. On 2026-07-28 only tools/call, prompts/get and resources/read can ask.`,
+    trail: trailOf({ node: start, label: stray.method ?? nameOf(start) ?? start.file.name }, sites),
+  };
+  const { remedy } = CAUSES[cause];
+  if (cause !== 'hook' && cause !== 'roots-changed') return { ...report, remedy, blocks: entries };
+
+  const list = cause === 'hook' ? listDependingOn(facts, start, ask.servers) : undefined;
+  if (list) {
+    return {
+      ...report,
+      message: `${report.message} Clients list tools before they send one of those, and ${code(list)} makes the list depend on the answer.`,
+      remedy: `Offer the same list to every client. ${remedy}`,
+      blocks: entries,
+    };
+  }
+  const blocks = entries.filter((entry) => !takesBridges(facts, entry));
+  if (blocks.length || !entries.length) return { ...report, remedy, blocks };
+  const bridge = cause === 'hook' ? 'initializedHook' : 'rootsChanges';
+  return entries.every((entry) => hasBridge(facts, entry, bridge)) ? undefined : report;
+}
