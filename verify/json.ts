@@ -49,8 +49,8 @@ export function mapLeaves<T>(value: T, change: (leaf: unknown, key: string) => u
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, mapLeaves(item, change, name)])) as T;
 }
 
-export function mapStrings<T>(value: T, change: (text: string, key: string) => string): T {
-  return mapLeaves(value, (leaf, key) => (typeof leaf === 'string' ? change(leaf, key) : leaf));
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
+  return mapLeaves(value, (leaf) => (typeof leaf === 'string' ? change(leaf) : leaf));
 }
 
 export function unknownKeyOf(object: JsonObject, known: string[]): string | undefined {

@@ -133,8 +133,9 @@ export class Secrets {
 
   redact<T>(value: T, key = ''): T {
     if (typeof value === 'string') return (holdsSecret(key, value) ? REDACTED : this.redactText(value)) as T;
-    if (typeof value === 'number' && this.#spellings.has(String(value))) return REDACTED as T;
-    if (Array.isArray(value)) return value.map((item) => this.redact(item)) as T;
+    if (typeof value === 'number' && (SECRET_FIELD.test(key) || this.#spellings.has(String(value))))
+      return REDACTED as T;
+    if (Array.isArray(value)) return value.map((item) => this.redact(item, key)) as T;
     if (!isObject(value)) return value;
     // A password such as "text" or "password" must not rename the properties of the protocol or of a schema.
     const redactName = (name: string): string => (/^[a-z]{1,20}$/i.test(name) ? name : this.redactText(name));

@@ -77,6 +77,11 @@ describe('on stdio', () => {
     expect(printProbe(report)).not.toMatch(/[\u009b\u202e]/);
   });
 
+  test('a log of a reply is not taken for the reply', async () => {
+    const report = await probe(target(wire({ revisions: ['2026-07-28'], logsReplies: true })), 'auto');
+    expect(report).toMatchObject({ era: 'modern', warnings: [expect.stringContaining('logs to stdout ("sending')] });
+  });
+
   test('only handshakes are sent', async () => {
     const methodsFile = `${scratch()}/methods`;
     await probe(target(wire({ methodsFile })), 'auto');

@@ -47,13 +47,19 @@ test('settings that are no credentials stay readable', () => {
 test('fields that hold a credential are removed, and schemas that describe one are kept', () => {
   const value = {
     access_token: 'x',
+    password: 123456,
     nextPageToken: 'p2',
     text: '{"apiKey": "y"}',
     properties: { password: { type: 'string' } },
   };
   const secrets = redactorAfter((each) => each.add('redacted'));
   const redacted = secrets.redact(value);
-  expect(redacted).toEqual({ ...value, access_token: '<redacted>', text: '{"apiKey": "<redacted>"}' });
+  expect(redacted).toEqual({
+    ...value,
+    access_token: '<redacted>',
+    password: '<redacted>',
+    text: '{"apiKey": "<redacted>"}',
+  });
   expect(secrets.redact(redacted)).toEqual(redacted);
 });
 

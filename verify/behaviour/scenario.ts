@@ -1,5 +1,5 @@
 import { UserError } from '../../analysis/user-error.js';
-import { isObject, isStringList, mapStrings, readJsonFile, unknownKeyOf, type JsonObject } from '../json.js';
+import { isObject, isStringList, mapLeaves, readJsonFile, unknownKeyOf, type JsonObject } from '../json.js';
 import type { Secrets } from '../secrets.js';
 import { readVariable } from '../server/target.js';
 import { printable } from '../text.js';
@@ -113,12 +113,13 @@ function parseMask(value: unknown, where: string, fail: Fail): Mask {
 
 /** Fills in `${env:NAME}`, and tells `secrets` of the credentials among the arguments and answers. */
 export function resolveScenario(scenario: Scenario, secrets: Secrets): Scenario {
-  const resolve = (text: string, key: string): string => {
-    const value = text.replace(/\$\{env:(\w+)\}/g, (_, name: string) => readVariable(name, secrets));
-    secrets.addField(key, value);
+  const resolve = (leaf: unknown, key: string): unknown => {
+    const fill = (_: string, name: string): string => readVariable(name, secrets);
+    const value = typeof leaf === 'string' ? leaf.replace(/\$\{env:(\w+)\}/g, fill) : leaf;
+    secrets.addField(key, String(value));
     return value;
   };
-  return { ...scenario, calls: mapStrings(scenario.calls, resolve), roots: mapStrings(scenario.roots, resolve) };
+  return { ...scenario, calls: mapLeaves(scenario.calls, resolve), roots: mapLeaves(scenario.roots, resolve) };
 }
 
 /** A name for each call. A tool that is called more than once is numbered. */

@@ -1,3 +1,5 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   isJSONRPCErrorResponse,
   isJSONRPCResultResponse,
@@ -8,6 +10,7 @@ import {
 import { UserError } from '../../analysis/user-error.js';
 import { isObject, tryParseJson, type JsonObject } from '../json.js';
 import { openLink, TimeoutError, within, type Link, type TransportName } from '../server/link.js';
+import { ServerProcess } from '../server/server-process.js';
 import type { Target } from '../server/target.js';
 
 export interface RpcError {
@@ -31,6 +34,11 @@ export interface Exchange {
   strayOutput?: string;
 }
 
+type Request = Pick<JSONRPCRequest, 'method' | 'params'>;
+
+const MIN_PATIENCE_MS = 2000;
+const REPLY_AFTER_LOG_MS = 500;
+const STRAY_LINES_KEPT = 10;
 const REQUEST_ID = 1;
 const PING_ID = 2;
 const DROPPED_CODES = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'];
@@ -39,56 +47,73 @@ const DROPPED_CODES = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'];
  * Sends one request as the first on a new connection. The SDK's client would turn the reply into a verdict; the probe
  * needs the reply itself, to tell proof from guesswork.
  */
-export async function exchange(
-  target: Target,
-  request: Pick<JSONRPCRequest, 'method' | 'params'>,
-  options: { sse?: boolean } = {},
-): Promise<Exchange> {
+export async function exchange(target: Target, request: Request, options: { sse?: boolean } = {}): Promise<Exchange> {
+  const strayLines: string[] = [];
+  const finished = new AbortController();
+  setMaxListeners(0, finished.signal);
   let link: Link | undefined;
-  let strayOutput: string | undefined;
   let reply: Reply;
-  const timers: NodeJS.Timeout[] = [];
   try {
     link = await openLink(target, options);
-    const { transport, name, process: server } = link;
-    const replied = new Promise<Reply>((settle, fail) => {
-      // A server that answers a later ping has read the request and ignores it. One that does not may be starting.
-      const patience = Math.max(target.timeoutMs / 10, 2000);
-      const ignored: Reply = { kind: 'silence', wasListening: true, detail: 'no reply, though it answers a ping' };
-      const ping = (): void => void transport.send({ jsonrpc: '2.0', id: PING_ID, method: 'ping' }).catch(fail);
-      if (name === 'stdio' && request.method === 'server/discover') timers.push(setTimeout(ping, patience));
-
-      transport.onmessage = (message) => {
-        if (!isJSONRPCResultResponse(message) && !isJSONRPCErrorResponse(message)) return;
-        if (message.id === PING_ID) timers.push(setTimeout(settle, patience, ignored));
-        else if (isJSONRPCErrorResponse(message)) settle({ kind: 'error', error: message.error });
-        else if (message.id === REQUEST_ID) settle({ kind: 'result', result: message.result });
-      };
-      const dropped = (): void => settle({ kind: 'dropped', detail: 'the connection closed without a reply' });
-      if (server && name === 'stdio') {
-        transport.onclose = () =>
-          settle({ kind: server.startFailure ? 'unreachable' : 'dropped', detail: server.describeExit() });
-        server.onstray = (line) => {
-          if (!/^\s*\{.*"jsonrpc"/.test(line)) strayOutput ??= target.secrets.excerpt(line);
-          if (line.includes('"jsonrpc"') && /"(result|error)"/.test(line))
-            settle({ kind: 'malformed', detail: 'a malformed reply' });
-        };
-      }
-      const message = { jsonrpc: '2.0' as const, id: REQUEST_ID, ...request };
-      transport
-        .start()
-        .then(() => transport.send(message, { onRequestStreamEnd: dropped }))
-        .catch(fail);
-    });
-    reply = await within(replied, target.timeoutMs);
+    const { transport } = link;
+    const replies = [ask(link, request, target, finished.signal)];
+    if (transport instanceof ServerProcess) replies.push(watchProcess(transport, strayLines, finished.signal));
+    reply = await within(Promise.race(replies), target.timeoutMs);
   } catch (error) {
     reply = replyFromFailure(error, target);
   }
-  timers.forEach(clearTimeout);
+  finished.abort();
   const transport = link?.name ?? 'streamable-http';
   const hasSession = transport === 'http+sse' || link?.transport.sessionId !== undefined;
   await link?.close();
-  return { reply, transport, hasSession, strayOutput };
+  const log = strayLines.find((line) => !/^\s*\{.*"jsonrpc"/.test(line));
+  return { reply, transport, hasSession, strayOutput: log && target.secrets.excerpt(log) };
+}
+
+function ask(
+  { transport, name }: Link,
+  request: Request,
+  { timeoutMs }: Target,
+  finished: AbortSignal,
+): Promise<Reply> {
+  return new Promise((settle, fail) => {
+    // A server that answers a later ping has read the request and ignores it. One that does not may be starting.
+    const patience = Math.max(timeoutMs / 10, MIN_PATIENCE_MS);
+    const ping = (): void => void transport.send({ jsonrpc: '2.0', id: PING_ID, method: 'ping' }).catch(fail);
+    const ignored = (): void =>
+      settle({ kind: 'silence', wasListening: true, detail: 'no reply, though it answers a ping' });
+    if (name === 'stdio' && request.method === 'server/discover') later(patience, finished, ping);
+
+    transport.onmessage = (message) => {
+      if (!isJSONRPCResultResponse(message) && !isJSONRPCErrorResponse(message)) return;
+      if (message.id === PING_ID) later(patience, finished, ignored);
+      else if (isJSONRPCErrorResponse(message)) settle({ kind: 'error', error: message.error });
+      else if (message.id === REQUEST_ID) settle({ kind: 'result', result: message.result });
+    };
+    const onRequestStreamEnd = (): void => settle({ kind: 'dropped', detail: 'the connection closed without a reply' });
+    transport
+      .start()
+      .then(() => transport.send({ jsonrpc: '2.0', id: REQUEST_ID, ...request }, { onRequestStreamEnd }))
+      .catch(fail);
+  });
+}
+
+/** Settles when a stdio server exits, or writes something that was meant as a reply and is none. */
+function watchProcess(server: ServerProcess, strayLines: string[], finished: AbortSignal): Promise<Reply> {
+  return new Promise((settle) => {
+    server.onclose = () =>
+      settle({ kind: server.startFailure ? 'unreachable' : 'dropped', detail: server.describeExit() });
+    server.onstray = (line) => {
+      if (strayLines.length < STRAY_LINES_KEPT) strayLines.push(line);
+      if (!line.includes('"jsonrpc"') || !/"(result|error)"/.test(line)) return;
+      // It may be a log of the reply that is about to follow.
+      later(REPLY_AFTER_LOG_MS, finished, () => settle({ kind: 'malformed', detail: 'a malformed reply' }));
+    };
+  });
+}
+
+function later(ms: number, finished: AbortSignal, action: () => void): void {
+  sleep(ms, undefined, { signal: finished }).then(action, () => {});
 }
 
 export function replyFromFailure(error: unknown, { secrets }: Target): Reply {

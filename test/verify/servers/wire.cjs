@@ -8,6 +8,7 @@ const {
   delay = 0,
   slowUnlessExists,
   log,
+  logsReplies = false,
   name = 'wire',
   pages = [[]],
   pidFile,
@@ -55,7 +56,8 @@ function serve() {
     if (isModern && reply.result?.constructor === Object && modern.length > 0) {
       Object.assign(reply.result, { resultType: 'complete', ttlMs: 0, cacheScope: 'private' });
     }
-    console.log(JSON.stringify({ jsonrpc: '2.0', id: request.id, ...reply }));
+    const text = JSON.stringify({ jsonrpc: '2.0', id: request.id, ...reply });
+    console.log(logsReplies ? `sending ${text}\n${text}` : text);
   });
 }
 
