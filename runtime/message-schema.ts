@@ -2,12 +2,12 @@
 import type { StandardSchemaV1 } from '@modelcontextprotocol/server';
 
 /** The method that a message's zod schema names. */
-export function methodOf(schema: object): string {
+export function methodOfSchema(schema: object): string {
   return (schema as { shape: { method: { value: string } } }).shape.method.value;
 }
 
 /** Checks params by the schema of their message, and hands the handler that whole message. */
 export function wholeMessage<Message>(schema: StandardSchemaV1<unknown, Message>): StandardSchemaV1<unknown, Message> {
-  const validate = (params: unknown) => schema['~standard'].validate({ method: methodOf(schema), params });
+  const validate = (params: unknown) => schema['~standard'].validate({ method: methodOfSchema(schema), params });
   return { '~standard': { version: 1, vendor: 'mcp-runtime', validate } };
 }

@@ -20,7 +20,8 @@ export function nameHandlerMethods(migration: Migration): void {
       continue;
     }
     const own = ownMethodOf(schema);
-    const name = own === undefined ? [`${imports.runtime(site, 'methodOf')}(`, schema, ')'] : [quoted(site.file, own)];
+    const name =
+      own === undefined ? [`${imports.runtime(site, 'methodOfSchema')}(`, schema, ')'] : [quoted(site.file, own)];
     const comma = startsLine(schema) ? `,\n${indentOf(schema)}` : ', ';
     edit.replace(schema, ...name, comma, `{ params: ${imports.runtime(site, 'wholeMessage')}(`, schema, ') }');
   }
