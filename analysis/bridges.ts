@@ -12,7 +12,7 @@ import { framesOf, hopsFrom } from './routes/routes.js';
 import { type Server, serversAt } from './servers.js';
 import { stdioEntriesOf } from './stdio.js';
 import type { Node } from './syntax/nodes.js';
-import { type Body, descendants, methodCall, unwrap } from './syntax/tree.js';
+import { type Body, descendants, unwrap } from './syntax/tree.js';
 
 /** Named as the runtime exports them. */
 export type Bridge = 'initializedHook' | 'rootsChanges' | 'subscriptions';
@@ -87,10 +87,5 @@ export function listDependingOn(facts: Facts, hook: Body, servers: Server[]): No
 }
 
 export function changesRegistrations(facts: Facts, node: Node): boolean {
-  const method = methodCall(node);
-  if (!method) return false;
-  return (
-    conductAt(facts, node) === 'setup' ||
-    facts.sdkValuesOf(method.member, /\(\)\.(enable|disable|update|remove)$/).length > 0
-  );
+  return node.type === 'CallExpression' && conductAt(facts, node) === 'setup';
 }

@@ -69,7 +69,8 @@ const TABLE: [module: string | RegExp, path: RegExp, Conduct][] = [
     SDK,
     any(
       '(Mcp)?Server|ResourceTemplate|createMcpHandler|fromJsonSchema|registerApp\\w+',
-      '(Mcp)?Server\\(\\)\\.(tool|prompt|resource|register\\w+|set\\w+Handler|use)(\\(\\)\\.(enable|disable|update))?',
+      '(Mcp)?Server\\(\\)\\.(tool|prompt|resource|register\\w+|set\\w+Handler|use)',
+      'Registered\\w+\\(\\)\\.(enable|disable|update|remove)',
     ),
     'setup',
   ],

@@ -5,11 +5,11 @@ import { closest, isClass, keyOf, textOf } from '../syntax/tree.js';
 import type { Graph } from './graph.js';
 import { contextAt } from './sdk-model.js';
 import { Cell } from './solver.js';
-import { type External, type ObjectValue, SDK, type Value } from './values.js';
+import { type External, type ObjectValue, RUNTIME, SDK, type Value } from './values.js';
 
 const SAME_SHAPE = /^(Pick|Omit|Partial|Required|Readonly|NonNullable|Promise|Awaited)$/;
 const SDK_OBJECT = /^(McpServer|Server|Client|Registered\w+|\w+Transport)$/;
-const SDK_CONTEXT = /^(RequestHandlerExtra|(Server|Client|Base)Context)$/;
+const SDK_CONTEXT = /^(RequestHandlerExtra|(Server|Client|Base|Flat)Context)$/;
 const DATA_TYPE = /^TS(String|Number|Boolean|BigInt)Keyword$|^TSLiteralType$/;
 
 const isSeen = (value: Value): boolean =>
@@ -92,7 +92,7 @@ export class Annotations {
       else if (value.kind === 'type') {
         graph.link(this.cellOfType(value.node), cell);
         graph.link(graph.field(value, '<implementers>'), cell);
-      } else if (value.kind === 'external' && value.module === SDK) {
+      } else if (value.kind === 'external' && (value.module === SDK || value.module === RUNTIME)) {
         if (SDK_OBJECT.test(value.path) || SDK_CONTEXT.test(value.path)) graph.add(cell, this.typical(value.path));
       }
     });

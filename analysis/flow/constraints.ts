@@ -7,6 +7,7 @@ import { argumentCells, construct, type Invoke, invoke } from './calls.js';
 import { connectClass, defineMember } from './classes.js';
 import type { Graph } from './graph.js';
 import type { Modules } from './modules.js';
+import { assignFallbackHandler } from './sdk-model.js';
 import { Cell } from './solver.js';
 import type { ObjectValue } from './values.js';
 
@@ -104,6 +105,8 @@ function assign(graph: Graph, pattern: Node, value: Cell): void {
       const name = keyOf(target);
       // Setters are rare, so they are found by name alone.
       if (name) graph.link(value, graph.cellNamed(`setter ${name}`));
+      if (name === 'fallbackRequestHandler')
+        assignFallbackHandler(graph, pattern.parent, graph.cellOf(target.object), value);
       return graph.write(graph.cellOf(target.object), name, value);
     }
     case 'AssignmentPattern':

@@ -27,6 +27,7 @@ export class Flow {
     this.modules = new Modules(this.graph, resolve, (file) => this.files.add(file));
     for (const file of starts) this.files.add(file);
     for (const file of this.files) connectFile(this.graph, this.modules, file);
+    this.modules.connectComputedImports();
     this.solve();
     this.fillGaps();
   }

@@ -5,7 +5,7 @@ import { bindingOf, identifiersIn } from '../syntax/scope.js';
 import { isFunction, methodCall, propertyOf, stringOf, textOf, unwrap } from '../syntax/tree.js';
 import { invoke } from './calls.js';
 import type { Graph } from './graph.js';
-import type { Cell } from './solver.js';
+import { Cell } from './solver.js';
 import type { ObjectValue, Value } from './values.js';
 
 /** The project's file, or the name of the library, that a specifier stands for. */
@@ -18,6 +18,10 @@ export class Modules {
   /** What each loaded file imports at run time. */
   readonly imports = new Map<SourceFile, Set<SourceFile>>();
   private readonly records = new Map<SourceFile, { object: ObjectValue; exports: Cell }>();
+
+  /** What an import with a computed specifier may give. */
+  private readonly computed = new Cell();
+  private readonly importedFiles = new Set<SourceFile>();
 
   constructor(
     private readonly graph: Graph,
@@ -44,6 +48,13 @@ export class Modules {
       if (node.name !== 'exports' && node.name !== 'module') continue;
       if (!bindingOf(node)) this.graph.setCell(node, node.name === 'module' ? module : exports);
     }
+  }
+
+  /** Runs once all files are connected. A plug-in loader may load any file that nothing else imports. */
+  connectComputedImports(): void {
+    this.graph.link(this.graph.unknown, this.computed);
+    for (const [file, { exports }] of this.records)
+      if (!this.importedFiles.has(file)) this.graph.link(exports, this.computed);
   }
 
   /** Handles `require` and the helpers of compiled modules. Returns false for any other call. */
@@ -82,10 +93,11 @@ export class Modules {
 
   private imported(source: Node, runs: boolean = true): Cell {
     const specifier = stringOf(source);
-    if (specifier === undefined) return this.graph.unknown;
+    if (specifier === undefined) return this.computed;
     const target = this.resolve(source.file, specifier);
     if (typeof target === 'string') return this.graph.of(this.graph.library(target));
     this.need(target);
+    this.importedFiles.add(target);
     if (runs) this.imports.get(source.file)!.add(target);
     return target.problem ? this.graph.unknown : this.recordOf(target).exports;
   }

@@ -3,7 +3,7 @@ import type { Node } from '../syntax/nodes.js';
 import { type Invoke, invoke } from './calls.js';
 import type { Graph } from './graph.js';
 import { Cell } from './solver.js';
-import { type External, SDK, type Value } from './values.js';
+import { type External, isExternal, SDK, type Value } from './values.js';
 
 export const REGISTRATION =
   /^(McpServer\(\)\.(tool|prompt|resource|register(Tool|Prompt|Resource))|(Server|Client)\(\)\.set(Request|Notification)Handler|registerApp(Tool|Resource))$/;
@@ -23,18 +23,35 @@ export function callSdk(graph: Graph, callee: External, call: Invoke): boolean {
     graph.link(graph.data, call.result);
     return true;
   }
+  const [first, second] = call.args;
+  if (callee.path === 'ResourceTemplate' && second) dispatch(graph, callee, call.site, graph.read(second, 'list'), 0);
+  if (/^Registered(Tool|Prompt)\(\)\.update$/.test(callee.path) && first) {
+    dispatch(graph, callee, call.site, graph.read(first, 'callback'), 1);
+  }
   if (!REGISTRATION.test(callee.path)) return false;
-  graph.add(call.result, graph.derive(callee, '()', call.site));
+  const kind = /tool$/i.test(callee.path) ? 'Tool' : /prompt$/i.test(callee.path) ? 'Prompt' : 'Resource';
+  graph.add(call.result, { kind: 'external', module: SDK, path: `Registered${kind}()`, site: call.site, depth: 2 });
   const spreads = call.site.type === 'CallExpression' && call.site.arguments.at(-1)?.type === 'SpreadElement';
   const handlers = spreads ? call.args.slice(1) : call.args.slice(-1);
   // Where the context goes depends on what the other arguments turn out to be.
   graph.deferred.push(() => {
-    const args = new Array<Cell>(contextPosition(callee.path, call.args)).fill(graph.data);
-    if (!callee.path.endsWith('NotificationHandler')) args.push(graph.of(contextAt(call.site)));
-    const dispatch: Invoke = { site: call.site, args, result: new Cell(), how: 'library', via: callee };
-    for (const handler of handlers) invoke(graph, handler, dispatch);
+    const position = callee.path.endsWith('NotificationHandler') ? undefined : contextPosition(callee.path, call.args);
+    for (const handler of handlers) dispatch(graph, callee, call.site, handler, position);
   });
   return true;
+}
+
+/** For `server.fallbackRequestHandler = handler`. */
+export function assignFallbackHandler(graph: Graph, site: Node, owners: Cell, handler: Cell): void {
+  graph.watch(owners, (owner) => {
+    if (isExternal(owner, SDK)) dispatch(graph, graph.member(owner, 'fallbackRequestHandler'), site, handler, 1);
+  });
+}
+
+function dispatch(graph: Graph, via: External, site: Node, handler: Cell, contextIndex: number | undefined): void {
+  const args = new Array<Cell>(contextIndex ?? 1).fill(graph.data);
+  if (contextIndex !== undefined) args.push(graph.of(contextAt(site)));
+  invoke(graph, handler, { site, args, result: new Cell(), how: 'library', via });
 }
 
 /** A tool or prompt with no schema gets the context first, and a resource template gets it third. */
