@@ -1,7 +1,6 @@
 import { askingHandlersOf } from '../../analysis/asking-handlers.js';
 import type { Ask } from '../../analysis/asks.js';
 import { receiverOf } from '../../analysis/receivers.js';
-import { serversCalledAt } from '../../analysis/servers.js';
 import type { Call, Node } from '../../analysis/syntax/nodes.js';
 import { ancestors, bodyOf, contains, isLoop, nameOf } from '../../analysis/syntax/tree.js';
 import { noServerInitiatedRequest } from '../../rules/no-server-initiated-request.js';
@@ -33,10 +32,6 @@ export const rewriteAsks: Codemod = (migration) => {
         "This loop asks once in each turn, and the SDK's 2026-07-28 client gives up on a call after 10 rounds.";
       notes.push({ node: loop, message });
     }
-  }
-  for (const { site } of facts.sdkCalls(/^Server\(\)\.createElicitationCompletionNotifier$/)) {
-    const isReached = !facts.isTest(site.file) && meetsModernClients(migration, serversCalledAt(facts, site));
-    if (isReached && receiverOf(facts, site)) callHelperInstead(migration, site as Call, 'completionNotifier');
   }
 };
 
