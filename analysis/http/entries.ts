@@ -1,10 +1,82 @@
-import { connectionsOf, type Entry } from '../connections.js';
-import { derive } from '../facts.js';
+import { type Connection, connectionsOf, type Entry } from '../connections.js';
+import { derive, type Facts } from '../facts.js';
+import { RUNTIME } from '../flow/values.js';
+import { type Server, serversBehind, serversOf } from '../servers.js';
+import type { Invocation, Node } from '../syntax/nodes.js';
+import { bodyOf, stringOf } from '../syntax/tree.js';
+import { optionIn } from './syntax.js';
 
-export const httpEntriesOf = derive((facts): Entry[] =>
-  connectionsOf(facts)
-    .filter(({ transport }) => transport !== 'StdioServerTransport')
-    .map(({ transport, site, servers }) => {
-      return { kind: transport === 'SSEServerTransport' ? 'sse' : 'http', site, servers, serves: 'legacy' };
-    }),
-);
+export interface HttpEntry extends Entry {
+  kind: 'http' | 'sse';
+  /** Where its transport is made: in several places where the route chooses, in none under `createMcpHandler`. */
+  transports: Node[];
+  /** Calls of `connect` or `connectHttp`. */
+  connects: Invocation[];
+  /** The call of `createMcpHandler` or `connectHttp` that serves 2026-07-28. */
+  modern: Invocation | undefined;
+}
+
+export const httpEntriesOf = derive((facts): HttpEntry[] => {
+  const bridges = new Set(facts.libraryCalls(RUNTIME, /^connectHttp$/).map(({ site }) => site));
+  const entries: HttpEntry[] = [];
+  for (const connection of connectionsOf(facts)) {
+    if (connection.transport === 'StdioServerTransport') continue;
+    const entry = transportEntry(connection, bridges);
+    const same = entries.find((other) => isSameWayIn(entry, other));
+    if (same) same.transports.push(connection.site);
+    else entries.push(entry);
+  }
+  for (const { site } of facts.sdkCalls(/^createMcpHandler$/)) {
+    if (facts.isTest(site.file)) continue;
+    const servers = serversMadeBy(facts, site.arguments[0]);
+    const lanes = entries.filter((entry) => isLaneBeside(facts, entry, site, servers));
+    for (const lane of lanes) Object.assign(lane, { modern: site, serves: 'both' });
+    if (lanes.length) continue;
+    const serves = hasLegacyBranch(facts, site) ? 'both' : erasOf(site.arguments[1]);
+    entries.push({ kind: 'http', site, servers, serves, transports: [], connects: [], modern: site });
+  }
+  return entries;
+});
+
+function transportEntry({ transport, site, servers, connects }: Connection, bridges: Set<Node>): HttpEntry {
+  const kind = transport === 'SSEServerTransport' ? 'sse' : 'http';
+  const modern = kind === 'http' ? connects.find((call) => bridges.has(call)) : undefined;
+  const serves = modern ? erasOf(modern.arguments[2]) : 'legacy';
+  return { kind, site, servers, serves, transports: [site], connects: modern ? [modern] : connects, modern };
+}
+
+function erasOf(options: Node | undefined): Entry['serves'] {
+  return stringOf(optionIn(options, 'legacy')?.value) === 'reject' ? 'modern' : 'both';
+}
+
+function isSameWayIn(a: HttpEntry, b: HttpEntry): boolean {
+  const sharesConnect = a.connects.some((call) => b.connects.includes(call) && bodyOf(call) === bodyOf(a.site));
+  return a.kind === b.kind && bodyOf(a.site) === bodyOf(b.site) && sharesConnect;
+}
+
+function serversMadeBy(facts: Facts, factory: Node | undefined): Server[] {
+  const values = factory ? facts.valuesOf(factory) : [];
+  const built = values.flatMap((value) => (value.kind === 'function' ? facts.flow.returnedBy(value.node) : []));
+  const seen = serversBehind(facts, facts.flow.sdkValuesAmong(built));
+  return seen.length ? seen : serversOf(facts);
+}
+
+/** The places where hand-written code tells the eras apart. */
+export function eraTestsNear(facts: Facts, site: Node): Node[] {
+  const isNear = ({ file }: Node): boolean =>
+    file === site.file || facts.flow.importsOf(file).has(site.file) || facts.flow.importsOf(site.file).has(file);
+  return facts
+    .sdkCalls(/^(isLegacyRequest|classifyInboundRequest)$/)
+    .map((call) => call.site)
+    .filter((call) => !facts.isTest(call.file) && isNear(call));
+}
+
+function hasLegacyBranch(facts: Facts, handler: Node): boolean {
+  return eraTestsNear(facts, handler).length > 0;
+}
+
+function isLaneBeside(facts: Facts, entry: HttpEntry, handler: Node, servers: Server[]): boolean {
+  if (entry.kind !== 'http' || entry.modern || !entry.servers.some((each) => servers.includes(each))) return false;
+  const tests = eraTestsNear(facts, handler);
+  return eraTestsNear(facts, entry.site).some((test) => tests.includes(test));
+}

@@ -1,3 +1,5 @@
 import type { Codemod } from '../migration.js';
+import { serveBothEras } from './entries.js';
+import { allowMcpHeaders } from './headers.js';
 
-export const httpCodemods: Codemod[] = [];
+export const httpCodemods: Codemod[] = [allowMcpHeaders, serveBothEras];

@@ -1,0 +1,150 @@
+// A 2026-07-28 request stands for both of an older client's: the one that opens a session, and those that use it.
+// It has to meet the checks of both, and to get as far as a new transport.
+import { RUNTIME, isExternal } from '../flow/values.js';
+import type { Node, NodeOf } from '../syntax/nodes.js';
+import { definitionOf } from '../syntax/scope.js';
+import { ancestors, bodyOf, contains, descendants, isFunction, keyOf, numberOf, unwrap } from '../syntax/tree.js';
+import type { Route } from './route.js';
+import type { IdTrail } from './session-ids.js';
+import { kindOf, withCalls } from './steps.js';
+import { isInvocation, mentions, namesIn } from './syntax.js';
+import { Walk } from './walk.js';
+
+export interface Passage {
+  /** An older client's `initialize`. */
+  opening: Walk;
+  /** Its later requests. */
+  later: Walk;
+  modern: Walk;
+  /** The tests for the handshake that have to let 2026-07-28 through. */
+  widened: Node[];
+  /** The checks that a 2026-07-28 request would not meet. */
+  skipped: Node[];
+  /** Whether it gets to a transport. */
+  arrives: boolean;
+  /** Whether all would be well if every request were taken for an opening one. */
+  canAlwaysOpen: boolean;
+}
+
+/** Each choice of tests is tried, so their number is bounded. */
+const MOST_TESTS = 6;
+
+export function passageOf(route: Route, ids: IdTrail): Passage {
+  const post = (hasSession: boolean, opens: (test: Node) => boolean): Walk =>
+    new Walk(route, { method: 'POST', hasSession, opens });
+  const opening = post(false, () => true);
+  const later = post(route.hasSessions, () => false);
+  const isMet = (test: Node): boolean => opening.reached.has(test) || later.reached.has(test);
+  const isWide = (test: Node): boolean =>
+    mentions(test, (node) => route.facts.valuesOf(node).some((each) => isExternal(each, RUNTIME, 'needsNoSession')));
+  const open = route.entry.modern ? [] : [...route.openingTests].filter((test) => isMet(test) && bodyTestedAt(test));
+
+  const tries = subsetsOf(open.slice(0, MOST_TESTS)).map((widened) => {
+    const modern = post(false, (test) => widened.includes(test) || (route.openingTests.has(test) && isWide(test)));
+    const missed = [...new Set([...opening.reached, ...later.reached])].filter((node) => !modern.reached.has(node));
+    const isStopped = missed.some((node) => opening.reached.has(node) && later.reached.has(node) && isInvocation(node));
+    const gets = (nodes: Node[]): boolean => nodes.some((node) => modern.reached.has(node));
+    const arrives = !isStopped && gets(route.handles) && (route.isTransportShared || gets(route.entry.transports));
+    return { modern, widened, arrives, skipped: checksAmong(route, ids, missed, modern) };
+  });
+  const faults = ({ arrives, skipped }: (typeof tries)[number]): number => (arrives ? skipped.length : Infinity);
+  const best = tries.reduce((a, b) => (faults(b) < faults(a) ? b : a));
+  const widest = tries.at(-1)!;
+  const isEveryTest = [...route.openingTests].every((test) => !isMet(test) || isWide(test) || open.includes(test));
+  return { opening, later, ...best, canAlwaysOpen: isEveryTest && faults(widest) === 0 };
+}
+
+/** The smaller ones first. */
+function subsetsOf(items: Node[]): Node[][] {
+  const subsets = items.reduce<Node[][]>((all, item) => [...all, ...all.map((each) => [...each, item])], [[]]);
+  return subsets.sort((a, b) => a.length - b.length);
+}
+
+/** What a test for the handshake looks at: the message, or a list of them. */
+export function bodyTestedAt(test: Node): Node | undefined {
+  if (test.type === 'CallExpression') return test.arguments[0];
+  const sides = test.type === 'BinaryExpression' ? [test.left, test.right].map(definitionOf) : [];
+  const member = sides.find((side) => side.type === 'MemberExpression' && keyOf(side) === 'method');
+  if (member?.type === 'MemberExpression' && bodyOf(member) === bodyOf(test)) return member.object;
+  return test.type === 'BinaryExpression' ? sourceOfMethod(unwrap(test.left)) : undefined;
+}
+
+/** `body` in `const { method } = body`. */
+function sourceOfMethod(name: Node): Node | undefined {
+  const declarators = descendants(bodyOf(name)).filter((node) => node.type === 'VariableDeclarator');
+  const declares = ({ id }: NodeOf<'VariableDeclarator'>): boolean =>
+    id.type === 'ObjectPattern' &&
+    id.properties.some((each) => each.type === 'Property' && each.shorthand && keyOf(each) === 'method');
+  const source = namesIn(name).join() === 'method' ? declarators.find(declares)?.init : undefined;
+  return source && !mentions(source, isInvocation) ? source : undefined;
+}
+
+/** One node for each check: the test that leads to a refusal, else the call itself. */
+function checksAmong(route: Route, ids: IdTrail, missed: Node[], modern: Walk): Node[] {
+  const isCheck = (node: Node): boolean => /^(answer|unknown)$/.test(kindOf(route, node));
+  const isFollowed = (node: Node): boolean =>
+    route.facts.flow.edgesFrom(node).some(({ target }) => route.bodies.has(target) || missed.includes(bodyIn(target)));
+  const checks = missed.flatMap((node) => {
+    if (route.entry.connects.includes(node as never) || route.entry.transports.includes(node)) return [];
+    const inside = isInvocation(node) && !isFollowed(node) ? withCalls(route, [node]) : [node];
+    if (!inside.some((each) => isCheck(each) && !modern.reached.has(each))) return [];
+    const guard = ancestors(node).find((outer) => outer.type === 'IfStatement' || isFunction(outer));
+    if (guard?.type !== 'IfStatement') return isInCatch(node) ? [] : node;
+    if (contains(guard.test, node)) return guard.test;
+    if (isInCatch(node)) return [];
+    const isRefusal = kindOf(route, node) === 'answer' || inside.length > 1;
+    if (modern.verdictOn(guard.test) === undefined && isRefusal && guardsSessionOnly(route, ids, guard)) return [];
+    return kindOf(route, node) === 'answer' ? guard.test : node;
+  });
+  const outermost = [...new Set(checks)];
+  return outermost.filter((node) => !outermost.some((other) => other !== node && contains(other, node)));
+}
+
+const bodyIn = (target: Node): Node => (isFunction(target) && target.body ? target.body : target);
+
+/** A `catch` reports what failed before it, and that is judged by itself. */
+function isInCatch(node: Node): boolean {
+  return ancestors(node).some((outer) => {
+    return (
+      outer.type === 'CatchClause' ||
+      (isFunction(outer) && isInvocation(outer.parent) && namesIn(outer.parent).at(-1) === 'catch')
+    );
+  });
+}
+
+/** A refusal of an id that is malformed, has expired or is another caller's protects nothing but the session. */
+function guardsSessionOnly(route: Route, ids: IdTrail, { test, consequent }: NodeOf<'IfStatement'>): boolean {
+  const isOfSession = (node: Node): boolean =>
+    mentions(definitionOf(node), (part) => ids.carriers.has(part) || route.isSession(part));
+  const isNotFound = mentions(consequent, (node) => [404, 410].includes(numberOf(node) ?? 0));
+  const isFine = (part: Node): boolean => {
+    const node = unwrap(part);
+    if (node.type === 'LogicalExpression') {
+      const sides = [node.left, node.right];
+      return node.operator === '||' ? sides.every(isFine) : sides.every(isOfSession) && sides.some(isFine);
+    }
+    if (node.type === 'BinaryExpression' && node.operator.startsWith('!=') && isOwnerTest(node, isOfSession))
+      return true;
+    const operand = node.type === 'UnaryExpression' ? unwrap(node.argument) : node;
+    if (route.isSession(operand) || route.keyLookedUpAt(operand)) return true;
+    const isFormat = isOfSession(node) && !mentions(node, (each) => route.isSession(each) || isKeyed(each, ids));
+    return isFormat || (isNotFound && isOfSession(node));
+  };
+  return isFine(test);
+}
+
+function isOwnerTest({ left, right }: NodeOf<'BinaryExpression'>, isOfSession: (node: Node) => boolean): boolean {
+  const isFixed = (node: Node): boolean =>
+    definitionOf(node).type === 'Literal' || /^[A-Z]/.test(namesIn(node)[0] ?? '');
+  return isOfSession(left) !== isOfSession(right) && !isFixed(left) && !isFixed(right);
+}
+
+/** Whether the node looks something up by the id, or has it looked up. */
+function isKeyed(node: Node, ids: IdTrail): boolean {
+  const source = definitionOf(node);
+  if (source !== unwrap(node) && !ids.carriers.has(node)) return true;
+  if (node.type === 'MemberExpression') return node.computed && ids.carriers.has(node.property);
+  return (
+    isInvocation(node) && !/(^|\.)(test|isArray|is[A-Z]?\w*(Id|UUID|Uuid)|validate)$/.test(namesIn(node).join('.'))
+  );
+}

@@ -1,0 +1,300 @@
+// Works out what is left of a route once every request is taken for the first of a session that never opens.
+import { firstEffectIn } from '../effects/effects.js';
+import type { Call, Node, NodeOf } from '../syntax/nodes.js';
+import { bindingOf, definitionOf, isVariable, lookUp, referencesTo } from '../syntax/scope.js';
+import { ancestors, bodyOf, contains, descendants, isFunction, ownNodes, statementOf } from '../syntax/tree.js';
+import type { Passage } from './passage.js';
+import { Removal } from './removal.js';
+import { type Route, SESSION_OPTIONS } from './route.js';
+import type { IdTrail } from './session-ids.js';
+import { declaredBy } from './shared-server.js';
+import { consistsOf, kindOf, withCalls } from './steps.js';
+import { functionsAt, isInvocation, isLogging, mentions, variableOf } from './syntax.js';
+import { Walk } from './walk.js';
+
+type If = NodeOf<'IfStatement'>;
+
+/**
+ * Undefined where the sessions have logic of their own, or where their code cannot be told from the rest.
+ * @param force for a route that no older client will use: what cannot be removed then stays, idle
+ */
+export function withoutSessions(route: Route, ids: IdTrail, passage: Passage, force: boolean): Removal | undefined {
+  if (!passage.canAlwaysOpen || route.hasHiddenOptions) return undefined;
+  const code = new SessionCode(route, ids, force);
+  return code.remove() && (force || !code.hasOwnLogic(passage)) ? code.removal : undefined;
+}
+
+class SessionCode {
+  readonly removal: Removal;
+  private readonly fresh: Walk;
+  private readonly later: Walk;
+  private readonly stray: Walk;
+  private readonly stream: Walk;
+  private readonly lostStream: Walk;
+
+  constructor(
+    private readonly route: Route,
+    private readonly ids: IdTrail,
+    private readonly force: boolean,
+  ) {
+    const walk = (method: 'GET' | undefined, hasSession: boolean, opens: boolean): Walk =>
+      new Walk(route, { method, hasSession, opens: () => opens });
+    this.removal = new Removal(route);
+    this.fresh = walk(undefined, false, true);
+    this.later = walk(undefined, true, false);
+    this.stray = walk(undefined, false, false);
+    this.stream = walk('GET', true, false);
+    this.lostStream = walk('GET', false, true);
+  }
+
+  remove(): boolean {
+    const { route, removal, fresh } = this;
+    const nodes = [...fresh.entered].flatMap(ownNodes);
+    for (const node of nodes) {
+      if (removal.has(node) || !fresh.reached.has(node)) continue;
+      if (node.type === 'IfStatement' && this.verdictOn(node.test) !== undefined && !this.fold(node)) return false;
+      if (node.type === 'LogicalExpression' || node.type === 'ConditionalExpression') this.reduce(node);
+    }
+    for (const node of nodes) if (this.isDead(node)) removal.remove(node);
+    for (const option of route.optionsNamed(
+      ...SESSION_OPTIONS,
+      ...(this.force ? ['eventStore', 'retryInterval'] : []),
+    )) {
+      removal.properties.add(option);
+      removal.drop(option);
+    }
+    removal.sweep();
+    for (const node of this.leftovers()) this.removeAround(node);
+    removal.sweep();
+    const isLeft = (node: Node): boolean => !removal.has(node) && fresh.reached.has(node);
+    // What a forced removal leaves must not run for a request.
+    const leftovers = this.leftovers().filter((node) => !this.force || (isLeft(node) && this.isWrittenAt(node)));
+    return !leftovers.length && ![...route.openingTests].some(isLeft) && route.handles.some(isLeft);
+  }
+
+  hasOwnLogic({ opening, later }: Passage): boolean {
+    const { route, removal } = this;
+    const hooks = route
+      .optionsNamed(...SESSION_OPTIONS.slice(1))
+      .flatMap(({ value }) => functionsAt(route.facts, value));
+    const inSession = [...later.reached].filter((node) => !opening.reached.has(node));
+    const elsewhere = [...this.later.reached].filter((node) => removal.has(node) && !later.reached.has(node));
+    // What opening a session does, apart from building its server, would be done for every request.
+    const marks = new Set<Node>([...route.entry.transports, ...route.entry.connects, ...route.handles]);
+    const onOpening = [...opening.reached].filter((node) => {
+      if (later.reached.has(node) || removal.has(node) || marks.has(node) || isLogging(node)) return false;
+      return !withCalls(route, [node]).some(
+        (each) => marks.has(each) || (each !== node && kindOf(route, each) === 'answer'),
+      );
+    });
+    const isWork = (node: Node): boolean => /^(upkeep|unknown)$/.test(kindOf(route, node));
+    const isOwnWork = (node: Node): boolean =>
+      withCalls(route, [node]).some(isWork) && node.parent.type === 'ExpressionStatement';
+    return (
+      !consistsOf(
+        route,
+        [...hooks.flatMap(descendants), ...inSession.filter((node) => !isInCatch(node))],
+        'boilerplate',
+      ) ||
+      !consistsOf(route, elsewhere, 'boilerplate', 'answer') ||
+      onOpening.some((node) => isOwnWork(node) && firstEffectIn(route.facts, descendants(node)) !== undefined)
+    );
+  }
+
+  /** What a test of the session or the handshake gives, once there is neither. */
+  private verdictOn(test: Node): boolean | undefined {
+    const verdict = this.fresh.verdictOn(test);
+    const varies = [this.later, this.stray].some((walk) => walk.verdictOn(test) !== verdict);
+    // A test that also does something else has to stay.
+    const runs = descendants(test).filter((node) => this.fresh.reached.has(node));
+    const isIdle =
+      consistsOf(this.route, runs, 'boilerplate') && !runs.some(({ type }) => type === 'AssignmentExpression');
+    return varies && isIdle && this.isAboutSession(test) ? verdict : undefined;
+  }
+
+  private isAboutSession(test: Node): boolean {
+    const { route, ids } = this;
+    const isAbout = (node: Node): boolean =>
+      ids.carriers.has(node) || route.openingTests.has(node) || route.isStore(node) || route.isSession(node);
+    const parts = descendants(test).flatMap((node) =>
+      variableOf(node) ? [node, ...descendants(definitionOf(node))] : node,
+    );
+    return withCalls(route, parts).some(isAbout);
+  }
+
+  private reduce(node: NodeOf<'LogicalExpression' | 'ConditionalExpression'>): void {
+    if (node.type === 'ConditionalExpression') {
+      const verdict = this.verdictOn(node.test);
+      if (verdict !== undefined) this.removal.reduce(node, verdict ? node.consequent : node.alternate);
+      return;
+    }
+    const neutral = node.operator === '&&';
+    const isTest = /^(IfStatement|LogicalExpression|UnaryExpression)$/.test(node.parent.type) && node.operator !== '??';
+    if (this.verdictOn(node.left) === neutral && !this.fresh.isSessionId(node.left) && !this.ids.carriers.has(node))
+      this.removal.reduce(node, node.right);
+    else if (isTest && this.verdictOn(node.right) === neutral) this.removal.reduce(node, node.left);
+  }
+
+  private fold(node: If): boolean {
+    const { removal } = this;
+    const [kept, lost] = this.verdictOn(node.test)
+      ? [node.consequent, node.alternate]
+      : [node.alternate, node.consequent];
+    const tail = descendants(node.parent).filter(
+      (each) => each.parent === node.parent && each.start > node.start && this.isDead(each),
+    );
+    const handle = [...(lost ? [lost] : []), ...tail].flatMap((each) => this.streamsIn(each))[0];
+    const isServed = this.route.handles.some((each) => this.lostStream.reached.has(each));
+    const always = kept !== null && tail.length > 0 && this.isRefusal(kept);
+    const refuses = handle && (always || !isServed || (kept && this.isRefusal(kept))) ? handle : undefined;
+    const replacesKept = refuses && kept && this.isRefusal(kept);
+    if (refuses && (bodyOf(refuses) !== bodyOf(node) || statementOf(node) !== node)) return false;
+    if (kept && !replacesKept && !canUnwrap(node, kept, removal)) return false;
+
+    removal.drop(node.test);
+    removal.drop(lost);
+    for (const each of tail) removal.remove(each);
+    if (replacesKept) removal.drop(kept);
+    const needsNoMethod = Boolean(replacesKept) || !this.isOnPostPath(node);
+    removal.folded.set(node, {
+      kept: replacesKept ? null : kept,
+      ...(refuses && { refuses: { handle: refuses, always: needsNoMethod } }),
+    });
+    if (!refuses) return true;
+    if (needsNoMethod) {
+      const rest = descendants(node.parent).filter((each) => each.parent === node.parent && each.start > node.start);
+      if (kept && !replacesKept) return false;
+      if (!rest.every((each) => removal.has(each) || this.isRefusal(each))) return false;
+      for (const each of rest) removal.remove(each);
+    }
+    const [request, response] = refuses.arguments;
+    if (request && !needsNoMethod) removal.keep(request);
+    if (response && isNodeCall(this.route, refuses)) removal.keep(response);
+    return true;
+  }
+
+  private isOnPostPath(node: Node): boolean {
+    return new Walk(this.route, { method: 'POST', hasSession: false, opens: () => true }).reached.has(node);
+  }
+
+  /** The calls by which this code served a session's GET. */
+  private streamsIn(node: Node): Call[] {
+    const inside = new Set(withCalls(this.route, descendants(node)));
+    return this.route.handles
+      .filter(
+        (each) =>
+          inside.has(each) &&
+          this.later.reached.has(each) &&
+          (this.stream.reached.has(each) || !this.isOnPostPath(node.parent)),
+      )
+      .filter(() => !this.isPostOnly(node));
+  }
+
+  private isPostOnly(node: Node): boolean {
+    const listeners = this.route.listeners.filter((each) => contains(each.node, node));
+    const isPostRoute = ({ mounts }: (typeof listeners)[number]): boolean =>
+      mounts.length > 0 &&
+      mounts.every(
+        ({ callee }) => 'property' in callee && 'name' in callee.property && callee.property.name === 'post',
+      );
+    const callers = this.route.facts.flow.edgesTo(bodyOf(node)).filter(({ how }) => how === 'call');
+    return listeners.length
+      ? listeners.every(isPostRoute)
+      : callers.length > 0 && callers.every(({ site }) => site !== node && this.isPostOnly(site));
+  }
+
+  private isRefusal(node: Node): boolean {
+    const inside = withCalls(this.route, descendants(node));
+    return (
+      consistsOf(this.route, inside, 'boilerplate', 'answer') &&
+      !inside.some((each) => this.route.handles.includes(each as Call))
+    );
+  }
+
+  private isDead(node: Node): boolean {
+    if (node.parent.type !== 'BlockStatement' || this.fresh.reached.has(node)) return false;
+    return this.fresh.reached.has(node.parent) && (this.later.reached.has(node) || this.stray.reached.has(node));
+  }
+
+  /** Mentions of a store, or of an id that the transport no longer has. */
+  private leftovers(): Node[] {
+    const { route, ids, removal } = this;
+    const generated = route.optionsNamed('sessionIdGenerator').flatMap(({ value }) => {
+      const binding = isFunction(value) && value.body ? variableOf(value.body) : undefined;
+      return binding ? referencesTo(binding) : [];
+    });
+    const names = [...route.facts.flow.files].flatMap((file): Node[] => [
+      ...file.nodesOf('Identifier').filter((node) => isVariable(node) && bindingOf(node)?.identifier !== node),
+      ...file.nodesOf('MemberExpression'),
+    ]);
+    const stores = [...route.stores].flatMap((store) => ('node' in store ? store.node : []));
+    const ofTransport = route.membersNamed('sessionId').filter((node) => ids.carriers.has(node));
+    const all = [
+      ...(route.stores.size ? names.filter((node) => route.isStore(node)) : []),
+      ...generated,
+      ...ofTransport,
+      ...stores,
+    ];
+    return all.filter((node) => !removal.has(node));
+  }
+
+  private isWrittenAt(node: Node): boolean {
+    const { parent } = node;
+    if (parent.type !== 'MemberExpression' || !this.route.isStore(node)) return false;
+    return (
+      parent.parent.type === 'AssignmentExpression' ||
+      (isInvocation(parent.parent) && !this.route.keyLookedUpAt(parent.parent) && parent.parent.arguments.length === 2)
+    );
+  }
+
+  /** Removes the widest statement around a leftover that does nothing but keep sessions. */
+  private removeAround(node: Node): void {
+    const { route, removal } = this;
+    if (removal.has(node) || [...route.stores].some((store) => 'node' in store && store.node === node)) return;
+    const needed = new Set<Node>([...route.entry.transports, ...route.entry.connects, ...route.handles]);
+    const isSpare = (statement: Node): boolean => {
+      const left = descendants(statement).filter((each) => !removal.has(each));
+      const isUsed = declaredBy(statement).some((each) => referencesTo(each).some((use) => !removal.has(use)));
+      const exits = ownNodes(statement).some((each) => each.type === 'ReturnStatement' && !removal.has(each));
+      const runs = withCalls(route, left);
+      return !isUsed && !exits && !runs.some((each) => needed.has(each)) && consistsOf(route, runs, 'boilerplate');
+    };
+    const statements = ancestors(node).filter((outer) => outer.type !== 'Program' && statementOf(outer) === outer);
+    const spare = statements
+      .filter((each) => !isFunction(each) && !each.type.startsWith('Export') && isSpare(each))
+      .at(-1);
+    if (spare) return removal.remove(spare);
+    const declarator = ancestors(node).find((outer) => outer.type === 'VariableDeclarator');
+    const isLookup = declarator?.init && this.fresh.verdictOn(declarator.init) === false;
+    if (isLookup && 'kind' in declarator.parent && declarator.parent.kind !== 'const') {
+      removal.emptied.add(declarator);
+      removal.drop(declarator.init);
+    }
+  }
+}
+
+function isInCatch(node: Node): boolean {
+  return ancestors(node).some(({ type }) => type === 'CatchClause');
+}
+
+/** Whether it takes Node's request and response, not a web-standard request. */
+export function isNodeCall({ facts }: Route, handle: Call): boolean {
+  return !facts.sdkValuesOf(handle.callee).some(({ path }) => path.startsWith('WebStandard'));
+}
+
+/** Whether a block's declarations can join those around its `if`. */
+function canUnwrap(node: If, kept: Node, removal: Removal): boolean {
+  const names = kept.type === 'BlockStatement' ? kept.body.flatMap(declaredBy).map(({ name }) => name) : [];
+  const outer = statementOf(node).parent;
+  return names.every((name) => {
+    const other = lookUp(name, outer);
+    const isUsedAround = (each: Node): boolean =>
+      each.type === 'Identifier' &&
+      each.name === name &&
+      isVariable(each) &&
+      !contains(node, each) &&
+      !removal.has(each) &&
+      bindingOf(each) === other;
+    return other?.scope !== outer && !mentions(outer, isUsedAround);
+  });
+}

@@ -1,0 +1,45 @@
+// What older clients would lose with their sessions.
+import { asksOf } from '../asks.js';
+import { RUNTIME } from '../flow/values.js';
+import { handshakeUsesOf } from '../handshake.js';
+import { type Server, serversCalledAt } from '../servers.js';
+import type { Node } from '../syntax/nodes.js';
+import { keyOf } from '../syntax/tree.js';
+import type { Route } from './route.js';
+import { isInvocation, isLogged } from './syntax.js';
+
+const PUSH = /^(Mcp)?Server\(\)\.(send\w+|notification|request|ping|createElicitationCompletionNotifier)$/;
+/** The abort signal follows a cancellation, and the log level follows `logging/setLevel`, only within a session. */
+const CONTEXT_OF_SESSION =
+  /^Context\.(mcpReq\.)?(signal|log|send|sendRequest|elicitInput|requestSampling|(http\.)?close\w+)$/;
+const METHOD_OF_SESSION = /^(notifications\/|logging\/setLevel|resources\/(un)?subscribe|tasks\/)/;
+const OPTION_WITHOUT_SESSION =
+  /^(sessionIdGenerator|onsession(initialized|closed)|enableJsonResponse|enableDnsRebindingProtection|allowed(Hosts|Origins)|maxRequestBodySize|keepAliveMs)$/;
+
+export function asksBehind({ facts, entry }: Pick<Route, 'facts' | 'entry'>): boolean {
+  return asksOf(facts).some(({ servers }) => servers.some((each) => entry.servers.includes(each)));
+}
+
+/** Whether the route's server does something that reaches an older client only within a session. */
+export function usesSessions(route: Route): boolean {
+  const { facts, entry, served } = route;
+  const isOurs = (servers: Server[]): boolean => servers.some((each) => entry.servers.includes(each));
+  const pushes = facts.sdkCalls(PUSH).filter(({ site }) => !facts.isTest(site.file));
+  const isContext = (node: Node): boolean => facts.sdkValuesOf(node, /^Context$/).length > 0;
+  // Code that cannot be seen may read anything of a context that it is handed.
+  const handsOverContext = (node: Node): boolean =>
+    isInvocation(node) &&
+    !facts.flow.edgesFrom(node).length &&
+    node.arguments.some((each) => isContext(each) && !isLogged(each));
+  return (
+    asksBehind(route) ||
+    handshakeUsesOf(facts).some(({ servers }) => isOurs(servers)) ||
+    pushes.some(({ site }) => isOurs(serversCalledAt(facts, site))) ||
+    facts.libraryCalls(RUNTIME, /^sendLog$/).some(({ site }) => served.has(site)) ||
+    route.handlers.some(({ method }) => METHOD_OF_SESSION.test(method ?? '')) ||
+    [...served].some((node) => facts.sdkValuesOf(node, CONTEXT_OF_SESSION).length > 0 || handsOverContext(node)) ||
+    route.hasHiddenOptions ||
+    route.options.some((option) => !OPTION_WITHOUT_SESSION.test(keyOf(option) ?? '')) ||
+    route.membersNamed('send', 'closeSSEStream', 'closeStandaloneSSEStream').length > 0
+  );
+}

@@ -1,0 +1,114 @@
+// Small questions about code that deals with HTTP requests.
+import type { Facts } from '../facts.js';
+import type { Value } from '../flow/values.js';
+import type { FunctionNode, Node, NodeOf } from '../syntax/nodes.js';
+import { type Binding, bindingOf, definitionOf } from '../syntax/scope.js';
+import { ancestors, descendants, isFunction, keyOf, methodCall, propertyOf, stringOf, unwrap } from '../syntax/tree.js';
+
+export const isInvocation = (node: Node): node is NodeOf<'CallExpression' | 'NewExpression'> =>
+  node.type === 'CallExpression' || node.type === 'NewExpression';
+
+/** Without casts and `await`. */
+export function bare(node: Node): Node {
+  const inner = unwrap(node);
+  return inner.type === 'AwaitExpression' ? bare(inner.argument) : inner;
+}
+
+/** A property of an options object that is written out, in place or in a variable. */
+export function optionIn(options: Node | undefined, name: string): NodeOf<'Property'> | undefined {
+  const object = options && definitionOf(options);
+  return object?.type === 'ObjectExpression' ? propertyOf(object, name) : undefined;
+}
+
+/** What a chain of members and calls starts from: `res` in `res.status(400).json()`. */
+export function rootOf(node: Node): Node {
+  const at = bare(node);
+  if (at.type === 'MemberExpression') return rootOf(at.object);
+  return at.type === 'CallExpression' ? rootOf(at.callee) : at;
+}
+
+export function variableOf(node: Node): Binding | undefined {
+  const at = unwrap(node);
+  return at.type === 'Identifier' ? bindingOf(at) : undefined;
+}
+
+/** The names along a chain: `this.log.info` gives `log` and `info`. */
+export function namesIn(chain: Node): string[] {
+  const at = bare(chain);
+  if (at.type === 'Identifier') return [at.name];
+  if (at.type === 'MemberExpression') return [...namesIn(at.object), keyOf(at) ?? '*'];
+  return isInvocation(at) ? namesIn(at.callee) : [];
+}
+
+/** What an assignment, a count or a `delete` writes to. */
+export function targetOf(node: Node): Node | undefined {
+  if (node.type === 'AssignmentExpression') return unwrap(node.left);
+  const isDelete = node.type === 'UnaryExpression' && node.operator === 'delete';
+  return isDelete || node.type === 'UpdateExpression' ? unwrap(node.argument) : undefined;
+}
+
+export function functionsAt(facts: Facts, node: Node): FunctionNode[] {
+  return facts.valuesOf(node).flatMap((value) => (value.kind === 'function' ? value.node : []));
+}
+
+export function isContainer(value: Value): value is Value & { kind: 'object' | 'list' | 'map' } {
+  return value.kind === 'object' || value.kind === 'list' || value.kind === 'map';
+}
+
+const LOGGER = /^(#|_)?(console|stderr|debug|log|logger|logging|[a-z]\w*(Log|Logger|Debug)|log[A-Z]\w*)$/;
+const LOG_METHOD = /^(log|info|warn|warning|error|debug|trace|verbose|fatal|notice|child|write|setAttribute)$/;
+
+export function isLogging(node: Node): boolean {
+  if (node.type !== 'CallExpression') return false;
+  const names = namesIn(node.callee);
+  const last = names.at(-1) ?? '';
+  if (last === 'sendLoggingMessage' || last === 'sendLog') return true;
+  if (LOGGER.test(last) && !/^(log(In|Out|On|Off)|(get|read|fetch|load|clear|delete)[A-Z])/.test(last)) return true;
+  return LOG_METHOD.test(last) && names.some((name) => LOGGER.test(name));
+}
+
+/** Whether the node is part of what a logging call is given. */
+export function isLogged(node: Node): boolean {
+  for (const outer of ancestors(node)) {
+    if (isLogging(outer)) return true;
+    if (isFunction(outer) || outer.type.endsWith('Statement')) return false;
+  }
+  return false;
+}
+
+/** A fixed string, also behind a constant of another file if the protocol knows it. */
+export function fixedString(facts: Facts, node: Node): string | undefined {
+  const [constant, ...others] = facts.constantsOf(node);
+  return stringOf(definitionOf(node)) ?? (typeof constant === 'string' && !others.length ? constant : undefined);
+}
+
+const REQUEST_NAME = /^_?(req|request|requestInfo|incoming\w*|raw|\w+Req(uest)?)$/;
+
+function isHeaders(node: Node): boolean {
+  return /^_?(\w+H|h)eaders(Distinct)?$/.test(namesIn(definitionOf(node)).at(-1) ?? '');
+}
+
+/** The lower-case name of the header that a member, a call or a destructured property reads. */
+export function headerReadAt(facts: Facts, node: Node): string | undefined {
+  if (node.type === 'MemberExpression' && isHeaders(node.object)) {
+    const isMethod = node.parent.type === 'CallExpression' && node.parent.callee === node;
+    return isMethod ? undefined : (keyOf(node) ?? fixedString(facts, node.property))?.toLowerCase();
+  }
+  if (node.type === 'Property' && node.parent.type === 'ObjectPattern') {
+    const { parent: owner } = node.parent;
+    const source = owner.type === 'VariableDeclarator' ? owner.init : owner.type === 'Property' ? owner.key : undefined;
+    return source && isHeaders(source) ? keyOf(node)?.toLowerCase() : undefined;
+  }
+  const { call, object, name } = methodCall(node) ?? {};
+  if (!call || !object || call.arguments.length !== 1 || !/^(get|header|has)$/.test(name!)) return undefined;
+  const isOnRequest = name === 'header' || REQUEST_NAME.test(namesIn(object).at(-1) ?? '');
+  return isOnRequest || isHeaders(object) ? fixedString(facts, call.arguments[0]!)?.toLowerCase() : undefined;
+}
+
+export function isRequest(node: Node): boolean {
+  return namesIn(node).some((name) => REQUEST_NAME.test(name));
+}
+
+export function mentions(node: Node, test: (part: Node) => boolean): boolean {
+  return descendants(node).some(test);
+}

@@ -1,0 +1,30 @@
+// A server that asks over HTTP hands its clients a `requestState`, which needs a shared key and fits one caller.
+import { callerHeadersNear } from '../../analysis/http/headers.js';
+import type { Route } from '../../analysis/http/route.js';
+import { asksBehind } from '../../analysis/http/session-needs.js';
+import type { Node } from '../../analysis/syntax/nodes.js';
+import { ancestors, statementOf } from '../../analysis/syntax/tree.js';
+import { indentOf, quoted, styleOf } from '../edit/style.js';
+import type { Migration } from '../migration.js';
+
+export function prepareForAsks({ facts, edit, imports }: Migration, routes: Route[]): void {
+  for (const place of new Set(routes.filter(asksBehind).map(startUpPlaceOf))) {
+    const { semicolon } = styleOf(place.file);
+    const headers = callerHeadersNear(facts, place).map((name) => quoted(place.file, name));
+    const calls = [`${imports.runtime(place, 'warnIfKeyIsRandom')}()`];
+    if (headers.length) calls.push(`${imports.runtime(place, 'bindCallerHeaders')}([${headers.join(', ')}])`);
+    edit.insertBefore(place, calls.map((call) => call + semicolon).join(`\n${indentOf(place)}`), '\n');
+  }
+}
+
+/** The statement that mounts the route, which runs once and only where HTTP is served. */
+function startUpPlaceOf({ listeners, entry, handles }: Route): Node {
+  const isOurs = ({ node }: (typeof listeners)[number]): boolean =>
+    handles.some((call) => ancestors(call).includes(node));
+  const posted = listeners.filter(({ takesPost }) => takesPost);
+  const listener = posted.find(isOurs) ?? posted[0];
+  const [mount] = listener?.mounts ?? [];
+  if (mount) return statementOf(mount);
+  const node = listener?.node ?? entry.site;
+  return [node, ...ancestors(node)].at(-2)!;
+}

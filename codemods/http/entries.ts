@@ -1,0 +1,144 @@
+import { connectionsOf } from '../../analysis/connections.js';
+import { type HttpEntry, httpEntriesOf } from '../../analysis/http/entries.js';
+import { planOf, type RoutePlan } from '../../analysis/http/plan.js';
+import { Removal } from '../../analysis/http/removal.js';
+import { serverConnectedAt } from '../../analysis/http/server-origin.js';
+import { isNodeCall } from '../../analysis/http/session-code.js';
+import type { Factory } from '../../analysis/http/shared-server.js';
+import { bare, mentions, optionIn, rootOf } from '../../analysis/http/syntax.js';
+import { blockAfterFolding, type Replacement, withoutTransport } from '../../analysis/http/transport-code.js';
+import type { Invocation, Node } from '../../analysis/syntax/nodes.js';
+import { definitionOf } from '../../analysis/syntax/scope.js';
+import { methodCall } from '../../analysis/syntax/tree.js';
+import type { Part } from '../edit/editor.js';
+import { quoted, styleOf } from '../edit/style.js';
+import type { Codemod, Migration } from '../migration.js';
+import { prepareForAsks } from './asking.js';
+import { type Build, extractFactory } from './factory.js';
+import { commentsAbove } from './lines.js';
+import { freeName } from './names.js';
+import { applyRemoval } from './removal.js';
+import { announceBroadcasts, letThrough } from './session-lane.js';
+import { openPerRequest } from './shared-transport.js';
+
+const SERVER = '@modelcontextprotocol/server';
+const NODE = '@modelcontextprotocol/node';
+
+interface Rewrite {
+  plan: RoutePlan;
+  rejects: boolean;
+  removal: Removal;
+  keepsSessions: boolean;
+  replacement: Replacement | undefined;
+  build?: Build;
+}
+
+/** Makes each HTTP entry that nothing blocks serve 2026-07-28. */
+export const serveBothEras: Codemod = (migration) => {
+  const { facts, review } = migration;
+  const rewrites: Rewrite[] = [];
+  for (const entry of httpEntriesOf(facts).filter((each) => review.moves(each))) {
+    const plan = planOf(facts, entry);
+    if (plan) rewrites.push(rewriteOf(plan, review.erasAfter(entry) === 'modern'));
+    else rejectLegacy(migration, entry.modern!, 1);
+  }
+  const factories = rewrites.flatMap(({ plan }): Factory[] => (plan.factory ? [plan.factory] : []));
+  for (const binding of new Set(factories.map((factory) => factory.binding))) {
+    const users = rewrites.filter(({ plan }) => plan.factory?.binding === binding);
+    const build = extractFactory(migration, users[0]!.plan.factory!, users);
+    for (const user of users) user.build = build;
+  }
+  for (const rewrite of rewrites) apply(migration, rewrite);
+  prepareForAsks(
+    migration,
+    rewrites.map(({ plan }) => plan.route).filter(({ entry }) => entry.serves === 'legacy'),
+  );
+};
+
+function rewriteOf(plan: RoutePlan, rejects: boolean): Rewrite {
+  const { route } = plan;
+  const sessionCode = route.isTransportShared ? undefined : plan.removal(rejects);
+  const removal = sessionCode ?? new Removal(route);
+  const keepsSessions = route.hasSessions && !sessionCode && !route.isTransportShared;
+  const replacement = keepsSessions ? undefined : withoutTransport(plan, removal);
+  return { plan, rejects, removal, keepsSessions, replacement };
+}
+
+function apply(migration: Migration, rewrite: Rewrite): void {
+  const { plan, removal, replacement, keepsSessions, rejects } = rewrite;
+  const { route } = plan;
+  if (replacement) serveWithHandler(migration, rewrite, replacement);
+  else if (route.isTransportShared) openPerRequest(migration, plan, removal, bridge(migration, route.entry, rejects));
+  else if (route.entry.modern) rejectLegacy(migration, route.entry.modern, 2);
+  else connectEitherEra(migration, route.entry, rejects);
+  if (keepsSessions && !route.entry.modern) letThrough(migration, plan);
+  announceBroadcasts(migration, plan, removal);
+  removal.sweep();
+  applyRemoval(migration.edit, route, removal);
+
+  const idle = [...route.stores].flatMap((store) => ('node' in store && !removal.has(store.node) ? store.node : []));
+  if (rejects && (keepsSessions || idle.length)) {
+    const message =
+      'No session opens here any more. The code that kept them has logic of its own, so it is left for you to remove.';
+    migration.notes.push({ node: idle[0] ?? route.entry.site, message });
+  }
+}
+
+const rejection = ({ file }: Node): string => `legacy: ${quoted(file, 'reject')}`;
+
+function rejectLegacy({ edit }: Migration, call: Invocation, position: number): void {
+  const options = call.arguments[position];
+  const object = options && definitionOf(options);
+  const option = optionIn(options, 'legacy');
+  if (!options) edit.wrap(call.arguments.at(-1)!, '', `, { ${rejection(call)} }`);
+  else if (option) edit.replace(option, rejection(call));
+  else if (object === options && object.type === 'ObjectExpression') edit.addItem(object, rejection(call));
+  else edit.wrap(options, '{ ...', `, ${rejection(call)} }`);
+}
+
+function bridge({ imports }: Migration, { connects }: HttpEntry, rejects: boolean): Part[] {
+  const connect = connects[0]!;
+  const server = serverConnectedAt(connect);
+  const options = rejects ? `, { ${rejection(connect)} }` : '';
+  return [`${imports.runtime(connect, 'connectHttp')}(`, server, ', ', connect.arguments[0]!, `${options})`];
+}
+
+function connectEitherEra(migration: Migration, entry: HttpEntry, rejects: boolean): void {
+  const connect = entry.connects[0]!;
+  const parts = bridge(migration, entry, rejects);
+  const isForOthersToo = connectionsOf(migration.facts).some(({ site, connects }) => {
+    return connects.includes(connect) && !entry.transports.includes(site);
+  });
+  const test = [`(${quoted(connect.file, 'handleRequest')} in `, connect.arguments[0]!, ' ? '];
+  migration.edit.replace(connect, ...(isForOthersToo ? [...test, ...parts, ' : ', connect, ')'] : parts));
+}
+
+function serveWithHandler(migration: Migration, rewrite: Rewrite, { declaration, handles, closes }: Replacement): void {
+  const { edit, imports } = migration;
+  const { route } = rewrite.plan;
+  const name = freeName(declaration, blockAfterFolding(declaration, rewrite.removal), 'handler', 'mcpHandler');
+  const options = rewrite.rejects ? `, { ${rejection(declaration)} }` : '';
+  const create = imports.add(declaration, SERVER, 'createMcpHandler');
+  const factory = factoryOf(serverConnectedAt(route.entry.connects[0]!), rewrite);
+  edit.replace(
+    declaration,
+    `const ${name} = ${create}(`,
+    ...factory,
+    `${options})${styleOf(declaration.file).semicolon}`,
+  );
+  // Those comments were about the transport.
+  const comments = commentsAbove(declaration);
+  if (/transport|connect/i.test(declaration.file.text.slice(comments.start, comments.end))) edit.replace(comments);
+  for (const node of closes) edit.replace(node, name);
+  for (const call of handles) {
+    const callee = isNodeCall(route, call) ? `${imports.add(call, NODE, 'toNodeHandler')}(${name})` : `${name}.fetch`;
+    edit.replace(methodCall(call)!.member, callee);
+  }
+}
+
+function factoryOf(server: Node, { build }: Rewrite): Part[] {
+  if (build && rootOf(server) === server) return [build.name];
+  const waits = (node: Node): boolean => mentions(node, ({ type }) => type === 'AwaitExpression');
+  const isAsync = build?.isAsync || waits(bare(server));
+  return [isAsync ? 'async () => ' : '() => ', isAsync ? server : bare(server)];
+}

@@ -1,0 +1,49 @@
+// Edits to a route whose sessions stay for older clients.
+import { isAnnounced } from '../../analysis/http/changes.js';
+import { bodyTestedAt } from '../../analysis/http/passage.js';
+import type { RoutePlan } from '../../analysis/http/plan.js';
+import type { Removal } from '../../analysis/http/removal.js';
+import type { Node } from '../../analysis/syntax/nodes.js';
+import type { Part } from '../edit/editor.js';
+import { styleOf } from '../edit/style.js';
+import type { Migration } from '../migration.js';
+
+/** Opens the way to a new transport for requests that will never have a session. */
+export function letThrough({ facts, edit, imports }: Migration, { passage, earlyStores }: RoutePlan): void {
+  for (const test of passage.widened) {
+    const name = imports.runtime(test, 'needsNoSession');
+    if (test.type === 'CallExpression') {
+      const isPassed = facts.sdkValuesOf(test.arguments[0]!, /^isInitializeRequest$/).length > 0;
+      edit.replace(isPassed ? test.arguments[0]! : test.callee, name);
+    } else if (test.type === 'BinaryExpression') {
+      edit.replace(test, test.operator.startsWith('!') ? '!' : '', `${name}(`, bodyTestedAt(test)!, ')');
+    }
+  }
+  for (const { statement, tellsBy } of earlyStores) {
+    const test: Part[] =
+      'id' in tellsBy ? [tellsBy.id] : [`!${imports.runtime(statement, 'isModernRequest')}(`, tellsBy.body, ')'];
+    edit.replace(statement, 'if (', ...test, ') ', statement);
+  }
+}
+
+/** 2026-07-28 clients are in no session map, so a loop over one misses them. */
+export function announceBroadcasts(
+  { edit, imports }: Migration,
+  { route, changes }: RoutePlan,
+  removal: Removal,
+): void {
+  const announced = new Map<Node, Set<string>>();
+  for (const change of changes) {
+    const { broadcast, notifier, uri } = change;
+    if (!broadcast || removal.has(broadcast) || isAnnounced(route, change) || announced.get(broadcast)?.has(notifier))
+      continue;
+    announced.set(broadcast, new Set([...(announced.get(broadcast) ?? []), notifier]));
+    const call = `${imports.runtime(broadcast, 'notify')}.${notifier}(`;
+    edit.insertBefore(
+      broadcast,
+      call,
+      ...(notifier === 'resourceUpdated' ? [uri!] : []),
+      `)${styleOf(broadcast.file).semicolon}`,
+    );
+  }
+}

@@ -1,0 +1,45 @@
+// A transport that was made once, and has options that have to hold, is made for each request instead.
+import type { RoutePlan } from '../../analysis/http/plan.js';
+import type { Removal } from '../../analysis/http/removal.js';
+import { SESSION_OPTIONS } from '../../analysis/http/route.js';
+import { isWholeStatement } from '../../analysis/http/transport-code.js';
+import { callOf, methodCall, statementOf, textOf } from '../../analysis/syntax/tree.js';
+import type { Part } from '../edit/editor.js';
+import { indentOf, styleOf } from '../edit/style.js';
+import type { Migration } from '../migration.js';
+import { freeName } from './names.js';
+
+/** @param connecting the call that connects a new server to the transport */
+export function openPerRequest({ edit }: Migration, { route }: RoutePlan, removal: Removal, connecting: Part[]): void {
+  const { site, connects } = route.entry;
+  const declaration = statementOf(site);
+  const { semicolon, indent: step } = styleOf(site.file);
+  const indent = indentOf(declaration);
+  const name = freeName(declaration, site.file.ast, 'openTransport');
+  const transport = textOf(connects[0]!.arguments[0]!);
+  const body = [
+    `\n${indent}`,
+    declaration,
+    `\n${indent}await `,
+    ...connecting,
+    `${semicolon}\n${indent}return ${transport}${semicolon}`,
+  ];
+  edit.replace(
+    declaration,
+    `async function ${name}() {`,
+    { parts: body, from: indent, to: indent + step },
+    `\n${indent}}`,
+  );
+  for (const option of route.optionsNamed(...SESSION_OPTIONS)) removal.properties.add(option);
+
+  for (const call of [...connects, ...route.membersNamed('close').flatMap((member) => callOf(member) ?? [])]) {
+    if (isWholeStatement(call)) removal.statements.add(statementOf(call));
+    else edit.replace(call, 'Promise.resolve()');
+  }
+  for (const call of route.handles) {
+    const isAwaited = call.parent.type === 'AwaitExpression' && isWholeStatement(call);
+    if (isAwaited)
+      edit.insertBefore(statementOf(call), 'const ', methodCall(call)!.object, ` = await ${name}()${semicolon}`);
+    else edit.replace(call, `${name}().then((${transport}) => `, call, ')');
+  }
+}

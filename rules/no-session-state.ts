@@ -1,0 +1,20 @@
+import { routePlansOf } from '../analysis/http/plan.js';
+import type { Node } from '../analysis/syntax/nodes.js';
+import { wordingOf } from './http/reasons.js';
+import type { Report, Rule } from './rule.js';
+
+export const noSessionState: Rule = {
+  id: 'no-session-state',
+  summary: 'Keep no data, limit or authorization on an HTTP session',
+  level: 'error',
+  check(facts) {
+    const reports = new Map<Node, Report>();
+    for (const { route, sessionState } of routePlansOf(facts)) {
+      for (const found of sessionState) {
+        const blocks = [...(reports.get(found.node)?.blocks ?? []), route.entry];
+        reports.set(found.node, { node: found.node, ...wordingOf(found), blocks });
+      }
+    }
+    return [...reports.values()];
+  },
+};

@@ -1,0 +1,16 @@
+import { routePlansOf } from '../analysis/http/plan.js';
+import type { Rule } from './rule.js';
+
+export const preferStateless: Rule = {
+  id: 'prefer-stateless',
+  summary: 'Drop HTTP sessions that nothing needs',
+  level: 'warn',
+  check: (facts) =>
+    routePlansOf(facts)
+      .filter((plan) => !plan.sessionState.length && !plan.obstacles.length && plan.removal())
+      .map(({ route }) => ({
+        node: route.optionsNamed('sessionIdGenerator')[0] ?? route.entry.site,
+        message: 'Nothing needs these sessions, yet they tie each client to one process.',
+        ...(route.entry.serves !== 'legacy' && { remedy: 'Remove the session map and `sessionIdGenerator`.' }),
+      })),
+};
