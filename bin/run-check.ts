@@ -44,9 +44,10 @@ export async function runCheck(paths: string[], flags: CheckFlags): Promise<numb
 }
 
 async function proposedDiff(review: Review, cwd: string): Promise<string[]> {
-  const [{ planMigration }, { formatDiff }] = await Promise.all([
-    import('../codemods/plan.js'),
+  const [{ planFormatted }, { formatDiff }] = await Promise.all([
+    import('../codemods/migrate.js'),
     import('../report/diff.js'),
   ]);
-  return planMigration(review).changes.map((change) => formatDiff([change], { cwd, colour: false }));
+  const { changes } = await planFormatted(review);
+  return changes.map((change) => formatDiff([change], { cwd, colour: false }));
 }

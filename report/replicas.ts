@@ -1,9 +1,11 @@
-import { askingHandlersOf } from '../analysis/asking-handlers.js';
+import { type AskingHandler, askingHandlersOf } from '../analysis/asking-handlers.js';
 import type { Entry } from '../analysis/entries.js';
 import type { Node } from '../analysis/syntax/nodes.js';
+import { reasonFor } from '../rules/obstacles.js';
 import type { Review } from '../rules/review.js';
 import type { Remark, Replicas } from './audit-types.js';
 import type { Locate } from './places.js';
+import { counted, groupBy } from './wording.js';
 
 /** Whether the entry, once migrated, can run as several processes behind a plain load balancer. */
 export function replicasOf(review: Review, entry: Entry, locate: Locate): Replicas {
@@ -15,11 +17,10 @@ export function replicasOf(review: Review, entry: Entry, locate: Locate): Replic
   const asking = askingHandlersOf(review.facts).filter(({ handler }) =>
     handler.servers.some((server) => entry.servers.includes(server)),
   );
-  const held = asking.flatMap(({ name, obstacle }) =>
-    obstacle
-      ? at(obstacle.node, `\`${name}\` waits for input in memory, since this keeps it from being replayed.`)
-      : [],
-  );
+  const held = groupBy(
+    asking.filter(({ obstacle }) => obstacle),
+    ({ obstacle }) => `${obstacle!.node.file.path} ${obstacle!.node.start}`,
+  ).map(([, group]) => at(group[0]!.obstacle!.node, whyHeld(group)));
   const sessionState = review.findings
     .filter(({ rule, blocks }) => rule.id === 'no-session-state' && blocks?.includes(entry))
     .map(({ node, message }) => at(node, message));
@@ -28,4 +29,10 @@ export function replicasOf(review: Review, entry: Entry, locate: Locate): Replic
   const needsKey = asking.length > 0 && review.erasAfter(entry) !== 'legacy';
   const reasons = needsKey ? [{ text: 'Give every replica the same `MCP_REQUEST_STATE_KEY`.' }] : [];
   return { verdict: 'yes', reasons };
+}
+
+/** For handlers that share an obstacle. */
+function whyHeld([first, ...others]: AskingHandler[]): string {
+  const rest = others.length ? `and ${counted(others.length, 'other handler')} wait` : 'waits';
+  return `\`${first!.name}\` ${rest} for input in memory, because ${reasonFor(first!.obstacle!)}.`;
 }

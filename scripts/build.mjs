@@ -29,8 +29,9 @@ async function writePluginCompanions() {
 
 await prepareRuntime();
 rmSync('dist', { recursive: true, force: true });
-// Apart, so that sharing code with the adapters does not cut the CLI into more files.
+// Apart, so that the code that they share does not cut each into more files.
 await bundle({ cli: 'bin/cli.ts' });
 await bundle({ 'eslint-plugin': PLUGIN });
+await bundle({ jscodeshift: 'adapters/jscodeshift.ts' });
 await writePluginCompanions();
 chmodSync('dist/cli.js', 0o755);

@@ -43,10 +43,14 @@ export function codeFrame(finding: AuditFinding, linesOf: LinesOf): Markup {
   return markup`<pre class="frame" tabindex="0"><code>${rows}</code></pre>`;
 }
 
+export function isNewFile(diff: string): boolean {
+  return diff.startsWith('--- /dev/null');
+}
+
 /** One file's unified diff. New files, which are mostly the copied runtime, start folded. */
 export function diffView(diff: string): Markup {
   const [from = '', to = '', ...lines] = diff.replace(/\n$/, '').split(/\r?\n/);
-  const isNew = from === '--- /dev/null';
+  const isNew = isNewFile(diff);
   const name = (to === '+++ /dev/null' ? from : to).replace(/^\S+ ("?)[ab]\//, '$1').trimEnd();
   const kinds: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk' };
   const count = (mark: string): number => lines.filter((line) => line.startsWith(mark)).length;

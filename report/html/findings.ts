@@ -1,4 +1,4 @@
-import type { AuditFinding, Place, TrailStep } from '../audit-types.js';
+import type { AuditFinding, Place } from '../audit-types.js';
 import { fixLabelOf, groupBy, placeText } from '../wording.js';
 import { codeFrame, type LinesOf, visiblePart } from './code.js';
 import { type Markup, markup, placeLabel, sentence } from './markup.js';
@@ -52,15 +52,20 @@ function card(finding: AuditFinding, id: string, linesOf: LinesOf): Markup {
 <p>${sentence(message)}</p>
 ${remedy !== undefined && markup`<p class="remedy"><strong>To do:</strong> ${sentence(remedy)}</p>`}
 ${codeFrame(finding, linesOf)}
-${trail.length > 0 && drawing(trail, linesOf)}
+${trail.length > 0 && drawing(finding, linesOf)}
 </article>`;
 }
 
 /** The trail as a staircase of calls, which reads the same on a phone as on a wide screen. */
-function drawing(trail: TrailStep[], linesOf: LinesOf): Markup {
+function drawing(finding: AuditFinding, linesOf: LinesOf): Markup {
+  const { trail } = finding;
+  // Steps after the finding's own are not calls, but explain it.
+  const own = trail.findLastIndex((step) => placeText(step) === placeText(finding));
+  const end = own > 0 ? own : trail.length - 1;
   const steps = trail.map((step, index) => {
     const { text } = visiblePart(linesOf(step.file)[step.line - 1] ?? '', step.column);
-    return markup`<li>${index > 0 && ARROW}<div><p><strong>${sentence(step.label)}</strong> ${placeLabel(step)}</p>
+    const kind = index > end ? 'aside' : index === end && 'end';
+    return markup`<li class="${kind}">${index > 0 && index <= end && ARROW}<div><p><strong>${sentence(step.label)}</strong> ${placeLabel(step)}</p>
 <code>${text.trim()}</code></div></li>`;
   });
   return markup`<figure class="trail"><figcaption>How it is reached</figcaption><ol>${steps}</ol></figure>`;

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Audit } from '../audit-types.js';
 import type { Surroundings } from '../formats.js';
 import { counted, nextStepOf, tallyOf, verdictOf } from '../wording.js';
-import { diffView, lineReader } from './code.js';
+import { diffView, isNewFile, lineReader } from './code.js';
 import { entriesSection } from './entries.js';
 import { anchorsFor, findingsSection } from './findings.js';
 import { Markup, markup, placeLabel, sentence } from './markup.js';
@@ -58,7 +58,7 @@ function unreadableSection({ unreadable }: Audit): Markup {
 function diffSection(diffs: string[], command: string): Markup {
   return markup`<section id="diff"><h2>Proposed diff</h2>
 <p class="quiet"><code>${command}</code> would change ${counted(diffs.length, 'file')}.</p>
-${diffs.map(diffView)}</section>`;
+${diffs.toSorted((a, b) => Number(isNewFile(a)) - Number(isNewFile(b))).map(diffView)}</section>`;
 }
 
 function hashOf(text: string): string {

@@ -50,6 +50,7 @@ nav span { color: var(--quiet); }
 .entry h3 .place { margin-left: 0.4rem; }
 .columns { display: grid; grid-template-columns: minmax(0, 5fr) minmax(0, 6fr); gap: 0.5rem 2.5rem; margin-top: 0.6rem; }
 table { width: 100%; border-spacing: 3px; overflow-wrap: normal; }
+thead th { white-space: nowrap; }
 tbody th { font-weight: 500; text-align: left; }
 tbody td { width: 30%; padding: 0.4rem; border-radius: 6px; font-weight: 600; text-align: center; }
 
@@ -81,8 +82,11 @@ mark { background: var(--warn-wash); color: inherit; }
 .trail svg { position: absolute; top: 0; left: -22px; width: 22px; height: 31px; fill: none; stroke: var(--quiet); stroke-width: 1.6; }
 .trail div { width: fit-content; max-width: 100%; padding: 0.35rem 0.7rem; border: 1px solid var(--line); border-radius: 8px; }
 .trail li:first-child div { border-color: var(--link); background: var(--link-wash); }
-.trail li:last-child div { border-color: var(--warn-bar); background: var(--warn-wash); }
+.trail .aside { --depth: 0 !important; }
+.trail .aside div { border-style: dashed; border-color: var(--bad); }
+.trail .end div { border-color: var(--warn-bar); background: var(--warn-wash); }
 .trail p { margin: 0; font-size: 0.9rem; }
+.trail .place { display: inline-block; }
 .trail strong { margin-right: 0.5rem; }
 .trail div > code { display: block; overflow: hidden; font-size: 0.78rem; text-overflow: ellipsis; white-space: nowrap; }
 
@@ -102,6 +106,9 @@ del { color: var(--bad); text-decoration: none; }
   .card:not(.diff) { padding: 0.8rem; }
   .columns { grid-template-columns: minmax(0, 1fr); }
   #filters { position: static; }
+  .trail ol { --step: 14px; }
+  .trail svg { left: -13px; width: 13px; height: 19px; stroke-width: 2.6; }
+  thead th { white-space: normal; }
   select { flex: 1 1 40%; }
 }
 @media print {

@@ -1,0 +1,2 @@
+// The whole migration, as the CLI makes it.
+module.exports = require('./load.cjs')('all');
