@@ -3,6 +3,7 @@ import type { SourceFile } from '../analysis/source-file.js';
 import type { Node, Span } from '../analysis/syntax/nodes.js';
 import { errorCodes } from '../codemods/client/error-codes.js';
 import { Editor } from '../codemods/edit/editor.js';
+import { allowMcpHeaders } from '../codemods/http/headers.js';
 import { Imports } from '../codemods/imports/imports.js';
 import type { Codemod } from '../codemods/migration.js';
 import type { Review } from '../rules/review.js';
@@ -10,6 +11,7 @@ import type { Finding, Rule } from '../rules/rule.js';
 
 const CODEMODS_BY_RULE: Record<string, Codemod> = {
   'no-renumbered-error-code': errorCodes,
+  'require-mcp-headers': allowMcpHeaders,
 };
 
 export interface TextEdit extends Span {

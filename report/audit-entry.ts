@@ -30,7 +30,7 @@ function workFor(review: Review, entry: Entry, locate: Locate, command: string):
     return [{ text: 'HTTP+SSE has no modern form. Keep it for its clients, and serve new ones on Streamable HTTP.' }];
   }
   const task = (finding: Finding): Task => ({
-    text: finding.remedy ?? finding.message,
+    text: `${finding.message} ${finding.remedy ?? ''}`.trimEnd(),
     place: locate(finding.node.file, (finding.span ?? finding.node).start),
     rule: finding.rule.id,
     suppressed: isSuppressed(finding),

@@ -46,7 +46,7 @@ export interface Task extends Remark {
 
 export interface Replicas {
   /** Once migrated. `sticky-legacy`: only legacy clients have to stay with one process. */
-  verdict: 'yes' | 'sticky-legacy' | 'no' | 'not-applicable';
+  verdict: 'yes' | 'sticky-legacy' | 'no' | 'unknown' | 'not-applicable';
   reasons: Remark[];
 }
 

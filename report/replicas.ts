@@ -1,5 +1,7 @@
 import { type AskingHandler, askingHandlersOf } from '../analysis/asking-handlers.js';
 import type { Entry } from '../analysis/entries.js';
+import type { HttpEntry } from '../analysis/http/entries.js';
+import { keepsSessions } from '../analysis/http/plan.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { reasonFor } from '../rules/obstacles.js';
 import type { Review } from '../rules/review.js';
@@ -25,10 +27,10 @@ export function replicasOf(review: Review, entry: Entry, locate: Locate): Replic
     .filter(({ rule, blocks }) => rule.id === 'no-session-state' && blocks?.includes(entry))
     .map(({ node, message }) => at(node, message));
   if (held.length || sessionState.length) return { verdict: 'no', reasons: [...held, ...sessionState] };
+  if (review.blockersOf(entry).length) return { verdict: 'unknown', reasons: [] };
 
-  const needsKey = asking.length > 0 && review.erasAfter(entry) !== 'legacy';
-  const reasons = needsKey ? [{ text: 'Give every replica the same `MCP_REQUEST_STATE_KEY`.' }] : [];
-  return { verdict: 'yes', reasons };
+  const reasons = asking.length ? [{ text: 'Give every replica the same `MCP_REQUEST_STATE_KEY`.' }] : [];
+  return { verdict: keepsSessions(review.facts, entry as HttpEntry) ? 'sticky-legacy' : 'yes', reasons };
 }
 
 /** For handlers that share an obstacle. */

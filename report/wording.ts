@@ -12,6 +12,7 @@ export const REPLICA_VERDICTS: Record<Replicas['verdict'], string> = {
   yes: 'yes',
   'sticky-legacy': 'yes, with sticky sessions for legacy clients',
   no: 'no',
+  unknown: 'not known until it is unblocked',
   'not-applicable': 'does not apply, as each client starts its own process',
 };
 
