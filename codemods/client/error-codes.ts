@@ -1,11 +1,11 @@
 import type { Check } from '../../analysis/error-codes/checks.js';
 import { type MovedCode, movedCodesOf } from '../../analysis/error-codes/codes.js';
+import { EITHER } from '../../analysis/sdk/symbols.js';
 import { withWrappers } from '../../analysis/syntax/tree.js';
 import { noRenumberedErrorCode } from '../../rules/no-renumbered-error-code.js';
 import { indentOf, startsLine } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
 import { joined, withParentheses } from './parentheses.js';
-import { importShared } from './sdk-names.js';
 
 /** Gives each error number whose meaning moved its new code. */
 export const errorCodes: Codemod = (migration) => {
@@ -13,7 +13,7 @@ export const errorCodes: Codemod = (migration) => {
     const { node, meaning, action, check } = subject!;
     const code =
       meaning.kind === 'local'
-        ? `${importShared(migration, node, 'SdkErrorCode')}.${meaning.becomes}`
+        ? `${migration.imports.add(node, EITHER, 'SdkErrorCode')}.${meaning.becomes}`
         : String(meaning.becomes);
     if (action === 'extend') acceptAlso(migration, check!, code);
     else migration.edit.replace(node, code);

@@ -3,19 +3,19 @@ import { type Check, errorOf } from '../../analysis/error-codes/checks.js';
 import { type ClassTest, classTestsOf, classTestsOver } from '../../analysis/error-codes/class-tests.js';
 import { errorGuardsOf, localChecksOf } from '../../analysis/error-codes/guards.js';
 import type { Facts } from '../../analysis/facts.js';
+import { EITHER } from '../../analysis/sdk/symbols.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { bindingOf } from '../../analysis/syntax/scope.js';
 import { descendants, statementOf, textOf, unwrap } from '../../analysis/syntax/tree.js';
 import type { Codemod, Migration } from '../migration.js';
 import { joined, withParentheses } from './parentheses.js';
-import { importShared } from './sdk-names.js';
 
 export const errorGuards: Codemod = (migration) => {
   const { facts, edit } = migration;
   for (const test of classTestsOf(facts)) {
     const guard = errorGuardsOf(facts).get(test.name);
     if (guard === 'mixed' && test.site.type !== 'CallExpression') acceptBothClasses(migration, test);
-    else if (guard) edit.replace(test.name, importShared(migration, test.name, 'SdkError'));
+    else if (guard) edit.replace(test.name, migration.imports.add(test.name, EITHER, 'SdkError'));
   }
   const checks = [...localChecksOf(facts).keys()].filter(({ site }) => site.file.isTypeScript);
   for (const node of new Set(checks.flatMap((check) => tooNarrowIn(facts, check)))) {
@@ -28,8 +28,8 @@ export const errorGuards: Codemod = (migration) => {
 
 function acceptBothClasses(migration: Migration, { site, name, error, path }: ClassTest): void {
   const { edit } = migration;
-  if (path === 'McpError') edit.replace(name, importShared(migration, name, 'ProtocolError'));
-  const local = importShared(migration, name, 'SdkError');
+  if (path === 'McpError') edit.replace(name, migration.imports.add(name, EITHER, 'ProtocolError'));
+  const local = migration.imports.add(name, EITHER, 'SdkError');
   if (site.type === 'TSAsExpression') edit.wrap(name, '', ` | ${local}`);
   else edit.replace(site, ...joined(site, [site], '||', [...withParentheses(error), ` instanceof ${local}`]));
 }

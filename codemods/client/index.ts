@@ -1,7 +1,15 @@
 import type { Codemod } from '../migration.js';
+import { wrapClients } from './clients.js';
 import { doubtfulErrorCodes, errorCodes } from './error-codes.js';
 import { errorGuards } from './error-guards.js';
+import { httpStatusReads } from './http-status.js';
+import { bridgeLevelHandlers } from './level-handlers.js';
 
-export { errorCodes };
-
-export const clientCodemods: Codemod[] = [errorCodes, doubtfulErrorCodes, errorGuards];
+export const clientCodemods: Codemod[] = [
+  errorCodes,
+  doubtfulErrorCodes,
+  errorGuards,
+  httpStatusReads,
+  wrapClients,
+  bridgeLevelHandlers,
+];

@@ -1,0 +1,80 @@
+// Lets a client that was written for the legacy era work with servers of either era.
+// It relies on members that the SDK keeps private, so keep @modelcontextprotocol/client on ~2.6.
+import { LOG_LEVEL_META_KEY } from '@modelcontextprotocol/client';
+import type { Client, Request, RequestOptions } from '@modelcontextprotocol/client';
+import { aroundRequests, isRealClient } from './client-hooks.js';
+import { negotiateOnConnect } from './client-connect.js';
+import { Listener } from './client-listen.js';
+import { acrossRounds } from './client-rounds.js';
+
+export interface NegotiatingOptions {
+  /** With 'legacy' the client keeps its sessions, and speaks 2026-07-28 only to servers that refuse the handshake. */
+  prefer?: 'modern' | 'legacy';
+}
+
+/** Negotiates the protocol version, and carries out on 2026-07-28 the calls that it removed. */
+export function withVersionNegotiation<Wrapped extends Client>(
+  client: Wrapped,
+  options: NegotiatingOptions = {},
+): Wrapped {
+  if (!isRealClient(client)) return client;
+  negotiateOnConnect(client, options.prefer ?? 'modern');
+  standInForRemovedCalls(client);
+  return client;
+}
+
+function standInForRemovedCalls(client: Client): void {
+  const isModern = (): boolean => client.getProtocolEra() === 'modern';
+  const listener = new Listener(client);
+  let logLevel: unknown;
+
+  const standIn = ({ method, params }: Request, options?: RequestOptions): Promise<unknown> | undefined => {
+    if (method === 'ping') return client.discover(options);
+    if (method === 'resources/subscribe') return listener.subscribe(String(params?.['uri']), options);
+    if (method === 'resources/unsubscribe') return listener.unsubscribe(String(params?.['uri']), options);
+    if (method !== 'logging/setLevel') return undefined;
+    logLevel = params?.['level'];
+    return Promise.resolve();
+  };
+
+  aroundRequests(client, async (request, options, send) => {
+    if (!isModern()) return send(options);
+    await listener.refresh();
+    return standIn(request, options)?.then(() => ({})) ?? acrossRounds(options, send);
+  });
+
+  const connect = client['_connectNegotiated'];
+  client['_connectNegotiated'] = async (...args: unknown[]) => {
+    logLevel = undefined;
+    listener.reset();
+    await connect(...args);
+    await listener.refresh();
+  };
+
+  // A server logs only for requests that name a level. Before, it sent everything until it was told one.
+  const envelope = client['_outboundMetaEnvelope'].bind(client);
+  client['_outboundMetaEnvelope'] = () => {
+    const meta = envelope();
+    const level = logLevel ?? (listener.handles('notifications/message') ? 'debug' : undefined);
+    return meta && level ? { ...meta, [LOG_LEVEL_META_KEY]: level } : meta;
+  };
+
+  // A server now asks for the roots whenever it needs them.
+  const notify = client.notification.bind(client);
+  client.notification = (...args) => {
+    return isModern() && args[0].method === 'notifications/roots/list_changed' ? Promise.resolve() : notify(...args);
+  };
+
+  // Questions inside a result get what requests from the server got: the fallback handler, and no limit in number.
+  const handlerOf = client['_getRequestHandler'].bind(client);
+  client['_getRequestHandler'] = (method) => handlerOf(method) ?? client.fallbackRequestHandler;
+  const chosen = client['_options'] ?? {};
+  client['_inputRequiredDriverConfig'].maxRounds = chosen.inputRequired?.maxRounds ?? Infinity;
+
+  // Every read reached the server before, so only a client or a call that asks for the cache gets it.
+  const readCache = client['_serveFromCache'].bind(client);
+  client['_serveFromCache'] = async (method: string, key: unknown, options?: { cacheMode?: string }) => {
+    const isWanted = options?.cacheMode ?? chosen.responseCacheStore ?? chosen.defaultCacheTtlMs;
+    return isWanted === undefined ? undefined : readCache(method, key, options);
+  };
+}
