@@ -1,12 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { isRecord } from '../analysis/project/formats.js';
 import { UserError } from '../analysis/user-error.js';
 
 export type JsonObject = Record<string, unknown>;
 
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+export { isRecord };
 
 export function isStringList(value: unknown): value is string[] {
   return Array.isArray(value) && value.every((item) => typeof item === 'string');
@@ -45,7 +44,7 @@ export function tryParseJson(text: string): unknown {
 /** Copies a JSON value, passing every leaf through `change` with the name of the property that holds it. */
 export function mapLeaves<T>(value: T, change: (leaf: unknown, key: string) => unknown, key = ''): T {
   if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change, key)) as T;
-  if (!isObject(value)) return change(value, key) as T;
+  if (!isRecord(value)) return change(value, key) as T;
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, mapLeaves(item, change, name)])) as T;
 }
 
@@ -64,7 +63,7 @@ export function omit(object: JsonObject, ...keys: string[]): JsonObject {
 /** JSON with sorted keys, so that equal values give equal text. */
 export function canonicalJson(value: unknown, indent = 0): string {
   const sortKeys = (_key: string, item: unknown): unknown =>
-    isObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item;
+    isRecord(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item;
   return JSON.stringify(value, sortKeys, indent) ?? '';
 }
 

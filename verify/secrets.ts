@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { unescape } from 'node:querystring';
 import { stripVTControlCharacters } from 'node:util';
-import { isObject } from './json.js';
+import { isRecord } from './json.js';
 import { clip, escapeRegExp, printable } from './text.js';
 
 export const REDACTED = '<redacted>';
@@ -136,7 +136,7 @@ export class Secrets {
     if (typeof value === 'number' && (SECRET_FIELD.test(key) || this.#spellings.has(String(value))))
       return REDACTED as T;
     if (Array.isArray(value)) return value.map((item) => this.redact(item, key)) as T;
-    if (!isObject(value)) return value;
+    if (!isRecord(value)) return value;
     // A password such as "text" or "password" must not rename the properties of the protocol or of a schema.
     const redactName = (name: string): string => (/^[a-z]{1,20}$/i.test(name) ? name : this.redactText(name));
     const entries = Object.entries(value).map(([name, item]) => [redactName(name), this.redact(item, name)]);

@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { isObject, type JsonObject } from '../json.js';
+import { isRecord, type JsonObject } from '../json.js';
 import type { Answer } from './scenario.js';
 
 export const USERS = ['accepts', 'declines', 'cannot-be-asked'] as const;
@@ -45,15 +45,15 @@ export function answerTo(
 }
 
 function fillForm(schema: unknown): JsonObject {
-  const fields = isObject(schema) && isObject(schema.properties) ? schema.properties : {};
+  const fields = isRecord(schema) && isRecord(schema.properties) ? schema.properties : {};
   // A confirmation box usually defaults to false, and this user agrees.
-  const fill = (field: unknown): unknown => (isObject(field) && field.type === 'boolean' ? true : exampleOf(field));
+  const fill = (field: unknown): unknown => (isRecord(field) && field.type === 'boolean' ? true : exampleOf(field));
   return Object.fromEntries(Object.entries(fields).map(([name, field]) => [name, fill(field)]));
 }
 
 /** A plain value that is likely to fit the schema. */
 export function exampleOf(schema: unknown): unknown {
-  if (!isObject(schema)) return 'example';
+  if (!isRecord(schema)) return 'example';
   if ('default' in schema) return schema.default;
   if ('const' in schema) return schema.const;
   if (Array.isArray(schema.enum)) return schema.enum[0];
@@ -69,7 +69,7 @@ export function exampleOf(schema: unknown): unknown {
     case 'array':
       return [exampleOf(schema.items)];
     case 'object': {
-      const properties = isObject(schema.properties) ? schema.properties : {};
+      const properties = isRecord(schema.properties) ? schema.properties : {};
       const required: string[] = Array.isArray(schema.required) ? schema.required : [];
       return Object.fromEntries(required.map((name) => [name, exampleOf(properties[name])]));
     }

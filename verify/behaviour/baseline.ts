@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { UserError } from '../../analysis/user-error.js';
-import { isObject, isStringList, readJsonFile, type JsonObject } from '../json.js';
+import { isRecord, isStringList, readJsonFile, type JsonObject } from '../json.js';
 import { USERS, type Question, type User } from './answers.js';
 import { parseScenario, type Scenario } from './scenario.js';
 
@@ -52,7 +52,7 @@ export function readBaseline(file: string): Baseline {
   const stored = readEnvelope(file);
   const scenario = parseScenario(stored.scenario, file);
   const { calls, surface, surfaceWithoutAsks = surface } = stored;
-  const isCall = (call: unknown): boolean => isObject(call) && USERS.every((user) => isObservation(call[user]));
+  const isCall = (call: unknown): boolean => isRecord(call) && USERS.every((user) => isObservation(call[user]));
   const hasCalls = Array.isArray(calls) && calls.length === scenario.calls.length && calls.every(isCall);
   if (!hasCalls || !isSurface(surface) || !isSurface(surfaceWithoutAsks)) {
     throw new UserError(
@@ -76,7 +76,7 @@ export function assertReplaceable(file: string): void {
 function readEnvelope(file: string): JsonObject {
   const stored = readJsonFile(file, 'baseline');
   if (
-    !isObject(stored) ||
+    !isRecord(stored) ||
     stored.format !== BASELINE_FORMAT ||
     !Number.isInteger(stored.version) ||
     Number(stored.version) < 1
@@ -91,15 +91,15 @@ function readEnvelope(file: string): JsonObject {
   return stored;
 }
 
-const isObjectList = (value: unknown): boolean => Array.isArray(value) && value.every(isObject);
-const isFailure = (value: unknown): boolean => isObject(value) && typeof value.message === 'string';
+const isObjectList = (value: unknown): boolean => Array.isArray(value) && value.every(isRecord);
+const isFailure = (value: unknown): boolean => isRecord(value) && typeof value.message === 'string';
 
 function isSurface(value: unknown): boolean {
-  if (!isObject(value) || !isStringList(value.capabilities)) return false;
+  if (!isRecord(value) || !isStringList(value.capabilities)) return false;
   return LISTS.every((name) => isObjectList(value[name]) || isFailure(value[name]));
 }
 
 function isObservation(value: unknown): boolean {
-  if (!isObject(value) || !isObjectList(value.questions) || !isObjectList(value.progress)) return false;
-  return isObject(value.result) || isFailure(value.error);
+  if (!isRecord(value) || !isObjectList(value.questions) || !isObjectList(value.progress)) return false;
+  return isRecord(value.result) || isFailure(value.error);
 }

@@ -1,5 +1,5 @@
 import { UserError } from '../../analysis/user-error.js';
-import { isObject, isStringList, mapLeaves, readJsonFile, unknownKeyOf, type JsonObject } from '../json.js';
+import { isRecord, isStringList, mapLeaves, readJsonFile, unknownKeyOf, type JsonObject } from '../json.js';
 import type { Secrets } from '../secrets.js';
 import { readVariable } from '../server/target.js';
 import { printable } from '../text.js';
@@ -61,7 +61,7 @@ export function parseScenario(value: unknown, file: string): Scenario {
 }
 
 function objectWith(keys: string[], value: unknown, where: string, fail: Fail): JsonObject {
-  if (!isObject(value)) fail(where, 'must be an object');
+  if (!isRecord(value)) fail(where, 'must be an object');
   const unknown = unknownKeyOf(value, keys);
   if (unknown !== undefined) fail(where, `has an unknown property "${unknown}"; it may have ${keys.join(', ')}`);
   return value;
@@ -72,7 +72,7 @@ function parseCall(value: unknown, where: string, fail: Fail): Call {
   const [name, ...others] = KINDS.filter((kind) => kind in call).map((kind) => call[kind]);
   if (!name || typeof name !== 'string' || others.length > 0)
     fail(where, 'must name one "tool", "prompt" or "resource"');
-  if ('arguments' in call && !isObject(call.arguments)) fail(`${where}.arguments`, 'must be an object');
+  if ('arguments' in call && !isRecord(call.arguments)) fail(`${where}.arguments`, 'must be an object');
   if ('arguments' in call && call.resource) fail(where, 'reads a resource, which takes no arguments');
   const { answers = [] } = call;
   if (!Array.isArray(answers)) fail(`${where}.answers`, 'must be a list such as [{ "content": { "confirm": true } }]');
@@ -92,14 +92,14 @@ function checkAnswer(value: unknown, where: string, fail: Fail): void {
   if (!['accept', 'decline', 'cancel'].includes(action as string))
     fail(`${where}.action`, 'must be accept, decline or cancel');
   const fitsForm = (field: unknown): boolean => typeof field !== 'object' || isStringList(field);
-  if (!isObject(content) || !Object.values(content).every(fitsForm)) {
+  if (!isRecord(content) || !Object.values(content).every(fitsForm)) {
     fail(`${where}.content`, 'must be an object of strings, numbers, booleans and lists of strings');
   }
 }
 
 function parseMask(value: unknown, where: string, fail: Fail): Mask {
   if (value === 'uuid' || value === 'timestamp') return value;
-  const { key, pattern } = isObject(value) && Object.keys(value).length === 1 ? value : ({} as JsonObject);
+  const { key, pattern } = isRecord(value) && Object.keys(value).length === 1 ? value : ({} as JsonObject);
   if (key && typeof key === 'string') return { key };
   if (!pattern || typeof pattern !== 'string')
     fail(where, 'must be "uuid", "timestamp", { "key": … } or { "pattern": … }');

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../json.js';
+import { isRecord, type JsonObject } from '../json.js';
 import { clip, printable } from '../text.js';
 import { exampleOf } from './answers.js';
 import type { Surface } from './baseline.js';
@@ -15,7 +15,7 @@ export function starterScenario({ tools }: Surface): string {
 }
 
 function starterEntry({ name, description = '', inputSchema, annotations }: JsonObject): string {
-  const hints = isObject(annotations) ? annotations : {};
+  const hints = isRecord(annotations) ? annotations : {};
   const hint = hints.readOnlyHint ? 'read-only' : hints.destructiveHint ? 'DESTRUCTIVE' : 'may change data';
   const summary = clip(String(description).replace(/\s+/g, ' ').trim(), 90);
   const call = `{ "tool": ${JSON.stringify(name)}, "arguments": ${JSON.stringify(exampleOf(inputSchema))} },`;

@@ -1,7 +1,7 @@
 import { ProtocolErrorCode } from '@modelcontextprotocol/client';
 import type { Question } from '../behaviour/answers.js';
 import type { Failure, Outcome } from '../behaviour/baseline.js';
-import { isObject, mapStrings, omit, sortedByJson, type JsonObject } from '../json.js';
+import { isRecord, mapStrings, omit, sortedByJson, type JsonObject } from '../json.js';
 import { normaliseSchema } from './schema.js';
 
 const OLD_RESOURCE_NOT_FOUND = -32002;
@@ -30,7 +30,7 @@ function withoutSdkWording(text: string): string {
 
 /** Drops the `_meta` entries that belong to the protocol, and keeps the application's. */
 export function withoutProtocolMeta(value: JsonObject): JsonObject {
-  const meta = isObject(value._meta) ? value._meta : {};
+  const meta = isRecord(value._meta) ? value._meta : {};
   const own = omit(
     meta,
     'progressToken',

@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff';
 import type { ListName, Observation, Surface } from '../behaviour/baseline.js';
-import { canonicalJson, isObject, omit, sameJson, type JsonObject } from '../json.js';
+import { canonicalJson, isRecord, omit, sameJson, type JsonObject } from '../json.js';
 import type { Era } from '../revisions.js';
 import { comparableFailure, comparableOutcome, comparableQuestions, withoutProtocolMeta } from './comparable.js';
 import { movedFromZod3, normaliseSchema } from './schema.js';
@@ -58,7 +58,7 @@ function groupBy(items: JsonObject[], property: string): Map<unknown, JsonObject
 function comparableItems(before: JsonObject, after: JsonObject, era: Era): [JsonObject, JsonObject] {
   const comparable = (item: JsonObject): JsonObject => {
     // `execution` is about tasks, which the modern era moved to an extension; "forbidden" is its default.
-    const hasNoTasks = era === 'modern' || (isObject(item.execution) && item.execution.taskSupport === 'forbidden');
+    const hasNoTasks = era === 'modern' || (isRecord(item.execution) && item.execution.taskSupport === 'forbidden');
     const result = withoutProtocolMeta(hasNoTasks ? omit(item, 'execution') : item);
     for (const key of ['inputSchema', 'outputSchema']) {
       result[key] = normaliseSchema(item[key], { acrossZodVersions: movedFromZod3(before[key], after[key]) });

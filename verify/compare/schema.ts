@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { canonicalJson, isObject, omit, sameJson, sortedByJson, type JsonObject } from '../json.js';
+import { canonicalJson, isRecord, omit, sameJson, sortedByJson, type JsonObject } from '../json.js';
 
 const HOLDS_SCHEMA = [
   'items',
@@ -50,7 +50,7 @@ export function normaliseSchema(root: unknown, options: SchemaOptions = {}): unk
 
   function visit(node: unknown, ancestors: unknown[]): unknown {
     if (typeof node === 'boolean') return node ? {} : NEVER;
-    if (!isObject(node)) return node;
+    if (!isRecord(node)) return node;
     const target = typeof node.$ref === 'string' ? resolvePointer(root, node.$ref) : undefined;
     if (target !== undefined) {
       const siblings = visit(omit(node, '$ref'), ancestors) as JsonObject;
@@ -72,7 +72,7 @@ function resolvePointer(root: unknown, reference: string): unknown {
   const steps = reference.split('/').slice(1);
   const names = steps.map((step) => unescape(step).replaceAll('~1', '/').replaceAll('~0', '~'));
   const found = names.reduce((node, name) => (node as JsonObject | undefined)?.[name], root);
-  return isObject(found) || typeof found === 'boolean' ? found : undefined;
+  return isRecord(found) || typeof found === 'boolean' ? found : undefined;
 }
 
 function withModernTuple(schema: JsonObject): JsonObject {
@@ -84,7 +84,7 @@ function mapChildren(schema: JsonObject, visit: (child: unknown) => unknown): Js
   const entries = Object.entries(schema).map(([keyword, value]) => {
     if (HOLDS_SCHEMA.includes(keyword)) return [keyword, visit(value)];
     if (HOLDS_LIST.includes(keyword) && Array.isArray(value)) return [keyword, value.map(visit)];
-    if (!HOLDS_MAP.includes(keyword) || !isObject(value)) return [keyword, value];
+    if (!HOLDS_MAP.includes(keyword) || !isRecord(value)) return [keyword, value];
     return [keyword, Object.fromEntries(Object.entries(value).map(([name, each]) => [name, visit(each)]))];
   });
   return Object.fromEntries(entries);
@@ -130,7 +130,7 @@ function respellUnion(original: JsonObject): JsonObject {
   if (!Array.isArray(schema.anyOf)) return schema;
 
   const only = (keyword: string, choice: unknown): unknown[] | undefined =>
-    isObject(choice) && Object.keys(choice).length === 1 && Array.isArray(choice[keyword])
+    isRecord(choice) && Object.keys(choice).length === 1 && Array.isArray(choice[keyword])
       ? choice[keyword]
       : undefined;
   const flat = schema.anyOf
@@ -149,20 +149,20 @@ function respellUnion(original: JsonObject): JsonObject {
 
 /** `oneOf` and `anyOf` mean the same when no value can fit two choices: they differ in a constant, or in a tag. */
 function areExclusive(choices: unknown[]): boolean {
-  if (!choices.every(isObject)) return false;
+  if (!choices.every(isRecord)) return false;
   const haveDistinctValues = (schemas: unknown[]): boolean => {
-    const lists = schemas.map((each) => isObject(each) && each.enum);
+    const lists = schemas.map((each) => isRecord(each) && each.enum);
     return lists.every(Array.isArray) && unique(lists.flat()).length === lists.flat().length;
   };
   const requiredOf = (choice?: JsonObject): string[] => (Array.isArray(choice?.required) ? choice.required : []);
   const tagOf = (choice: JsonObject, name: string): unknown =>
-    requiredOf(choice).includes(name) && isObject(choice.properties) && choice.properties[name];
+    requiredOf(choice).includes(name) && isRecord(choice.properties) && choice.properties[name];
   const isTag = (name: string): boolean => haveDistinctValues(choices.map((choice) => tagOf(choice, name)));
   return haveDistinctValues(choices) || requiredOf(choices[0]).some(isTag);
 }
 
 function mergeIfDisjoint(outer: JsonObject, inner: unknown): JsonObject | undefined {
-  if (!isObject(inner)) return undefined;
+  if (!isRecord(inner)) return undefined;
   const clashes = Object.keys(outer).some(
     (key) => key in inner && key !== 'description' && !sameJson(outer[key], inner[key]),
   );
@@ -182,9 +182,9 @@ function unique(values: unknown[]): unknown[] {
 
 /** zod 3's converter writes draft 7 and says of every object whether it is closed. SDK 2 with zod 4 writes 2020-12. */
 export function movedFromZod3(before: unknown, after: unknown): boolean {
-  const dialectOf = (schema: unknown): string => String(isObject(schema) && schema.$schema);
+  const dialectOf = (schema: unknown): string => String(isRecord(schema) && schema.$schema);
   const statesOpenness = (node: unknown): boolean => {
-    if (!isObject(node)) return true;
+    if (!isRecord(node)) return true;
     const children: unknown[] = [];
     // The parts of an intersection are left open.
     mapChildren(withModernTuple(omit(node, 'allOf')), (child) => children.push(child));

@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
 import { UserError } from '../../analysis/user-error.js';
-import { isObject, mapStrings, readJsonFile, type JsonObject } from '../json.js';
+import { isRecord, mapStrings, readJsonFile, type JsonObject } from '../json.js';
 import type { Era } from '../revisions.js';
 import { Secrets } from '../secrets.js';
 import { createEndpoint, createTarget, readVariable, type Target, type TargetOptions } from '../server/target.js';
@@ -21,7 +21,7 @@ const PROBES_AT_ONCE = 4;
 export async function probeConfig(file: string, wanted: Era | 'auto', options: TargetOptions): Promise<ConfigReport> {
   const entries = Object.entries(readServers(file));
   const isDisabled = (entry: unknown): boolean =>
-    isObject(entry) && (entry.disabled === true || entry.enabled === false);
+    isRecord(entry) && (entry.disabled === true || entry.enabled === false);
   // One collection for the file: entries often share a credential under different names.
   const secrets = new Secrets();
   const jobs = entries
@@ -49,9 +49,9 @@ export async function probeConfig(file: string, wanted: Era | 'auto', options: T
 
 function readServers(file: string): JsonObject {
   const config = readJsonFile(file, 'configuration');
-  const root = isObject(config) ? config : {};
+  const root = isRecord(config) ? config : {};
   // VS Code's settings.json keeps its servers under "mcp".
-  const lists = [root.mcpServers, root.servers, isObject(root.mcp) && root.mcp.servers].filter(isObject);
+  const lists = [root.mcpServers, root.servers, isRecord(root.mcp) && root.mcp.servers].filter(isRecord);
   const servers: JsonObject = Object.assign({}, ...lists);
   if (Object.keys(servers).length === 0)
     throw new UserError(`${file} lists no server under "mcpServers" or "servers".`);
@@ -65,11 +65,11 @@ function workspaceOf(file: string): string {
 }
 
 function targetOf(written: unknown, workspace: string, options: TargetOptions, secrets: Secrets): Target {
-  if (!isObject(written)) throw new UserError('The entry is not an object.');
+  if (!isRecord(written)) throw new UserError('The entry is not an object.');
   const field = (name: string): unknown => mapStrings(written[name], (text) => expand(text, workspace, secrets));
   const pairs = (name: string): [string, string][] => {
     const value = field(name) ?? {};
-    if (!isObject(value)) throw new UserError(`"${name}" must be an object.`);
+    if (!isRecord(value)) throw new UserError(`"${name}" must be an object.`);
     return Object.entries(value).flatMap(([key, item]) => (item === null ? [] : [[key, String(item)]]));
   };
 

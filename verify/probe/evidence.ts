@@ -1,5 +1,5 @@
 import { isSpecType, ProtocolErrorCode, SERVER_INFO_META_KEY } from '@modelcontextprotocol/client';
-import { isObject, isStringList, type JsonObject } from '../json.js';
+import { isRecord, isStringList, type JsonObject } from '../json.js';
 import type { Secrets } from '../secrets.js';
 import type { Reply } from './exchange.js';
 
@@ -35,7 +35,7 @@ export function weigh(method: string, reply: Reply, secrets: Secrets): Evidence 
   if (reply.kind === 'status') return { weight: 'proof', named: [], detail: `refused with ${detail}` };
 
   const { code, data } = reply.error;
-  if (isObject(data) && isStringList(data.supported)) {
+  if (isRecord(data) && isStringList(data.supported)) {
     const named = data.supported.map((revision) => secrets.excerpt(revision));
     return { weight: 'proof', named, detail: `refused, listing ${named.join(', ') || 'no revision'}` };
   }
@@ -59,11 +59,11 @@ function describeError({ error, status }: Reply & { kind: 'error' }, secrets: Se
 function weighResult(method: string, result: JsonObject, secrets: Secrets): Evidence {
   const isHandshake = method === 'initialize';
   const revisions = isHandshake ? [result.protocolVersion] : result.supportedVersions;
-  if (!isStringList(revisions) || !isObject(result.capabilities)) {
+  if (!isStringList(revisions) || !isRecord(result.capabilities)) {
     return { weight: 'unproven', named: [], detail: 'a malformed reply' };
   }
   const named = revisions.map((revision) => secrets.excerpt(revision));
-  const info = isHandshake ? result.serverInfo : isObject(result._meta) && result._meta[SERVER_INFO_META_KEY];
+  const info = isHandshake ? result.serverInfo : isRecord(result._meta) && result._meta[SERVER_INFO_META_KEY];
   const server = isSpecType.Implementation(info)
     ? { name: secrets.excerpt(info.name), version: secrets.excerpt(info.version) }
     : undefined;

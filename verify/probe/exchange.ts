@@ -8,7 +8,7 @@ import {
   type JSONRPCRequest,
 } from '@modelcontextprotocol/client';
 import { UserError } from '../../analysis/user-error.js';
-import { isObject, tryParseJson, type JsonObject } from '../json.js';
+import { isRecord, tryParseJson, type JsonObject } from '../json.js';
 import { openLink, TimeoutError, within, type Link, type TransportName } from '../server/link.js';
 import { ServerProcess } from '../server/server-process.js';
 import type { Target } from '../server/target.js';
@@ -123,8 +123,8 @@ export function replyFromFailure(error: unknown, { secrets }: Target): Reply {
   if (error instanceof SdkHttpError) {
     const { status } = error;
     const body = tryParseJson(String(error.data.text));
-    const rpcError = isObject(body) ? body.error : undefined;
-    if (isObject(rpcError) && typeof rpcError.code === 'number') {
+    const rpcError = isRecord(body) ? body.error : undefined;
+    if (isRecord(rpcError) && typeof rpcError.code === 'number') {
       return { kind: 'error', status, error: { ...rpcError, code: rpcError.code, message: String(rpcError.message) } };
     }
     const redirect = status < 400 ? `: ${secrets.excerpt(message.replace(/^Error POSTing to endpoint: /, ''))}` : '';

@@ -1,5 +1,5 @@
 import colors from 'picocolors';
-import { isObject, type JsonObject } from '../json.js';
+import { isRecord, type JsonObject } from '../json.js';
 import { printable, table } from '../text.js';
 import type { ConfigReport } from './config.js';
 import type { ProbeReport } from './probe.js';
@@ -54,7 +54,7 @@ function describeEra({ era, proven }: ProbeReport): string {
 
 function describeCapabilities(capabilities: JsonObject): string {
   const described = Object.entries(capabilities).map(([name, settings]) => {
-    const enabled = isObject(settings) ? Object.keys(settings).filter((key) => settings[key]) : [];
+    const enabled = isRecord(settings) ? Object.keys(settings).filter((key) => settings[key]) : [];
     return enabled.length > 0 ? `${name} (${enabled.join(', ')})` : name;
   });
   return printable(described.join(', ')) || 'none';

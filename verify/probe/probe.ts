@@ -1,4 +1,4 @@
-import { isObject, omit, type JsonObject } from '../json.js';
+import { isRecord, omit, type JsonObject } from '../json.js';
 import { eraOf, MODERN_REVISION, REVISIONS, type Era } from '../revisions.js';
 import type { TransportName } from '../server/link.js';
 import type { Target } from '../server/target.js';
@@ -83,7 +83,7 @@ export async function probe(target: Target, wanted: Era | 'auto'): Promise<Probe
     sessions,
     server: answered?.greeting?.server ?? null,
     capabilities: omit(capabilities, 'extensions'),
-    extensions: isObject(capabilities.extensions) ? capabilities.extensions : {},
+    extensions: isRecord(capabilities.extensions) ? capabilities.extensions : {},
     warnings: [...strayOutputWarnings(attempts), ...(await corsWarnings(target, sessions))],
   };
 }
