@@ -8,6 +8,7 @@ export const CORE = '@modelcontextprotocol/core';
 export const NODE = '@modelcontextprotocol/node';
 export const EXPRESS = '@modelcontextprotocol/express';
 export const LEGACY = '@modelcontextprotocol/server-legacy';
+export const EXT_APPS = '@modelcontextprotocol/ext-apps';
 /** Stands for whichever of the server and client packages a file uses, since both have the export. */
 export const EITHER = '<either>';
 

@@ -1,4 +1,5 @@
 import type { Facts } from '../facts.js';
+import type { External } from '../flow/values.js';
 import type { Package, Project } from '../project/project.js';
 import { isRuntimeCopy } from '../runtime-copy.js';
 import type { Node } from '../syntax/nodes.js';
@@ -44,18 +45,23 @@ export function majorOfEntry(project: Project, pkg: Package, entry: string): 3 |
   return entry.startsWith('zod/v3') ? 3 : 4;
 }
 
-/** The major version of zod that made a schema, or an object of schemas. Where that is out of sight, the package's. */
-export function zodMajorAt(facts: Facts, node: Node): 3 | 4 {
-  const { project } = facts;
-  const pkg = project.packageOf(node.file);
+/** Something of zod's in a schema, or in an object of schemas. */
+export function zodEntryAt(facts: Facts, node: Node): External | undefined {
   const values = new Set(facts.valuesOf(node));
   for (const value of values) {
-    if (value.kind === 'external' && /^zod(\/|$)/.test(value.module)) {
-      return majorOfEntry(project, value.site ? project.packageOf(value.site.file) : pkg, value.module);
-    }
-    if (value.kind === 'object')
-      for (const field of facts.flowOf(node.file).read([value], undefined)) values.add(field);
+    if (value.kind === 'external' && /^zod(\/|$)/.test(value.module)) return value;
+    if (value.kind !== 'object') continue;
+    for (const field of facts.flowOf(node.file).read([value], undefined)) values.add(field);
   }
-  const majors = [...zodEntriesOf(pkg)].map((entry) => majorOfEntry(project, pkg, entry));
-  return majors.length && majors.every((major) => major === majors[0]) ? majors[0]! : zodMajorOf(project, pkg);
+  return undefined;
+}
+
+/** The major version of zod that made a schema. Where that is out of sight, the package's. */
+export function zodMajorAt(facts: Facts, node: Node): 3 | 4 {
+  const { project } = facts;
+  const made = zodEntryAt(facts, node);
+  const pkg = project.packageOf((made?.site ?? node).file);
+  const entries = made ? [made.module] : [...zodEntriesOf(pkg)];
+  const [only, ...others] = new Set(entries.map((entry) => majorOfEntry(project, pkg, entry)));
+  return only && !others.length ? only : zodMajorOf(project, pkg);
 }

@@ -8,6 +8,7 @@ import type { Node } from '../../analysis/syntax/nodes.js';
 import type { FileChange } from '../disk/change.js';
 import type { Migration } from '../migration.js';
 import { FileImports } from './file-imports.js';
+import { letJestResolve } from './jest.js';
 import { updateManifests } from './manifests.js';
 import { moveOtherLoads } from './other-loads.js';
 import { placeRuntime } from './runtime-files.js';
@@ -55,7 +56,8 @@ export class Imports {
     }
     const runtime = placeRuntime(migration, runtimeUsers);
     for (const file of files) writeImports(edit, this.of(file), groups.get(file)!, runtime.specifiers.get(file) ?? '');
-    return [...runtime.changes, ...updateManifests(migration, runtime.packages)];
+    const changes = [...runtime.changes, ...updateManifests(migration, runtime.packages)];
+    return letJestResolve(migration, runtime.specifiers, changes);
   }
 
   private of(file: SourceFile): FileImports {

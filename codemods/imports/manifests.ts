@@ -1,8 +1,9 @@
 // What each package has to declare once its imports have moved.
 import { writtenRange } from '../../analysis/project/manifest.js';
 import type { Package, Project } from '../../analysis/project/project.js';
+import { packageNameOf } from '../../analysis/sdk/libraries.js';
 import { packagesOnSdk1 } from '../../analysis/sdk/sides.js';
-import { CLIENT, CORE, EXPRESS, LEGACY, NODE, SDK_1, SERVER } from '../../analysis/sdk/symbols.js';
+import { CLIENT, CORE, EXPRESS, EXT_APPS, LEGACY, NODE, SDK_1, SERVER } from '../../analysis/sdk/symbols.js';
 import { isBelow, lowestVersion, zodEntriesOf, zodMajorOf } from '../../analysis/sdk/zod.js';
 import type { SourceFile } from '../../analysis/source-file.js';
 import type { FileChange } from '../disk/change.js';
@@ -45,7 +46,6 @@ const PEERS: Record<string, string[]> = {
 };
 
 const SPECIFIER = /\b(?:from|import|require|mock|\w+Actual|\w*[mM]ockModule)\s*\(?\s*['"]([@\w][^'"\s]*)['"]/g;
-const packageNameOf = (specifier: string): string => /^(@[^/]+\/)?[^/]+/.exec(specifier)![0];
 
 /** @param runtimePackages what the copy of the runtime that a file uses imports */
 export function updateManifests(migration: Migration, runtimePackages: Map<SourceFile, string[]>): FileChange[] {
@@ -101,11 +101,17 @@ function requestFor(
   if (leavesSdk1 && needs.has('zod')) {
     // Code that imports `zod/v4` alone is the same under either major version.
     const entries = [...zodEntriesOf(pkg)];
-    const isZod3 = zodMajorOf(project, pkg) === 3 && (!entries.length || entries.includes('zod'));
+    const isZod3 =
+      zodMajorOf(project, pkg) === 3 && (entries.includes('zod') || !entries.some((each) => each.includes('v4')));
     // zod-to-json-schema needs the `zod/v3` entry, and SDK 2 needs the JSON Schema converter of 4.2.
     const [range, major, minor] = isZod3 ? (['^3.25.76', 3, 25] as const) : (['^4.2.0', 4, 2] as const);
     if (!declared('zod')) add.zod = { range, dev: needs.get('zod')! };
     else if (isBelow(declared('zod'), major, minor) && (!isZod3 || needs.has('zod-to-json-schema'))) raise.zod = range;
+  }
+  if (leavesSdk1 && isBelow(declared(EXT_APPS), 2, 0)) {
+    raise[EXT_APPS] = '^2.0.0';
+    for (const name of [CLIENT, CORE, SERVER])
+      add[name] = { range: SDK_RANGES[name]!, dev: needs.get(EXT_APPS) !== false && needs.get(name) !== false };
   }
   const remove = leavesSdk1 && writtenRange(pkg.manifest, SDK_1) ? [SDK_1] : [];
   return { pkg, add, raise, remove };

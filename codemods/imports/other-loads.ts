@@ -15,6 +15,7 @@ import { textOf } from '../../analysis/syntax/tree.js';
 import { quoted, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
 import { isTypeOnly } from './list.js';
+import { moveMocks } from './mocks.js';
 import { isUnusedNamespace, respell, setSpecifier } from './write-lists.js';
 
 /** Gives the package behind `EITHER`. */
@@ -26,8 +27,13 @@ export function moveOtherLoads(migration: Migration, file: SourceFile, resolve: 
   const live = loads.map((load) => ({ ...load, uses: load.uses.filter(({ key }) => edit.survives(key)) }));
   for (const load of live) {
     if (load.form === 'star') moveStar(migration, load, resolve);
-    else if (load.form !== 'list') moveObject(migration, load, resolve);
+    else if (load.form === 'object' || load.form === 'path') moveObject(migration, load, resolve);
   }
+  moveMocks(
+    migration,
+    loads.filter(({ form }) => form === 'mock'),
+    resolve,
+  );
   moveJsDoc(migration, file, resolve);
 }
 

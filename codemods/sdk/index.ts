@@ -4,7 +4,9 @@ import { moveContexts } from './context.js';
 import { moveErrors } from './errors.js';
 import { moveFakes } from './fakes.js';
 import { nameHandlerMethods } from './handlers.js';
+import { noteChanges } from './notes.js';
 import { moveRegistrations } from './registration.js';
+import { typeResults } from './results.js';
 import { adaptSchemas } from './schemas.js';
 import { moveTypes } from './types.js';
 
@@ -16,5 +18,7 @@ export const sdkCodemods: Codemod[] = [
   moveRegistrations,
   nameHandlerMethods,
   moveClientCalls,
+  typeResults,
   moveFakes,
+  noteChanges,
 ];

@@ -9,7 +9,7 @@ import { keyOf, methodCall, textOf, unwrap } from '../../analysis/syntax/tree.js
 import type { Migration } from '../migration.js';
 
 const SCHEMA_KEY = /^(input|output|args|params)Schema$/;
-const TAKES_CONFIG = /^McpServer\(\)\.register(Tool|Prompt)$/;
+const TAKES_CONFIG = /^(McpServer\(\)\.register(Tool|Prompt)|registerAppTool)$/;
 const UPDATE = /^Registered(Tool|Prompt)\(\)\.update$/;
 
 export const isShape = (value: Value): boolean =>
@@ -18,7 +18,7 @@ export const isShape = (value: Value): boolean =>
 export function adaptSchemas(migration: Migration): void {
   const { facts } = migration;
   for (const { site } of facts.sdkCalls(TAKES_CONFIG)) {
-    if (site.arguments.length === 3 && isOnSdk1(facts, site.file)) adaptConfig(migration, site.arguments[1]!, false);
+    if (site.arguments.length >= 3 && isOnSdk1(facts, site.file)) adaptConfig(migration, site.arguments.at(-2)!, false);
   }
   for (const { site } of facts.sdkCalls(UPDATE)) {
     if (site.arguments[0] && isOnSdk1(facts, site.file)) adaptConfig(migration, site.arguments[0], true);
