@@ -1,4 +1,4 @@
-import { routePlansOf } from '../analysis/http/plan.js';
+import { reliesOnOldSdk, routePlansOf } from '../analysis/http/plan.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { wordingOf } from './http/reasons.js';
 import type { Report, Rule } from './rule.js';
@@ -10,9 +10,10 @@ export const noSessionState: Rule = {
   check(facts) {
     const reports = new Map<Node, Report>();
     for (const { route, sessionState } of routePlansOf(facts)) {
+      const pinsPackage = reliesOnOldSdk(facts, route.entry);
       for (const found of sessionState) {
         const blocks = [...(reports.get(found.node)?.blocks ?? []), route.entry];
-        reports.set(found.node, { node: found.node, ...wordingOf(found), blocks });
+        reports.set(found.node, { node: found.node, ...wordingOf(found), blocks, ...(pinsPackage && { pinsPackage }) });
       }
     }
     return [...reports.values()];

@@ -10,9 +10,9 @@ export const requireModernEntry: Rule<Entry> = {
   id: 'require-modern-entry',
   summary: 'Serve 2026-07-28 on every stdio and HTTP entry point',
   level: 'error',
-  check: (facts) => [
+  check: (facts, options) => [
     ...stdioEntriesOf(facts).flatMap((entry) => (entry.serves === 'legacy' ? stdioReport(facts, entry) : [])),
-    ...httpEntryReports(facts),
+    ...httpEntryReports(facts, options),
     ...unreadableReports(facts),
   ],
 };

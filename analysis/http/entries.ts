@@ -3,8 +3,9 @@ import { derive, type Facts } from '../facts.js';
 import { RUNTIME } from '../flow/values.js';
 import { type Server, serversBehind, serversOf } from '../servers.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
+import { definitionOf } from '../syntax/scope.js';
 import { bodyOf, stringOf } from '../syntax/tree.js';
-import { optionIn } from './syntax.js';
+import { optionIn, variableOf } from './syntax.js';
 
 export interface HttpEntry extends Entry {
   kind: 'http' | 'sse';
@@ -38,8 +39,20 @@ export const httpEntriesOf = derive((facts): HttpEntry[] => {
   return entries;
 });
 
-function transportEntry({ transport, site, servers, connects }: Connection, bridges: Set<Node>): HttpEntry {
+/** Values merge in shared variables and maps, so a call next to the transport that names it is taken to be the one. */
+export function connectsOf({ site, connects }: Connection): Invocation[] {
+  const isAssigned = (node: Node): boolean =>
+    site.parent.type === 'AssignmentExpression' && variableOf(site.parent.left) === variableOf(node);
+  const isThis = (node: Node): boolean =>
+    definitionOf(node) === site || (variableOf(node) !== undefined && isAssigned(node));
+  const direct = connects.filter((call) => bodyOf(call) === bodyOf(site) && call.arguments.some(isThis));
+  return direct.length ? direct : connects;
+}
+
+function transportEntry(connection: Connection, bridges: Set<Node>): HttpEntry {
+  const { transport, site, servers } = connection;
   const kind = transport === 'SSEServerTransport' ? 'sse' : 'http';
+  const connects = connectsOf(connection);
   const modern = kind === 'http' ? connects.find((call) => bridges.has(call)) : undefined;
   const serves = modern ? erasOf(modern.arguments[2]) : 'legacy';
   return { kind, site, servers, serves, transports: [site], connects: modern ? [modern] : connects, modern };

@@ -23,6 +23,8 @@ export type SessionReason =
   | 'keyed-by-server'
   | 'keyed-by-other'
   | 'state-in-server'
+  | 'made-up-in-server'
+  | 'library-state'
   | 'registers-in-request'
   | 'subscription'
   | 'check-skipped'

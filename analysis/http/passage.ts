@@ -3,11 +3,22 @@
 import { RUNTIME, isExternal } from '../flow/values.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
-import { ancestors, bodyOf, contains, descendants, isFunction, keyOf, numberOf, unwrap } from '../syntax/tree.js';
+import {
+  ancestors,
+  bodyOf,
+  closest,
+  contains,
+  descendants,
+  isFunction,
+  keyOf,
+  numberOf,
+  textOf,
+  unwrap,
+} from '../syntax/tree.js';
 import type { Route } from './route.js';
 import type { IdTrail } from './session-ids.js';
-import { kindOf, withCalls } from './steps.js';
-import { isInvocation, mentions, namesIn } from './syntax.js';
+import { isOnResponse, kindOf, withCalls } from './steps.js';
+import { childrenOf, isInCatch, isInvocation, mentions, namesIn, variableOf } from './syntax.js';
 import { Walk } from './walk.js';
 
 export interface Passage {
@@ -79,37 +90,46 @@ function sourceOfMethod(name: Node): Node | undefined {
   return source && !mentions(source, isInvocation) ? source : undefined;
 }
 
-/** One node for each check: the test that leads to a refusal, else the call itself. */
+/** One node for each branch with a check in it: the test that leads to a refusal, else the call itself. */
 function checksAmong(route: Route, ids: IdTrail, missed: Node[], modern: Walk): Node[] {
-  const isCheck = (node: Node): boolean => /^(answer|unknown)$/.test(kindOf(route, node));
+  const own = new Set<Node>([...route.entry.connects, ...route.entry.transports]);
+  const isMissed = new Set(missed);
+  const isCheck = (node: Node): boolean => /^(answer|unknown)$/.test(kindOf(route, node)) && !modern.reached.has(node);
   const isFollowed = (node: Node): boolean =>
-    route.facts.flow.edgesFrom(node).some(({ target }) => route.bodies.has(target) || missed.includes(bodyIn(target)));
+    route.facts.flow.edgesFrom(node).some(({ target }) => route.bodies.has(target) || isMissed.has(bodyIn(target)));
   const checks = missed.flatMap((node) => {
-    if (route.entry.connects.includes(node as never) || route.entry.transports.includes(node)) return [];
     const inside = isInvocation(node) && !isFollowed(node) ? withCalls(route, [node]) : [node];
-    if (!inside.some((each) => isCheck(each) && !modern.reached.has(each))) return [];
-    const guard = ancestors(node).find((outer) => outer.type === 'IfStatement' || isFunction(outer));
-    if (guard?.type !== 'IfStatement') return isInCatch(node) ? [] : node;
+    if (own.has(node) || isInCatch(node) || !inside.some(isCheck)) return [];
+    const guard = closest(node, (outer) => outer.type === 'IfStatement' || isFunction(outer));
+    if (guard?.type !== 'IfStatement') return node;
     if (contains(guard.test, node)) return guard.test;
-    if (isInCatch(node)) return [];
-    const isRefusal = kindOf(route, node) === 'answer' || inside.length > 1;
-    if (modern.verdictOn(guard.test) === undefined && isRefusal && guardsSessionOnly(route, ids, guard)) return [];
+    const isRefusal = inside.every((each) => !isCheck(each) || kindOf(route, each) === 'answer');
+    if (isRefusal && modern.verdictOn(guard.test) === undefined && guardsSessionOnly(route, ids, guard)) return [];
     return kindOf(route, node) === 'answer' ? guard.test : node;
   });
-  const outermost = [...new Set(checks)];
-  return outermost.filter((node) => !outermost.some((other) => other !== node && contains(other, node)));
+  const branchOf = (node: Node): Node => [node, ...ancestors(node)].findLast((each) => isMissed.has(each)) ?? node;
+  const unmet = [...new Set(checks)].filter((node) => !isRepeated(node, modern));
+  return unmet.filter((node) => unmet.find((other) => branchOf(other) === branchOf(node)) === node);
 }
 
 const bodyIn = (target: Node): Node => (isFunction(target) && target.body ? target.body : target);
 
-/** A `catch` reports what failed before it, and that is judged by itself. */
-function isInCatch(node: Node): boolean {
-  return ancestors(node).some((outer) => {
+/** Whether the way to a new session has the same check, on the same variables. */
+function isRepeated(check: Node, modern: Walk): boolean {
+  const isAlike = (a: Node, b: Node): boolean => {
+    if (a.type !== b.type || isFunction(a)) return a.type === b.type;
+    const [parts, others] = [childrenOf(a), childrenOf(b)];
+    if (!parts.length) return textOf(a) === textOf(b) && variableOf(a) === variableOf(b);
+    const isSameOperator = !('operator' in a) || ('operator' in b && a.operator === b.operator);
     return (
-      outer.type === 'CatchClause' ||
-      (isFunction(outer) && isInvocation(outer.parent) && namesIn(outer.parent).at(-1) === 'catch')
+      isSameOperator && parts.length === others.length && parts.every((part, index) => isAlike(part, others[index]!))
     );
-  });
+  };
+  // A test that is false for this request is no check of it, and a refusal with no test of its own is not repeated.
+  const isRun = (node: Node): boolean =>
+    check.parent.type !== 'IfStatement' || (node.parent.type === 'IfStatement' && modern.verdictOn(node) === undefined);
+  const isRefusal = check.type === 'ThrowStatement' || isOnResponse(check);
+  return !isRefusal && [...modern.reached].some((node) => node !== check && isAlike(check, node) && isRun(node));
 }
 
 /** A refusal of an id that is malformed, has expired or is another caller's protects nothing but the session. */

@@ -1,7 +1,8 @@
 // Decides how an entry's route comes to serve 2026-07-28, or why it cannot.
-import { firstEffectIn, withCallees } from '../effects/effects.js';
+import { withCallees } from '../effects/effects.js';
 import { connectionsOf } from '../connections.js';
 import { derive, type Facts } from '../facts.js';
+import { SDK_1 } from '../sdk/symbols.js';
 import type { Call, Invocation, Node } from '../syntax/nodes.js';
 import {
   ancestors,
@@ -15,7 +16,7 @@ import {
 } from '../syntax/tree.js';
 import { serversCalledAt } from '../servers.js';
 import { type Change, changesOf, isAnnounced, isUnconditional } from './changes.js';
-import type { HttpEntry } from './entries.js';
+import { connectsOf, type HttpEntry } from './entries.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
 import { type Passage, passageOf } from './passage.js';
 import type { Removal } from './removal.js';
@@ -26,8 +27,8 @@ import { withoutSessions } from './session-code.js';
 import { type IdTrail, traceSessionIds } from './session-ids.js';
 import { usesSessions } from './session-needs.js';
 import { sessionStateOf } from './session-state.js';
-import { type Factory, factoryFor } from './shared-server.js';
-import { keyedAccess } from './steps.js';
+import { type Rebuild, rebuildOf } from './shared-server.js';
+import { effectAmong, keyedAccess } from './steps.js';
 import { bare, isInvocation, mentions, rootOf, variableOf } from './syntax.js';
 
 /** A session that the route records by itself, which would also be done for each 2026-07-28 request. */
@@ -45,7 +46,7 @@ export class RoutePlan {
   readonly changes: Change[];
   readonly earlyStores: EarlyStore[] = [];
   /** Set where one server is shared by all requests. */
-  factory: Factory | undefined;
+  rebuild: Rebuild | undefined;
 
   constructor(readonly route: Route) {
     this.ids = traceSessionIds(route);
@@ -56,8 +57,8 @@ export class RoutePlan {
     if (!route.entry.modern) this.checkShape();
     if (route.hasSessions && !route.isTransportShared)
       this.sessionState.push(...sessionStateOf(route, this.ids, this.passage));
-    if (this.factory) {
-      this.sessionState.push(...stateInServer(route, new Set(withCallees(route.facts, this.factory.nodes)), []));
+    if (this.rebuild) {
+      this.sessionState.push(...stateInServer(route, new Set(withCallees(route.facts, this.rebuild.nodes)), []));
     }
     if (route.hasSessions && !route.entry.modern && !this.removal()) this.findEarlyStores();
   }
@@ -87,7 +88,7 @@ export class RoutePlan {
     const hook = route.membersNamed('onmessage', 'send', 'handleRequest', 'start').find(isWritten);
     if (hook) return this.refuse('transport-hooked', hook, excerptOf(hook));
     const sharers = connectionsOf(route.facts).filter(
-      (each) => each.connects.includes(connect) && each.transport.includes('Streamable'),
+      (each) => connectsOf(each).includes(connect) && each.transport.includes('Streamable'),
     );
     if (sharers.some((each) => !route.entry.transports.includes(each.site)))
       return this.refuse('connect-shared', connect);
@@ -140,18 +141,15 @@ export class RoutePlan {
       ({ site }) => !isInvocation(site) || fresh.has(bodyOf(site)) || contains(server, site),
     );
     if (!shared) {
-      const effect = route.isTransportShared ? firstEffectIn(facts, ownNodes(server)) : undefined;
+      const effect = route.isTransportShared ? effectAmong(route, ownNodes(server)) : undefined;
       if (effect) this.refuse('effect-in-shared-build', effect, excerptOf(effect));
       else if (!isMade && route.entry.servers.length === 1) this.refuse('shared-server', server);
       return;
     }
     const root = rootOf(server);
-    const factory =
-      root === shared && root.type === 'Identifier' && bare(server).type !== 'CallExpression'
-        ? factoryFor(route, root)
-        : obstacle('shared-server', server);
-    if ('reason' in factory) this.obstacles.push(factory);
-    else this.factory = factory;
+    const rebuild = root === shared ? rebuildOf(route, root) : obstacle('shared-server', server);
+    if ('reason' in rebuild) this.obstacles.push(rebuild);
+    else this.rebuild = rebuild;
   }
 
   private checkNotifications(connect: Invocation): void {
@@ -164,7 +162,7 @@ export class RoutePlan {
         return isOurs && passage.opening.reached.has(site) && bodyOf(site) === bodyOf(connect);
       });
     if (early) this.refuse('sends-before-request', early.site);
-    if (!route.hasSessions && !this.factory) return;
+    if (!route.hasSessions && !this.rebuild) return;
     for (const change of this.changes) {
       const isRelayed = change.broadcast
         ? isUnconditional(change)
@@ -223,4 +221,17 @@ export function keepsSessions(facts: Facts, entry: HttpEntry): boolean {
   const plan = planOf(facts, entry);
   if (!plan) return entry.kind === 'sse';
   return plan.route.hasSessions && entry.serves !== 'modern' && (entry.serves === 'both' || !plan.removal());
+}
+
+/** Before 1.26 a server or a stateless transport could serve several connections. Left as it is, it fails on SDK 2. */
+export function reliesOnOldSdk(facts: Facts, entry: HttpEntry): boolean {
+  const plan = planOf(facts, entry);
+  if (!plan || entry.modern) return false;
+  const { route, rebuild, obstacles } = plan;
+  const sharesServer =
+    rebuild !== undefined ||
+    obstacles.some(({ reason }) => reason.includes('shared-server') || reason === 'effect-in-shared-build');
+  if (route.isTransportShared ? route.hasSessions : !sharesServer) return false;
+  const version = facts.project.lockedVersion(facts.project.packageOf(entry.site.file), SDK_1);
+  return Number(/^1\.(\d+)\./.exec(version ?? '')?.[1]) < 26;
 }

@@ -2,8 +2,9 @@ import type { Call, Node, NodeOf } from '../syntax/nodes.js';
 import { type Binding, bindingOf, isVariable, referencesTo } from '../syntax/scope.js';
 import { contains, descendants, isWritten, statementOf } from '../syntax/tree.js';
 import type { Route } from './route.js';
-import { declaredBy } from './shared-server.js';
+
 import { consistsOf } from './steps.js';
+import { declaredBy } from './syntax.js';
 
 /** What an `if` turns into. */
 export interface Folded {
@@ -51,6 +52,11 @@ export class Removal {
   reduce(node: Node, kept: Node): void {
     this.reduced.set(node, kept);
     for (const each of descendants(node)) if (!contains(kept, each) && each !== node) this.gone.add(each);
+  }
+
+  empty(declarator: NodeOf<'VariableDeclarator'>): void {
+    this.emptied.add(declarator);
+    this.drop(declarator.init);
   }
 
   /** Removes the declarations that only the removed code used. */

@@ -3,11 +3,12 @@ import { derive, type Facts } from '../facts.js';
 import type { Value } from '../flow/values.js';
 import { type Handler, handlersOf } from '../handlers.js';
 import { nodesReachedFrom } from '../reach.js';
-import type { Call, Member, Node, NodeOf } from '../syntax/nodes.js';
+import { type Server } from '../servers.js';
+import type { Call, Invocation, Member, Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
 import { type Body, bodyOf, callOf, isWritten, keyOf, methodCall, unwrap } from '../syntax/tree.js';
 import { type HttpEntry, httpEntriesOf } from './entries.js';
-import { approachTo, type Listener } from './listeners.js';
+import { type Approach, approachTo, type Listener } from './listeners.js';
 import { headerReadAt, isContainer, isInvocation, namesIn, rootOf, variableOf } from './syntax.js';
 
 export const SESSION_OPTIONS = ['sessionIdGenerator', 'onsessioninitialized', 'onsessionclosed'];
@@ -67,7 +68,7 @@ export class Route {
     const members = [...facts.flow.files].flatMap((file) => file.nodesOf('MemberExpression'));
     this.members = members.filter(({ object }) => this.isTransport(object));
     this.handles = this.membersNamed('handleRequest').flatMap((member) => callOf(member) ?? []);
-    this.handlers = handlersOf(facts).filter(({ servers }) => servers.some((each) => entry.servers.includes(each)));
+    this.handlers = handlersOf(facts).filter(({ servers }) => this.servesAny(servers));
     this.served = new Set(
       nodesReachedFrom(
         facts,
@@ -76,12 +77,7 @@ export class Route {
     );
     for (const { object } of members) for (const value of facts.valuesOf(object)) this.noteStore(value);
 
-    const takesRequest = new Set(
-      this.handles.flatMap(({ arguments: [request] }) => {
-        const parameter = request && variableOf(rootOf(request));
-        return parameter?.kind === 'parameter' ? parameter.declaration : [];
-      }),
-    );
+    const takesRequest = functionsGivenRequest(this.handles);
     const own = approachTo(facts, this.handles, takesRequest);
     const made = approachTo(facts, [...entry.transports, ...entry.connects], takesRequest);
     const isOwn = ({ node }: Listener): boolean => own.listeners.some((each) => each.node === node);
@@ -93,7 +89,11 @@ export class Route {
     const lookers = [...this.headerReads, ...this.openingTests].filter((node) => !this.served.has(node));
     const all = approachTo(facts, [...this.handles, ...lookers], takesRequest);
     this.listeners = all.listeners.filter((each) => isOwn(each) || !this.servesAnotherWayIn(each));
-    this.bodies = new Set([...all.bodies, ...(this.isTransportShared ? [] : made.bodies)]);
+    this.bodies = new Set([
+      ...all.bodies,
+      ...approachToTransports(facts).bodies,
+      ...(this.isTransportShared ? [] : made.bodies),
+    ]);
   }
 
   /** Whether the transport may give out session ids. */
@@ -101,6 +101,10 @@ export class Route {
     const generators = this.optionsNamed('sessionIdGenerator').map(({ value }) => unwrap(value));
     const isSet = (value: Node): boolean => value.type !== 'UnaryExpression' && namesIn(value)[0] !== 'undefined';
     return generators.some(isSet) || (this.hasHiddenOptions && !generators.length) || this.stores.size > 0;
+  }
+
+  servesAny(servers: Server[]): boolean {
+    return servers.some((each) => this.entry.servers.includes(each));
   }
 
   optionsNamed(...names: string[]): NodeOf<'Property'>[] {
@@ -178,13 +182,22 @@ export class Route {
   }
 
   private servesAnotherWayIn({ node }: Listener): boolean {
-    return listenersOfTransports(this.facts).has(node);
+    return approachToTransports(this.facts).listeners.some((each) => each.node === node);
   }
 }
 
-const listenersOfTransports = derive((facts): Set<Node> => {
+function functionsGivenRequest(handles: Invocation[]): Set<Node> {
+  const parameters = handles.flatMap(({ arguments: [request] }) => (request && variableOf(rootOf(request))) ?? []);
+  return new Set(parameters.filter(({ kind }) => kind === 'parameter').map(({ declaration }) => declaration));
+}
+
+const approachToTransports = derive((facts): Approach => {
   const calls = facts.sdkCalls(/Transport\(\)\.handle(Request|PostMessage)$/).map(({ site }) => site);
-  return new Set(approachTo(facts, calls, new Set()).listeners.map(({ node }) => node));
+  return approachTo(
+    facts,
+    calls.filter(({ file }) => !facts.isTest(file)),
+    functionsGivenRequest(calls),
+  );
 });
 
 /** One for each entry that has a Streamable HTTP transport. */

@@ -3,14 +3,16 @@ import { withCallees } from '../effects/effects.js';
 import { isInitialisation, type Mutation, mutationAt, originOf, withContents } from '../effects/mutation.js';
 import { REGISTRATION } from '../flow/sdk-model.js';
 import type { Value } from '../flow/values.js';
+import { nodesReachedFrom } from '../reach.js';
 import { serversAt } from '../servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';
-import { bodyOf, excerptOf, methodCall } from '../syntax/tree.js';
+import { bodyOf, excerptOf, unwrap } from '../syntax/tree.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
 import type { Route } from './route.js';
+import { traceMadeUpValues } from './session-ids.js';
 import { keyedAccess } from './steps.js';
-import { isLogging, namesIn } from './syntax.js';
+import { isLogging, namesIn, rootOf, variableOf } from './syntax.js';
 
 type Found = Obstacle<SessionReason>;
 
@@ -19,43 +21,90 @@ type Found = Obstacle<SessionReason>;
  * @param between what the route runs on a session's later requests
  */
 export function stateInServer(route: Route, building: Set<Node>, between: Node[]): Found[] {
-  const { facts, served } = route;
-  const handlerBodies = route.handlers.flatMap(({ bodies }) => bodies);
-  const lasting = lastingValues(route, building);
-  // A helper that both run has variables and objects of its own in each run.
-  const isBuilt = (node: Node | undefined): boolean => node !== undefined && building.has(node) && !served.has(node);
   const captured = capturedValues(route, building);
-  const isState = (value: Value): boolean => {
-    const origin = originOf(value);
-    if (lasting.has(value) || !origin || route.stores.has(value)) return false;
-    return building.has(origin) && captured.has(value) && (!served.has(origin) || isHeldByInstance(value, captured));
-  };
-  const subjectOf = ({ binding, values, target }: Mutation): Binding | Value | undefined => {
-    if (!target) return binding && (isBuilt(binding.identifier) || isClosedOver(binding)) ? binding : undefined;
-    const root = namesIn(target).length && values.some(({ kind }) => kind === 'data') ? rootBinding(target) : undefined;
-    return values.find(isState) ?? (root && isBuilt(root.identifier) && root.kind !== 'parameter' ? root : undefined);
-  };
-  const isClosedOver = ({ identifier }: Binding): boolean =>
-    building.has(identifier) && !handlerBodies.includes(bodyOf(identifier)) && !served.has(identifier);
-
-  const inLoggers = loggerNodes(route);
-  const found = new Map<unknown, Found>();
-  for (const node of [...served, ...between]) {
-    const mutation = inLoggers.has(node) ? undefined : mutationAt(facts, node);
-    const subject = mutation && !isInitialisation(mutation) ? subjectOf(mutation) : undefined;
-    if (!subject || found.has(subject) || (!served.has(node) && !isReadByHandlers(route, mutation!))) continue;
-    found.set(
-      subject,
-      obstacle('state-in-server', node, excerptOf(mutation!.name ? node : (mutation!.target ?? node))),
-    );
-  }
-  return [...found.values(), ...changesToServer(route, building), ...keyedByServer(route)];
+  for (const value of lastingValues(route, building)) captured.delete(value);
+  return [
+    ...changedState(route, building, captured, between),
+    ...libraryState(route, building, captured),
+    ...madeUpValues(route, building),
+    ...changesToServer(route, building),
+    ...keyedByServer(route),
+  ];
 }
 
-function rootBinding(target: Node): Binding | undefined {
-  let root = target;
-  while (root.type === 'MemberExpression') root = root.object;
-  return root.type === 'Identifier' ? bindingOf(root) : undefined;
+function changedState(route: Route, building: Set<Node>, captured: Set<Value>, between: Node[]): Found[] {
+  const { facts, served } = route;
+  // A helper that both run has variables and objects of its own in each run.
+  const isBuilt = (node: Node): boolean => building.has(node) && !served.has(node);
+  const isState = (value: Value): boolean => {
+    const origin = originOf(value);
+    if (!origin || !captured.has(value) || route.stores.has(value)) return false;
+    return isBuilt(origin) || (building.has(origin) && isField(origin));
+  };
+  const stateIn = (target: Node): Binding | Value | undefined => {
+    const values = facts.valuesOf(target);
+    const found = values.find(isState);
+    if (found || values.some(({ kind }) => !/^(data|unknown|constant)$/.test(kind))) return found;
+    // Plain data has no identity, so it goes by what holds it.
+    const holder = unwrap(target);
+    if (holder.type === 'MemberExpression') return stateIn(holder.object);
+    const binding = variableOf(holder);
+    return binding && isBuilt(binding.identifier) && binding.kind !== 'parameter' ? binding : undefined;
+  };
+  const subjectOf = ({ binding, target }: Mutation): Binding | Value | undefined => {
+    if (target) return stateIn(target);
+    return binding && isBuilt(binding.identifier) ? binding : undefined;
+  };
+
+  const exempt = new Set([...loggerNodes(route), ...levelSetters(route)]);
+  const found = new Map<unknown, Found>();
+  for (const node of [...served, ...between]) {
+    const mutation = exempt.has(node) ? undefined : mutationAt(facts, node);
+    const subject = mutation && !isInitialisation(mutation) ? subjectOf(mutation) : undefined;
+    if (!mutation || !subject || found.has(subject)) continue;
+    if (!served.has(node) && !isReadByHandlers(route, mutation)) continue;
+    found.set(subject, obstacle('state-in-server', node, excerptOf(mutation.name ? node : (mutation.target ?? node))));
+  }
+  return [...found.values()];
+}
+
+/** A class's field is made by the same code whoever makes the instance. */
+function isField({ parent }: Node): boolean {
+  return (
+    parent.type === 'PropertyDefinition' ||
+    (parent.type === 'AssignmentExpression' && rootOf(parent.left).type === 'ThisExpression')
+  );
+}
+
+const KEEPS_STATE = /limit|cache|queue|store|emitter|lock|mutex|semaphore|throttle|bucket|database|lru/i;
+
+function libraryState({ served }: Route, building: Set<Node>, captured: Set<Value>): Found[] {
+  const sites = [...captured].flatMap((value) => {
+    if (value.kind !== 'external' || value.module.startsWith('<') || !value.site || !value.path.endsWith('()'))
+      return [];
+    const isStateful = KEEPS_STATE.test(`${value.module} ${value.path}`) && !value.path.slice(0, -2).includes('()');
+    return isStateful && building.has(value.site) && !served.has(value.site) ? value.site : [];
+  });
+  return [...new Set(sites)].map((site) => obstacle('library-state', site, excerptOf(site)));
+}
+
+function madeUpValues(route: Route, building: Set<Node>): Found[] {
+  const use = [...traceMadeUpValues(route, building).uses].find(
+    (each) => route.served.has(each) && !building.has(each),
+  );
+  return use ? [obstacle('made-up-in-server', use, excerptOf(use))] : [];
+}
+
+/** The migration runs a `logging/setLevel` handler again for each request that names a level. */
+function levelSetters({ facts, handlers }: Route): Node[] {
+  const run = (isSetter: boolean): Node[] =>
+    nodesReachedFrom(
+      facts,
+      handlers.filter(({ method }) => (method === 'logging/setLevel') === isSetter).flatMap(({ bodies }) => bodies),
+    );
+  const setters = run(true);
+  const others = new Set(setters.length ? run(false) : []);
+  return setters.filter((node) => !others.has(node));
 }
 
 /** What the module keeps, such as a lazily made singleton, is shared before and after. */
@@ -81,12 +130,6 @@ function capturedValues({ facts, served }: Route, building: Set<Node>): Set<Valu
   return withContents([...served].filter(isOuter).flatMap((node) => facts.valuesOf(node)));
 }
 
-/** A class's field is made by the same code whoever makes the instance. */
-function isHeldByInstance(value: Value, captured: Set<Value>): boolean {
-  const origin = originOf(value)!;
-  return origin.parent.type === 'PropertyDefinition' && captured.has(value);
-}
-
 /** A logger's buffers and counters are not the application's state. */
 function loggerNodes({ facts, served }: Route): Set<Node> {
   const roots = [...served].filter(isLogging);
@@ -99,20 +142,24 @@ function isReadByHandlers({ facts, served }: Route, { binding, values, name }: M
   return [...served].some((node) => {
     if (binding) return node.type === 'Identifier' && bindingOf(node) === binding;
     if (node.type !== 'MemberExpression' || (name && namesIn(node).at(-1) !== name)) return false;
-    return facts.valuesOf(node.object).some((each) => values.includes(each));
+    return facts.valuesOf(node.object).some((each) => originOf(each) && values.includes(each));
   });
 }
 
 /** Tools that are added, enabled or changed by a request. */
-function changesToServer({ facts, served }: Route, building: Set<Node>): Found[] {
-  const changes = /(\(\)\.(enable|disable|remove|update)|Server\(\)\.remove(Request|Notification)Handler)$/;
-  return [...facts.sdkCalls(REGISTRATION), ...facts.sdkCalls(changes)]
+function changesToServer({ facts, served, entry }: Route, building: Set<Node>): Found[] {
+  const added = facts
+    .sdkCalls(REGISTRATION)
+    .filter(({ site, callee }) => !callee.path.startsWith('Client') && served.has(site));
+  const changed = facts
+    .sdkCalls(/(\(\)\.(enable|disable|remove|update)|Server\(\)\.remove\w+Handler)$/)
     .filter(({ site, callee }) => {
-      if (callee.path.startsWith('Client')) return false;
-      const isOurs = served.has(site) || (callee.site !== undefined && building.has(callee.site));
-      return isOurs && (served.has(site) || !building.has(site)) && !facts.isTest(site.file);
-    })
-    .filter(({ site }) => served.has(site) || /^(enable|disable|remove|update)$/.test(methodCall(site)?.name ?? ''))
+      return served.has(site) || (callee.site !== undefined && building.has(callee.site) && !building.has(site));
+    });
+  // A handler may build a whole server of its own, with the same code.
+  const buildsAnother = entry.servers.some(({ site }) => served.has(site));
+  return [...added, ...changed]
+    .filter(({ site }) => !facts.isTest(site.file) && !(buildsAnother && building.has(site)))
     .map(({ site }) => obstacle('registers-in-request', site, excerptOf(site)));
 }
 

@@ -1,16 +1,25 @@
 // Works out what is left of a route once every request is taken for the first of a session that never opens.
-import { firstEffectIn } from '../effects/effects.js';
 import type { Call, Node, NodeOf } from '../syntax/nodes.js';
 import { bindingOf, definitionOf, isVariable, lookUp, referencesTo } from '../syntax/scope.js';
-import { ancestors, bodyOf, contains, descendants, isFunction, ownNodes, statementOf } from '../syntax/tree.js';
+import { ancestors, bodyOf, contains, descendants, isFunction, nameOf, ownNodes, statementOf } from '../syntax/tree.js';
 import type { Passage } from './passage.js';
 import { Removal } from './removal.js';
-import { type Route, SESSION_OPTIONS } from './route.js';
+import { type Route, routesOf, SESSION_OPTIONS } from './route.js';
 import type { IdTrail } from './session-ids.js';
-import { declaredBy } from './shared-server.js';
-import { consistsOf, kindOf, withCalls } from './steps.js';
-import { functionsAt, isInvocation, isLogging, mentions, variableOf } from './syntax.js';
-import { Walk } from './walk.js';
+
+import { consistsOf, effectAmong, kindOf, withCalls } from './steps.js';
+import {
+  childrenOf,
+  declaredBy,
+  functionsAt,
+  isInCatch,
+  isInvocation,
+  isLogging,
+  mentions,
+  namesIn,
+  variableOf,
+} from './syntax.js';
+import { type Visitor, Walk } from './walk.js';
 
 type If = NodeOf<'IfStatement'>;
 
@@ -19,9 +28,17 @@ type If = NodeOf<'IfStatement'>;
  * @param force for a route that no older client will use: what cannot be removed then stays, idle
  */
 export function withoutSessions(route: Route, ids: IdTrail, passage: Passage, force: boolean): Removal | undefined {
-  if (!passage.canAlwaysOpen || route.hasHiddenOptions) return undefined;
+  if (!passage.canAlwaysOpen || route.hasHiddenOptions || sharesSessionCode(route)) return undefined;
   const code = new SessionCode(route, ids, force);
   return code.remove() && (force || !code.hasOwnLogic(passage)) ? code.removal : undefined;
+}
+
+/** Another entry may keep its sessions, or be blocked. */
+function sharesSessionCode(route: Route): boolean {
+  const isShared = ({ stores, headerReads, openingTests }: Route): boolean =>
+    [...stores].some((store) => route.stores.has(store)) ||
+    [...headerReads, ...openingTests].some((node) => route.headerReads.has(node) || route.openingTests.has(node));
+  return routesOf(route.facts).some((other) => other !== route && other.hasSessions && isShared(other));
 }
 
 class SessionCode {
@@ -29,6 +46,7 @@ class SessionCode {
   private readonly fresh: Walk;
   private readonly later: Walk;
   private readonly stray: Walk;
+  private readonly post: Walk;
   private readonly stream: Walk;
   private readonly lostStream: Walk;
 
@@ -37,12 +55,13 @@ class SessionCode {
     private readonly ids: IdTrail,
     private readonly force: boolean,
   ) {
-    const walk = (method: 'GET' | undefined, hasSession: boolean, opens: boolean): Walk =>
+    const walk = (method: Visitor['method'], hasSession: boolean, opens: boolean): Walk =>
       new Walk(route, { method, hasSession, opens: () => opens });
     this.removal = new Removal(route);
     this.fresh = walk(undefined, false, true);
     this.later = walk(undefined, true, false);
     this.stray = walk(undefined, false, false);
+    this.post = walk('POST', false, true);
     this.stream = walk('GET', true, false);
     this.lostStream = walk('GET', false, true);
   }
@@ -53,7 +72,8 @@ class SessionCode {
     for (const node of nodes) {
       if (removal.has(node) || !fresh.reached.has(node)) continue;
       if (node.type === 'IfStatement' && this.verdictOn(node.test) !== undefined && !this.fold(node)) return false;
-      if (node.type === 'LogicalExpression' || node.type === 'ConditionalExpression') this.reduce(node);
+      if (this.isEmptyLookup(node)) removal.empty(node.parent as NodeOf<'VariableDeclarator'>);
+      else if (node.type === 'LogicalExpression' || node.type === 'ConditionalExpression') this.reduce(node);
     }
     for (const node of nodes) if (this.isDead(node)) removal.remove(node);
     for (const option of route.optionsNamed(
@@ -97,7 +117,7 @@ class SessionCode {
         'boilerplate',
       ) ||
       !consistsOf(route, elsewhere, 'boilerplate', 'answer') ||
-      onOpening.some((node) => isOwnWork(node) && firstEffectIn(route.facts, descendants(node)) !== undefined)
+      onOpening.some((node) => isOwnWork(node) && effectAmong(route, descendants(node)) !== undefined)
     );
   }
 
@@ -135,72 +155,63 @@ class SessionCode {
     else if (isTest && this.verdictOn(node.right) === neutral) this.removal.reduce(node, node.left);
   }
 
+  /** The first value of a `let` that holds the session's transport, if there is one. */
+  private isEmptyLookup(node: Node): boolean {
+    const { parent } = node;
+    const isFirstValue =
+      parent.type === 'VariableDeclarator' && parent.init === node && variableOf(parent.id)?.kind === 'let';
+    return isFirstValue && this.route.isSession(node) && this.verdictOn(node) === false;
+  }
+
   private fold(node: If): boolean {
     const { removal } = this;
     const [kept, lost] = this.verdictOn(node.test)
       ? [node.consequent, node.alternate]
       : [node.alternate, node.consequent];
-    const tail = descendants(node.parent).filter(
-      (each) => each.parent === node.parent && each.start > node.start && this.isDead(each),
-    );
-    const handle = [...(lost ? [lost] : []), ...tail].flatMap((each) => this.streamsIn(each))[0];
-    const isServed = this.route.handles.some((each) => this.lostStream.reached.has(each));
-    const always = kept !== null && tail.length > 0 && this.isRefusal(kept);
-    const refuses = handle && (always || !isServed || (kept && this.isRefusal(kept))) ? handle : undefined;
-    const replacesKept = refuses && kept && this.isRefusal(kept);
-    if (refuses && (bodyOf(refuses) !== bodyOf(node) || statementOf(node) !== node)) return false;
-    if (kept && !replacesKept && !canUnwrap(node, kept, removal)) return false;
+    const rest = statementOf(node) === node ? childrenOf(node.parent).filter((each) => each.start > node.start) : [];
+    const dropped = [...(lost ? [lost] : []), ...rest.filter((each) => this.isDead(each))];
+    const handle = this.streamLostAt(node, dropped);
+    // Where no POST gets any further, all that is left to do is to refuse.
+    const always = handle !== undefined && (!this.post.reached.has(node) || (kept !== null && this.isRefusal(kept)));
+    const refusals = always ? [...(kept ? [kept] : []), ...rest.filter((each) => !this.isDead(each))] : [];
+    if (handle && (bodyOf(handle) !== bodyOf(node) || statementOf(node) !== node)) return false;
+    if (!refusals.every((each) => this.isRefusal(each)) || (kept && !always && !canUnwrap(node, kept, removal)))
+      return false;
 
-    removal.drop(node.test);
-    removal.drop(lost);
-    for (const each of tail) removal.remove(each);
-    if (replacesKept) removal.drop(kept);
-    const needsNoMethod = Boolean(replacesKept) || !this.isOnPostPath(node);
-    removal.folded.set(node, {
-      kept: replacesKept ? null : kept,
-      ...(refuses && { refuses: { handle: refuses, always: needsNoMethod } }),
-    });
-    if (!refuses) return true;
-    if (needsNoMethod) {
-      const rest = descendants(node.parent).filter((each) => each.parent === node.parent && each.start > node.start);
-      if (kept && !replacesKept) return false;
-      if (!rest.every((each) => removal.has(each) || this.isRefusal(each))) return false;
-      for (const each of rest) removal.remove(each);
+    for (const each of [node.test, ...dropped, ...refusals]) {
+      if (rest.includes(each)) removal.remove(each);
+      else removal.drop(each);
     }
-    const [request, response] = refuses.arguments;
-    if (request && !needsNoMethod) removal.keep(request);
-    if (response && isNodeCall(this.route, refuses)) removal.keep(response);
+    removal.folded.set(node, { kept: always ? null : kept, ...(handle && { refuses: { handle, always } }) });
+    const [request, response] = handle?.arguments ?? [];
+    if (request && !always) removal.keep(request);
+    if (response && isNodeCall(this.route, handle!)) removal.keep(response);
     return true;
   }
 
-  private isOnPostPath(node: Node): boolean {
-    return new Walk(this.route, { method: 'POST', hasSession: false, opens: () => true }).reached.has(node);
+  /** The call that served a session's GET or DELETE by way of the dropped code, if nothing will answer those now. */
+  private streamLostAt(node: If, dropped: Node[]): Call | undefined {
+    const { route, removal } = this;
+    const isRefused = [...removal.folded].some(
+      ([other, { refuses }]) => refuses && bodyOf(other) === bodyOf(node) && this.post.reached.has(other),
+    );
+    if (isRefused || this.isPostOnly(node)) return undefined;
+    const isOnPostPath = this.post.reached.has(node);
+    const taken = isOnPostPath ? this.stream : this.later;
+    if (!dropped.some((each) => taken.reached.has(each))) return undefined;
+    const runs = withCalls(route, isOnPostPath ? ownNodes(bodyOf(node)) : dropped.flatMap(descendants));
+    const handles = route.handles.filter((each) => runs.includes(each));
+    const isStillServed = isOnPostPath && route.handles.some((each) => this.lostStream.reached.has(each));
+    return isStillServed ? undefined : handles.find((each) => taken.reached.has(each));
   }
 
-  /** The calls by which this code served a session's GET. */
-  private streamsIn(node: Node): Call[] {
-    const inside = new Set(withCalls(this.route, descendants(node)));
-    return this.route.handles
-      .filter(
-        (each) =>
-          inside.has(each) &&
-          this.later.reached.has(each) &&
-          (this.stream.reached.has(each) || !this.isOnPostPath(node.parent)),
-      )
-      .filter(() => !this.isPostOnly(node));
-  }
-
-  private isPostOnly(node: Node): boolean {
+  private isPostOnly(node: Node, seen: Set<Node> = new Set()): boolean {
     const listeners = this.route.listeners.filter((each) => contains(each.node, node));
-    const isPostRoute = ({ mounts }: (typeof listeners)[number]): boolean =>
-      mounts.length > 0 &&
-      mounts.every(
-        ({ callee }) => 'property' in callee && 'name' in callee.property && callee.property.name === 'post',
-      );
-    const callers = this.route.facts.flow.edgesTo(bodyOf(node)).filter(({ how }) => how === 'call');
-    return listeners.length
-      ? listeners.every(isPostRoute)
-      : callers.length > 0 && callers.every(({ site }) => site !== node && this.isPostOnly(site));
+    const isPostRoute = ({ mounts, node: listener }: (typeof listeners)[number]): boolean =>
+      mounts.length ? mounts.every((call) => namesIn(call).at(-1) === 'post') : nameOf(listener) === 'POST';
+    if (listeners.length) return listeners.every(isPostRoute);
+    const callers = this.route.facts.flow.edgesTo(bodyOf(node)).filter(({ site }) => !seen.has(site));
+    return callers.length > 0 && callers.every(({ site }) => this.isPostOnly(site, seen.add(site)));
   }
 
   private isRefusal(node: Node): boolean {
@@ -263,18 +274,8 @@ class SessionCode {
     const spare = statements
       .filter((each) => !isFunction(each) && !each.type.startsWith('Export') && isSpare(each))
       .at(-1);
-    if (spare) return removal.remove(spare);
-    const declarator = ancestors(node).find((outer) => outer.type === 'VariableDeclarator');
-    const isLookup = declarator?.init && this.fresh.verdictOn(declarator.init) === false;
-    if (isLookup && 'kind' in declarator.parent && declarator.parent.kind !== 'const') {
-      removal.emptied.add(declarator);
-      removal.drop(declarator.init);
-    }
+    if (spare) removal.remove(spare);
   }
-}
-
-function isInCatch(node: Node): boolean {
-  return ancestors(node).some(({ type }) => type === 'CatchClause');
 }
 
 /** Whether it takes Node's request and response, not a web-standard request. */

@@ -3,7 +3,7 @@ import type { Identifier, Node } from '../syntax/nodes.js';
 import { bindingOf, identifiersIn, referencesTo } from '../syntax/scope.js';
 import { callOf, enclosingFunction, isFunction, isWritten, keyOf, operandOf, unwrap } from '../syntax/tree.js';
 import type { Route } from './route.js';
-import { functionsAt, isContainer, isLogged, namesIn } from './syntax.js';
+import { functionsAt, isContainer, isInvocation, isLogged, namesIn } from './syntax.js';
 
 export interface IdTrail {
   /** The expressions that hold the id, or a text or an object made from it. */
@@ -13,7 +13,8 @@ export interface IdTrail {
 }
 
 const PASSES_ON = /^(AwaitExpression|TemplateLiteral|SpreadElement|ArrayExpression)$/;
-const TEXT_METHOD = /^(toString|trim|to(Lower|Upper)Case|slice|substring|substr|replace(All)?|split|join|concat)$/;
+const TEXT_METHOD =
+  /^(toString|toISOString|getTime|trim|to(Lower|Upper)Case|slice|substring|substr|replace(All)?|split|join|concat)$/;
 
 /** A handler's `sessionId`, and the transport's. */
 function readsOfProperty({ facts, served, entry }: Route): Node[] {
@@ -50,12 +51,28 @@ export function traceSessionIds(route: Route): IdTrail {
   return trail;
 }
 
+const ONE_OF_A_KIND = /(^|\.)(random\w*|getRandomValues|uuid\w*|v4|nanoid|ulid|cuid|Symbol|Date|now)$/;
+
+/** The same for the ids and times that are made up while a server is built, which stand in for a session's id. */
+export function traceMadeUpValues(route: Route, building: Iterable<Node>): IdTrail {
+  const trail = new Trail(route, (call) => !route.served.has(call));
+  for (const node of building) {
+    const isMadeUp = isInvocation(node) && ONE_OF_A_KIND.test(namesIn(node).join('.'));
+    const isGivenDate = isMadeUp && node.type === 'NewExpression' && node.arguments.length > 0;
+    if (isMadeUp && !isGivenDate && !route.served.has(node)) trail.follow(node, []);
+  }
+  return trail;
+}
+
 /** `path` is the keys under which a value holds the id. It is empty for the id itself. */
 class Trail implements IdTrail {
   readonly carriers = new Set<Node>();
   readonly uses = new Set<Node>();
 
-  constructor(private readonly route: Route) {}
+  constructor(
+    private readonly route: Route,
+    private readonly follows: (call: Node) => boolean = () => true,
+  ) {}
 
   bind(pattern: Node, path: string[]): void {
     if (pattern.type === 'ObjectPattern' && path.length) {
@@ -120,7 +137,9 @@ class Trail implements IdTrail {
       case 'ReturnStatement':
       case 'ArrowFunctionExpression': {
         const edges = flow.edgesTo(enclosingFunction(node)!);
-        return edges.length > 0 && edges.every(({ how, site }) => how !== 'library' && to(site));
+        // What a helper makes for a handler is the handler's own.
+        const callers = edges.filter(({ site }) => this.follows(site));
+        return edges.length > 0 && callers.every(({ how, site }) => how !== 'library' && to(site));
       }
       case 'CallExpression':
       case 'NewExpression': {

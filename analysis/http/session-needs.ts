@@ -2,7 +2,7 @@
 import { asksOf } from '../asks.js';
 import { RUNTIME } from '../flow/values.js';
 import { handshakeUsesOf } from '../handshake.js';
-import { type Server, serversCalledAt } from '../servers.js';
+import { serversCalledAt } from '../servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { keyOf } from '../syntax/tree.js';
 import type { Route } from './route.js';
@@ -16,14 +16,13 @@ const METHOD_OF_SESSION = /^(notifications\/|logging\/setLevel|resources\/(un)?s
 const OPTION_WITHOUT_SESSION =
   /^(sessionIdGenerator|onsession(initialized|closed)|enableJsonResponse|enableDnsRebindingProtection|allowed(Hosts|Origins)|maxRequestBodySize|keepAliveMs)$/;
 
-export function asksBehind({ facts, entry }: Pick<Route, 'facts' | 'entry'>): boolean {
-  return asksOf(facts).some(({ servers }) => servers.some((each) => entry.servers.includes(each)));
+export function asksBehind(route: Route): boolean {
+  return asksOf(route.facts).some(({ servers }) => route.servesAny(servers));
 }
 
 /** Whether the route's server does something that reaches an older client only within a session. */
 export function usesSessions(route: Route): boolean {
-  const { facts, entry, served } = route;
-  const isOurs = (servers: Server[]): boolean => servers.some((each) => entry.servers.includes(each));
+  const { facts, served } = route;
   const pushes = facts.sdkCalls(PUSH).filter(({ site }) => !facts.isTest(site.file));
   const isContext = (node: Node): boolean => facts.sdkValuesOf(node, /^Context$/).length > 0;
   // Code that cannot be seen may read anything of a context that it is handed.
@@ -33,8 +32,8 @@ export function usesSessions(route: Route): boolean {
     node.arguments.some((each) => isContext(each) && !isLogged(each));
   return (
     asksBehind(route) ||
-    handshakeUsesOf(facts).some(({ servers }) => isOurs(servers)) ||
-    pushes.some(({ site }) => isOurs(serversCalledAt(facts, site))) ||
+    handshakeUsesOf(facts).some(({ servers }) => route.servesAny(servers)) ||
+    pushes.some(({ site }) => route.servesAny(serversCalledAt(facts, site))) ||
     facts.libraryCalls(RUNTIME, /^sendLog$/).some(({ site }) => served.has(site)) ||
     route.handlers.some(({ method }) => METHOD_OF_SESSION.test(method ?? '')) ||
     [...served].some((node) => facts.sdkValuesOf(node, CONTEXT_OF_SESSION).length > 0 || handsOverContext(node)) ||

@@ -1,26 +1,26 @@
 // Data, limits and checks that hang on a session, which a 2026-07-28 request does not have.
-import { firstEffectIn, withCallees } from '../effects/effects.js';
+import { withCallees } from '../effects/effects.js';
 import { nodesIn } from '../reach.js';
 import type { Node } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
-import {
-  ancestors,
-  bodyOf,
-  contains,
-  descendants,
-  excerptOf,
-  isFunction,
-  keyOf,
-  methodCall,
-  statementOf,
-} from '../syntax/tree.js';
+import { ancestors, bodyOf, contains, descendants, excerptOf, keyOf, methodCall, statementOf } from '../syntax/tree.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
 import type { Passage } from './passage.js';
 import type { Route } from './route.js';
 import { stateInServer } from './server-state.js';
 import type { IdTrail } from './session-ids.js';
-import { isOnResponse, keyedAccess, kindOf, withCalls } from './steps.js';
-import { functionsAt, isInvocation, isLogged, mentions, namesIn, targetOf, variableOf } from './syntax.js';
+import { effectAmong, isOnResponse, keyedAccess, kindOf, withCalls } from './steps.js';
+import {
+  functionsAt,
+  isInCatch,
+  isInvocation,
+  isLogged,
+  isLogging,
+  mentions,
+  namesIn,
+  targetOf,
+  variableOf,
+} from './syntax.js';
 
 type Found = Obstacle<SessionReason>;
 
@@ -30,7 +30,7 @@ export function sessionStateOf(route: Route, ids: IdTrail, passage: Passage): Fo
   const builders = buildingCalls(route, passage);
   const inServer = new Set([...route.served, ...withCallees(route.facts, builders)]);
   const between = withCalls(route, [...later.reached].filter((node) => !opening.reached.has(node)).flatMap(withTarget));
-  const effect = firstEffectIn(route.facts, builders);
+  const effect = effectAmong(route, builders);
   const found = [
     ...usesOfId(route, ids, passage, inServer),
     ...otherKeys(route, ids, passage),
@@ -74,8 +74,7 @@ function usesOfId(route: Route, ids: IdTrail, { opening, later }: Passage, inSer
   const inRoute: Found[] = [];
   for (const use of ids.uses) {
     if (inServer.has(use)) {
-      const isOnlyLogged =
-        statementOf(use).type === 'IfStatement' && isTested(use) && onlyLogs(route, statementOf(use));
+      const isOnlyLogged = statementOf(use).type === 'IfStatement' && isTested(use) && onlyLogs(statementOf(use));
       const first = inHandlers.get(bodyOf(use));
       if (!isOnlyLogged && (!first || use.start < first.node.start))
         inHandlers.set(bodyOf(use), obstacle('id-in-handler', use));
@@ -90,12 +89,12 @@ function usesOfId(route: Route, ids: IdTrail, { opening, later }: Passage, inSer
   return [...inHandlers.values(), ...inRoute.filter(isFirstOfItsName)];
 }
 
-function onlyLogs(route: Route, statement: Node): boolean {
-  return descendants(statement).every((node) => {
-    return node.type !== 'ReturnStatement' && !targetOf(node) && !isInvocation(node)
-      ? kindOf(route, node) === 'boilerplate'
-      : isLogged(node) || mentions(node, isLogged);
-  });
+function onlyLogs(statement: Node): boolean {
+  const acts = (node: Node): boolean =>
+    isInvocation(node) || targetOf(node) !== undefined || /^(Return|Throw)Statement$/.test(node.type);
+  return descendants(statement)
+    .filter(acts)
+    .every((node) => isLogging(node) || isLogged(node));
 }
 
 function isTested({ parent }: Node): boolean {
@@ -173,14 +172,21 @@ function subscriptionsOf(route: Route): Found[] {
 
 /** No session is opened for a 2026-07-28 request, so these hooks do not run. */
 function checksInHooks(route: Route): Found[] {
-  const registrations = new Set<Node>(route.handlers.map(({ site }) => site));
-  const isCheck = (node: Node): boolean =>
-    (kindOf(route, node) === 'answer' && !ancestors(node).some(({ type }) => type === 'CatchClause')) ||
-    registrations.has(node) ||
-    route.entry.connects.includes(node as never) ||
-    (route.membersNamed('close').includes(node as never) && isFunction(bodyOf(node)) && isInOption(node));
-  const isInOption = (node: Node): boolean => route.options.some(({ value }) => value === bodyOf(node));
-  const check = hookNodes(route, 'sessionIdGenerator', 'onsessioninitialized').find(isCheck);
+  const needed = new Set<Node>([...route.handlers.map(({ site }) => site), ...route.entry.connects]);
+  const closes = new Set<Node>(route.membersNamed('close'));
+  const isCheck = (node: Node): boolean => needed.has(node) || (kindOf(route, node) === 'answer' && !isInCatch(node));
+  const hooks = route
+    .optionsNamed('sessionIdGenerator', 'onsessioninitialized')
+    .flatMap(({ value }) => functionsAt(route.facts, value));
+  const check = hooks.flatMap(nodesIn).find((node) => {
+    // A helper whose result is used is there for that result, whatever it may throw.
+    const isForItself =
+      isInvocation(node) &&
+      statementOf(node).type === 'ExpressionStatement' &&
+      !targetOf(node.parent) &&
+      !isInvocation(node.parent);
+    return closes.has(node) || (isForItself ? withCalls(route, [node]) : [node]).some(isCheck);
+  });
   return check ? [obstacle('check-in-hook', check)] : [];
 }
 

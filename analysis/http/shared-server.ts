@@ -1,79 +1,152 @@
-// A server that all requests share: which statements build it, and whether they can move into a factory.
-import { firstEffectIn, withCallees } from '../effects/effects.js';
-import { serversAt, serversCalledAt } from '../servers.js';
-import type { Identifier, Node, NodeOf } from '../syntax/nodes.js';
-import { type Binding, bindingOf, identifiersIn, referencesTo } from '../syntax/scope.js';
+// A server that all requests share: what builds it, and whether that can run for each request instead.
+import { withCallees } from '../effects/effects.js';
+import { isInitialisation, mutationAt, originOf } from '../effects/mutation.js';
+import type { Identifier, Invocation, Node, NodeOf } from '../syntax/nodes.js';
+import { type Binding, bindingOf, referencesTo } from '../syntax/scope.js';
 import {
   bodyOf,
+  closest,
   contains,
-  descendants,
   excerptOf,
+  isClass,
   isFunction,
   isWritten,
-  keyOf,
   methodCall,
+  nameOf,
   ownNodes,
   statementOf,
 } from '../syntax/tree.js';
+import { serversAt } from '../servers.js';
+import { callsOn, statementsBuilding } from './build-statements.js';
 import { type Obstacle, obstacle } from './obstacle.js';
 import type { Route } from './route.js';
-import { bare, isInvocation, namesIn, rootOf, targetOf } from './syntax.js';
+import { effectAmong } from './steps.js';
+import { declaredBy, isInvocation, namesIn, rootOf } from './syntax.js';
 
-export interface Factory {
-  /** The variable that holds the shared server. */
+interface Rebuilding {
+  /** Where the route names the shared server, or the object that holds it. */
+  root: Node;
+  /** What building it runs directly. */
+  nodes: Node[];
+  /** The calls that close it after each request, which is done anyway for a request's own server. */
+  closes: Node[];
+}
+
+/** A variable whose statements move into a function. */
+export interface Factory extends Rebuilding {
+  kind: 'variable';
   binding: Binding;
   /** The expression that it is set to, and the statement that does so. */
   value: Node;
   definition: Node;
   /** The later statements that build the server, and the helpers that only they use. */
   statements: Node[];
-  /** What building it runs directly. */
-  nodes: Node[];
-  /** The calls that close it after each request, which the SDK does for a server of its own. */
-  closes: Node[];
+  /** Where it is passed to the function that mounts the route, which will be passed the factory. */
+  passed?: { argument: Identifier; parameter: Identifier };
 }
 
-const NOT_BUILDING = /\.(connect|close|isConnected)$/;
+/** A class whose constructor builds the server, and which can be made again. */
+export interface Instance extends Rebuilding {
+  kind: 'instance';
+  className: string;
+}
 
-/** @param name where the route names the shared server */
-export function factoryFor(route: Route, name: Identifier): Factory | Obstacle {
-  const binding = declarationBehind(route, name);
-  const setters = binding ? settersOf(binding) : [];
-  const [setter] = setters;
-  if (!binding || !setter || setters.length > 1 || !isWholeStatement(setter)) return obstacle('shared-server', name);
-  const definition = statementOf(setter);
-  const value = setter.type === 'VariableDeclarator' ? setter.init! : setter.right;
-  if (route.bodies.has(bodyOf(definition)) && !route.isTransportShared) return obstacle('shared-server', name);
+export type Rebuild = Factory | Instance;
 
-  const statements = statementsBuilding(route, binding, definition);
-  const isMoved = (node: Node): boolean => [value, ...statements].some((each) => contains(each, node));
-  const nodes = [value, ...statements.filter((each) => !isFunction(each))].flatMap(ownNodes);
-  const built = new Set(withCallees(route.facts, nodes));
-  const isCovered = (node: Node): boolean => isMoved(node) || built.has(node) || route.served.has(node);
+export function rebuildOf(route: Route, root: Node): Rebuild | Obstacle {
+  const rebuild = root.type === 'Identifier' ? factoryFor(route, root) : instanceFor(route, root);
+  if (!rebuild) return obstacle('shared-server', root);
+  const { facts, served, entry } = route;
+  const moved = rebuild.kind === 'variable' ? [rebuild.value, ...rebuild.statements] : [];
+  const isMoved = (node: Node): boolean => moved.some((each) => contains(each, node));
+  const built = new Set(withCallees(facts, rebuild.nodes));
+  const isCovered = (node: Node): boolean => isMoved(node) || built.has(node) || served.has(node);
 
-  const escaping = statements
-    .flatMap(declaredBy)
-    .flatMap(referencesTo)
-    .find((each) => !isMoved(each));
-  const outside = escaping ?? callsOn(route).find((call) => !isCovered(call));
-  if (outside) return obstacle('shared-server-used', outside);
-  const names = namesOf(route, binding).filter((each) => !isMoved(each));
-  const inHandler = names.find((each) => built.has(each) || route.served.has(each));
-  if (inHandler) return obstacle('shared-server-used', inHandler);
-
-  const perRequest = names.filter((each) => isPerRequest(route, each) && each !== name);
-  const closes = perRequest.flatMap((each) => closeCalledOn(each) ?? []);
-  const other = perRequest.find(
-    (each) => !closeCalledOn(each) && !route.entry.connects.some((call) => contains(call, each)),
+  const names = (rebuild.kind === 'variable' ? namesFor(route, rebuild) : []).filter((each) => !isMoved(each));
+  const mentions = rebuild.kind === 'variable' ? names : membersLike(route, root);
+  const perRequest = mentions.filter(
+    (each) => isPerRequest(route, each) && !entry.connects.some((call) => contains(call, each)),
   );
-  if (other) return obstacle('shared-server-used', other);
-  const effect = firstEffectIn(route.facts, nodes);
+  const inTheWay = [
+    ...moved
+      .flatMap(declaredBy)
+      .flatMap(referencesTo)
+      .filter((each) => !isMoved(each)),
+    ...callsOn(route).filter((call) => !isCovered(call)),
+    ...names.filter((each) => built.has(each) || served.has(each) || isBeforeLast(each, moved)),
+    ...perRequest.filter((each) => !closeCalledOn(each)),
+    ...changesTo(route, built).filter((node) => !isCovered(node)),
+  ];
+  if (inTheWay[0]) return obstacle('shared-server-used', inTheWay[0]);
+  const effect = effectAmong(route, rebuild.nodes);
   if (effect) return obstacle('effect-in-shared-build', effect, excerptOf(effect));
-  return { binding, value, definition, statements, nodes, closes };
+  return { ...rebuild, closes: perRequest.map((each) => closeCalledOn(each)!) };
+}
+
+function factoryFor(route: Route, root: Identifier): Factory | undefined {
+  const argument = argumentFor(route, root);
+  const binding = declarationBehind(route, argument ?? root);
+  const [setter, ...others] = binding ? settersOf(binding) : [];
+  if (!binding || !setter || others.length || !isAlone(setter)) return undefined;
+  const definition = statementOf(setter);
+  if (isPerRequest(route, definition)) return undefined;
+  const value = setter.type === 'VariableDeclarator' ? setter.init! : setter.right;
+  const statements = statementsBuilding(route, binding, definition);
+  const nodes = [value, ...statements.filter((each) => !isFunction(each))].flatMap(ownNodes);
+  const passed = argument && { passed: { argument, parameter: bindingOf(root)!.identifier } };
+  return { kind: 'variable', root, nodes, closes: [], binding, value, definition, statements, ...passed };
+}
+
+/** What is passed for a parameter, where a single call depends on the function's signature. */
+function argumentFor(route: Route, name: Identifier): Identifier | undefined {
+  const { facts } = route;
+  const binding = bindingOf(name);
+  const owner = binding?.kind === 'parameter' && binding.declaration;
+  if (!owner || !isFunction(owner) || !referencesTo(binding).every((each) => isPerRequest(route, each)))
+    return undefined;
+  const [edge, ...others] = facts.flow.edgesTo(owner);
+  const isTested = facts.project.files.some(({ isTest, text }) => isTest && text.includes(`${nameOf(owner)}(`));
+  if (edge?.how !== 'call' || others.length || isTested || !isInvocation(edge.site)) return undefined;
+  const argument = edge.site.arguments[(owner.params as Node[]).indexOf(binding.identifier)];
+  return argument?.type === 'Identifier' ? argument : undefined;
+}
+
+function instanceFor({ facts }: Route, root: Node): Instance | undefined {
+  const owner = root.type === 'ThisExpression' ? closest(root, isClass) : undefined;
+  const sites = facts.valuesOf(root).flatMap((value) => originOf(value) ?? []);
+  const [site, ...others] = sites.filter((each): each is Invocation => each.type === 'NewExpression');
+  const className = owner?.id?.name;
+  const isPlain = site && !others.length && !site.arguments.length && namesIn(site).at(-1) === className;
+  return isPlain && className ? { kind: 'instance', root, nodes: [site], closes: [], className } : undefined;
+}
+
+/** The other places where a class's methods use its server. */
+function membersLike({ facts }: Route, root: Node): Node[] {
+  const members = root.file.nodesOf('MemberExpression').filter(({ object }) => object.type === 'ThisExpression');
+  return members.filter((member) => serversAt(facts, member).length > 0).map(rootOf);
+}
+
+/** What is later changed in the objects that the build makes would be missing from a new build. */
+function changesTo({ facts }: Route, built: Set<Node>): Node[] {
+  return [...facts.flow.files].flatMap((file) =>
+    file.nodes.filter((node) => {
+      const mutation = mutationAt(facts, node);
+      if (!mutation || isInitialisation(mutation)) return false;
+      const origins = [mutation.binding?.identifier, ...mutation.values.map(originOf)];
+      return origins.some((origin) => origin && built.has(origin) && bodyOf(origin) !== bodyOf(node));
+    }),
+  );
+}
+
+/** The shared instance is made after the last statement that builds it. */
+function isBeforeLast(name: Node, moved: Node[]): boolean {
+  const [first] = moved;
+  const last = moved.findLast((each) => !isFunction(each))!;
+  return bodyOf(name) === bodyOf(first!) && first!.start < name.start && name.start < last.start;
 }
 
 function isPerRequest(route: Route, node: Node): boolean {
-  return route.listeners.some((listener) => contains(listener.node, node)) || route.bodies.has(bodyOf(node));
+  return route.listeners.some((each) => contains(each.node, node)) || route.bodies.has(bodyOf(node));
 }
 
 function closeCalledOn(name: Node): Node | undefined {
@@ -82,26 +155,29 @@ function closeCalledOn(name: Node): Node | undefined {
   return methodCall(chain.parent)?.name === 'close' ? chain.parent : undefined;
 }
 
-/** Through a named import, to the module's own variable. */
+/** Through an import, to the module's own variable. */
 function declarationBehind({ facts }: Route, name: Identifier): Binding | undefined {
   const binding = bindingOf(name);
   if (binding?.kind !== 'import') return binding?.declaration.type === 'VariableDeclarator' ? binding : undefined;
   const statement = binding.declaration.parent;
-  const file =
-    statement.type === 'ImportDeclaration' && facts.project.resolve(name.file, String(statement.source.value));
+  const isNamed = statement.type === 'ImportDeclaration' && binding.declaration.type !== 'ImportNamespaceSpecifier';
+  const file = isNamed && facts.project.resolve(name.file, String(statement.source.value));
   const values = facts.valuesOf(name);
   const declarators = file ? file.nodesOf('VariableDeclarator').filter((each) => bodyOf(each) === file.ast) : [];
-  const found = declarators.filter(({ id }) => facts.valuesOf(id).some((value) => values.includes(value)));
-  return found.length === 1 && found[0]!.id.type === 'Identifier' ? bindingOf(found[0]!.id) : undefined;
+  const [found, ...others] = declarators.filter(({ id }) => facts.valuesOf(id).some((value) => values.includes(value)));
+  return found?.id.type === 'Identifier' && !others.length ? bindingOf(found.id) : undefined;
 }
 
-/** Where the variable is named, in its own file and in those that import it. */
-export function namesOf(route: Route, binding: Binding): Identifier[] {
+/** Where the variable is named: in its own file, in those that import it, and as the route's parameter. */
+export function namesFor(route: Route, { binding, passed }: Factory): Identifier[] {
   const imports = [...route.facts.flow.files]
     .filter((file) => route.facts.flow.importsOf(file).has(binding.identifier.file))
     .flatMap((file) => [...file.nodesOf('ImportSpecifier'), ...file.nodesOf('ImportDefaultSpecifier')])
-    .filter(({ local }) => declarationBehind(route, local) === binding);
-  return [binding, ...imports.map(({ local }) => bindingOf(local)!)].flatMap(referencesTo);
+    .map(({ local }) => local)
+    .filter((local) => declarationBehind(route, local) === binding);
+  return [binding.identifier, ...imports, ...(passed ? [passed.parameter] : [])].flatMap((name) =>
+    referencesTo(bindingOf(name)!),
+  );
 }
 
 type Setter = NodeOf<'VariableDeclarator' | 'AssignmentExpression'>;
@@ -114,76 +190,8 @@ function settersOf(binding: Binding): Setter[] {
   });
 }
 
-function isWholeStatement(setter: Setter): boolean {
+function isAlone(setter: Setter): boolean {
   const { parent } = setter;
-  if (setter.type === 'VariableDeclarator')
-    return parent.type === 'VariableDeclaration' && parent.declarations.length === 1;
+  if (parent.type === 'VariableDeclaration') return parent.declarations.length === 1;
   return setter.type === 'AssignmentExpression' && setter.operator === '=' && statementOf(setter) === parent;
-}
-
-export function declaredBy(statement: Node): Binding[] {
-  const node = statement.type === 'ExportNamedDeclaration' ? statement.declaration : statement;
-  const patterns = node?.type === 'VariableDeclaration' ? node.declarations.map(({ id }) => id) : [];
-  const names = node && 'id' in node && node.id?.type === 'Identifier' ? [node.id] : patterns.flatMap(identifiersIn);
-  return names.flatMap((name) => bindingOf(name) ?? []);
-}
-
-/** Everything that is done to the route's servers, short of connecting and closing. */
-function callsOn({ facts, entry }: Route): Node[] {
-  const isOurs = (servers: unknown[]): boolean => entry.servers.some((each) => servers.includes(each));
-  const calls = facts
-    .sdkCalls(/^((Mcp)?Server\(\)\.|registerApp)/)
-    .filter(({ site, callee }) => !NOT_BUILDING.test(callee.path) && isOurs(serversCalledAt(facts, site)))
-    .map(({ site }): Node => site);
-  const hooks = [...facts.flow.files]
-    .flatMap((file) => file.nodesOf('AssignmentExpression'))
-    .filter(({ left }) => left.type === 'MemberExpression' && isOurs(serversAt(facts, left.object)) && keyOf(left));
-  return [...calls, ...hooks].filter((node) => !facts.isTest(node.file));
-}
-
-function statementsBuilding(route: Route, binding: Binding, definition: Node): Node[] {
-  const { facts } = route;
-  const siblings = descendants(definition.parent).filter(
-    (node) => node.parent === definition.parent && node !== definition,
-  );
-  const calls = new Set(callsOn(route));
-  const starts = [...facts.sdkCalls(/Server\(\)\.connect$|Transport$/).map(({ site }) => site), ...route.handles];
-  const builds = (statement: Node): boolean => {
-    if (isFunction(statement) || statement.type.startsWith('Export')) return false;
-    const own = ownNodes(statement);
-    const all = withCallees(facts, own);
-    const isGivenServer = (node: Node): boolean =>
-      isInvocation(node) && node.arguments.some((each) => serversAt(facts, each).length > 0);
-    const setsMember = (node: Node): boolean => {
-      const target = targetOf(node);
-      return target !== undefined && rootOf(target) !== target && bindingOf(rootOf(target) as Identifier) === binding;
-    };
-    // A timer or a listener that uses the server later does not build it, but the effect check refuses those.
-    const touches = all.some((node) => calls.has(node)) || own.some((node) => isGivenServer(node) || setsMember(node));
-    return touches && !all.some((node) => starts.includes(node as never));
-  };
-  const moved = new Set(siblings.filter((each) => each.start > definition.start && builds(each)));
-  const inner = new Set([binding]);
-  for (let size = -1; size !== moved.size + inner.size;) {
-    size = moved.size + inner.size;
-    for (const statement of moved) for (const each of declaredBy(statement)) inner.add(each);
-    const uses = [...inner].flatMap(referencesTo);
-    for (const statement of siblings.filter((each) => uses.some((use) => contains(each, use)))) {
-      if (isHelperOf(statement, moved)) moved.add(statement);
-    }
-  }
-  return siblings.filter((each) => moved.has(each));
-}
-
-/** A declaration that only the moved statements use, directly or through others of its kind. */
-function isHelperOf(statement: Node, moved: Set<Node>, seen: Set<Node> = new Set()): boolean {
-  if (seen.has(statement)) return true;
-  seen.add(statement);
-  const uses = statement.type.startsWith('Export') ? [] : declaredBy(statement).flatMap(referencesTo);
-  const users = uses.map((use) => {
-    let user = bare(use);
-    while (user.parent !== statement.parent) user = user.parent;
-    return user;
-  });
-  return users.length > 0 && users.every((user) => moved.has(user) || isHelperOf(user, moved, seen));
 }

@@ -1,5 +1,5 @@
 // Sorts what a route does into the keeping of sessions, which 2026-07-28 can do without, and everything else.
-import { withCallees } from '../effects/effects.js';
+import { conductAt, Run, withCallees } from '../effects/effects.js';
 import { GLOBAL, isExternal } from '../flow/values.js';
 import { serversAt } from '../servers.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
@@ -28,11 +28,11 @@ import {
 export type StepKind = 'boilerplate' | 'upkeep' | 'answer' | 'unknown';
 
 const PLAIN_FUNCTION =
-  /^(String|Boolean|Number|Array\.\w+|Object\.(keys|values|entries|hasOwn)|JSON\.\w+|Promise\.all\w*|Map|Error|URL)$/;
+  /^(String|Boolean|Number|Array\.\w+|Object\.(keys|values|entries|hasOwn)|JSON\.\w+|Promise\.\w+|Map|Error|URL)$/;
 const PLAIN_METHOD =
   /^(toString|trim|to(Lower|Upper)Case|slice|substring|startsWith|includes|test|some|every|map|forEach|keys|values|entries|has|then|catch|finally)$/;
 const CLOCK = /^(Date(\.now|\.\w+)?|performance\.now|Math\.\w+|(set|clear)(Timeout|Interval))$/;
-const COUNTER = /^(refresh|unref|getTime|toISOString|inc|dec|increment|decrement|observe|gauge)$/;
+const COUNTER = /^(refresh|restart|touch|unref|getTime|toISOString|inc|dec|increment|decrement|observe|gauge)$/;
 const COLLECTION_METHOD = /^(get|set|add|delete|clear|push)$/;
 const RESPONSE_NAME = /^_?(res|response|reply|c|ctx|context|(Next)?Response)$/;
 
@@ -86,6 +86,13 @@ function kindOfCall(route: Route, call: Invocation): StepKind {
 /** The nodes, and all that their calls may run, short of a logger's insides. */
 export function withCalls(route: Route, nodes: Node[]): Node[] {
   return withCallees(route.facts, nodes, ({ site }) => !isLogging(site) && !isLogged(site));
+}
+
+/** As `firstEffectIn`, where what a logger does to itself does not count. */
+export function effectAmong(route: Route, nodes: Node[]): Node | undefined {
+  const runs = withCalls(route, nodes).filter((node) => !isLogging(node) && !isLogged(node));
+  const run = new Run(route.facts, runs);
+  return runs.find((node) => run.changesShared(node) || /^(write|unknown)$/.test(conductAt(route.facts, node)));
 }
 
 export function consistsOf(route: Route, nodes: Node[], ...kinds: StepKind[]): boolean {

@@ -2,7 +2,7 @@
 import type { Facts } from '../facts.js';
 import type { Value } from '../flow/values.js';
 import type { FunctionNode, Node, NodeOf } from '../syntax/nodes.js';
-import { type Binding, bindingOf, definitionOf } from '../syntax/scope.js';
+import { type Binding, bindingOf, definitionOf, identifiersIn } from '../syntax/scope.js';
 import { ancestors, descendants, isFunction, keyOf, methodCall, propertyOf, stringOf, unwrap } from '../syntax/tree.js';
 
 export const isInvocation = (node: Node): node is NodeOf<'CallExpression' | 'NewExpression'> =>
@@ -55,8 +55,9 @@ export function isContainer(value: Value): value is Value & { kind: 'object' | '
   return value.kind === 'object' || value.kind === 'list' || value.kind === 'map';
 }
 
-const LOGGER = /^(#|_)?(console|stderr|debug|log|logger|logging|[a-z]\w*(Log|Logger|Debug)|log[A-Z]\w*)$/;
-const LOG_METHOD = /^(log|info|warn|warning|error|debug|trace|verbose|fatal|notice|child|write|setAttribute)$/;
+const LOGGER = /^(#|_)?(console|stderr|debug|[lL]og|[lL]ogger|logging|[a-z]\w*(Log|Logger|Debug)|log[A-Z]\w*)$/;
+const LOG_METHOD =
+  /^(log|info|warn|warning|error|debug|trace|verbose|fatal|notice|child|write|setAttribute|forContext|forMethod|withContext)$/;
 
 export function isLogging(node: Node): boolean {
   if (node.type !== 'CallExpression') return false;
@@ -111,4 +112,21 @@ export function isRequest(node: Node): boolean {
 
 export function mentions(node: Node, test: (part: Node) => boolean): boolean {
   return descendants(node).some(test);
+}
+
+export function childrenOf(node: Node): Node[] {
+  return descendants(node).filter((each) => each.parent === node);
+}
+
+export function declaredBy(statement: Node): Binding[] {
+  const node = statement.type === 'ExportNamedDeclaration' ? statement.declaration : statement;
+  const patterns = node?.type === 'VariableDeclaration' ? node.declarations.map(({ id }) => id) : [];
+  const names = node && 'id' in node && node.id?.type === 'Identifier' ? [node.id] : patterns.flatMap(identifiersIn);
+  return names.flatMap((name) => bindingOf(name) ?? []);
+}
+
+/** A `catch` reports what failed before it, and that is judged by itself. */
+export function isInCatch(node: Node): boolean {
+  const isCallback = (outer: Node): boolean => isFunction(outer) && methodCall(outer.parent)?.name === 'catch';
+  return ancestors(node).some((outer) => outer.type === 'CatchClause' || isCallback(outer));
 }

@@ -1,6 +1,6 @@
 // Whether a transport that has no sessions can give way to `createMcpHandler`.
 import { serversAt } from '../servers.js';
-import type { Call, Invocation, Node } from '../syntax/nodes.js';
+import type { Call, Node } from '../syntax/nodes.js';
 import { bindingOf, isReassigned, isVariable, referencesTo } from '../syntax/scope.js';
 import {
   ancestors,
@@ -8,6 +8,7 @@ import {
   callOf,
   contains,
   descendants,
+  isFunction,
   keyOf,
   methodCall,
   statementOf,
@@ -15,10 +16,9 @@ import {
 } from '../syntax/tree.js';
 import type { RoutePlan } from './plan.js';
 import type { Removal } from './removal.js';
-import { SESSION_OPTIONS } from './route.js';
+import { type Route, SESSION_OPTIONS } from './route.js';
 import { serverConnectedAt } from './server-origin.js';
-import { consistsOf } from './steps.js';
-import { bare, isLogging, rootOf, variableOf } from './syntax.js';
+import { bare, isInvocation, rootOf, targetOf, variableOf } from './syntax.js';
 
 export interface Replacement {
   /** The statement that becomes the handler's declaration. */
@@ -29,7 +29,7 @@ export interface Replacement {
 }
 
 /** Adds the transport's code to `removal`, and leaves that alone where the transport has to stay. */
-export function withoutTransport({ route, changes, factory }: RoutePlan, removal: Removal): Replacement | undefined {
+export function withoutTransport({ route, changes, rebuild }: RoutePlan, removal: Removal): Replacement | undefined {
   const { site, transports, connects } = route.entry;
   const connect = connects[0]!;
   const isLeft = (node: Node): boolean => !removal.has(node);
@@ -46,7 +46,7 @@ export function withoutTransport({ route, changes, factory }: RoutePlan, removal
   if (!isWholeStatement(connect) || !handles.every(isInScope)) return undefined;
   // A closure would lose what TypeScript knows of a variable that is assigned more than once.
   const server = variableOf(rootOf(serverConnectedAt(connect)));
-  if (server && !factory && isReassigned(server) && server.identifier.file.isTypeScript) return undefined;
+  if (server && !rebuild && isReassigned(server) && server.identifier.file.isTypeScript) return undefined;
 
   const names = [...new Set([site.file, connect.file])]
     .flatMap((file) => file.nodesOf('Identifier'))
@@ -65,7 +65,7 @@ export function withoutTransport({ route, changes, factory }: RoutePlan, removal
       if (isAlias(use)) spare.add(statementOf(use));
     } else if (route.isTransportShared && closing) closes.push(use);
     else if (isAlias(use)) spare.add(statementOf(use));
-    else if (closing && isWholeStatement(closing)) spare.add(closingStatement(route, closing));
+    else if (closing && closingStatement(route, closing)) spare.add(closingStatement(route, closing)!);
     else return undefined;
   }
   if (handles.some((call) => bare(methodCall(call)!.object).type !== 'Identifier')) return undefined;
@@ -100,7 +100,7 @@ export function withoutTransport({ route, changes, factory }: RoutePlan, removal
 }
 
 /** Whether nothing is done with the expression's value but to wait for it or drop it. */
-export function isWholeStatement(node: Invocation | Node): boolean {
+export function isWholeStatement(node: Node): boolean {
   const { parent } = withWrappers(node);
   const isDropped =
     parent.type === 'AwaitExpression' || (parent.type === 'UnaryExpression' && parent.operator === 'void');
@@ -108,17 +108,16 @@ export function isWholeStatement(node: Invocation | Node): boolean {
 }
 
 /** The handler closes what it opens, so a listener that does nothing but close goes whole. */
-function closingStatement(route: RoutePlan['route'], closing: Call): Node {
-  const listening = bodyOf(closing).parent;
-  if (!listening || methodCall(listening)?.name !== 'on' || !isWholeStatement(listening)) return statementOf(closing);
-  const calls = descendants(bodyOf(closing)).filter((node) => node.type === 'CallExpression');
-  const closes = (call: Node): boolean => {
-    const { object, name } = methodCall(call) ?? {};
+function closingStatement(route: Route, closing: Call): Node | undefined {
+  const closes = (node: Node): boolean => {
+    const { object, name } = methodCall(node) ?? {};
     return name === 'close' && (route.isTransport(object!) || serversAt(route.facts, object!).length > 0);
   };
-  const isOnlyClosing =
-    calls.every((call) => closes(call) && !isLogging(call)) && consistsOf(route, descendants(listening), 'boilerplate');
-  return statementOf(isOnlyClosing ? listening : closing);
+  const callback = bodyOf(closing);
+  const isListener = isFunction(callback) && /^(on|once)$/.test(methodCall(callback.parent)?.name ?? '');
+  const acts = descendants(callback).filter((node) => isInvocation(node) || targetOf(node));
+  if (isListener && acts.every(closes) && isWholeStatement(callback.parent)) return statementOf(callback.parent);
+  return isWholeStatement(closing) ? statementOf(closing) : undefined;
 }
 
 /** The block that a statement stands in, once the `if`s around it are folded away. */

@@ -2,20 +2,10 @@
 import type { Edge } from '../flow/values.js';
 import type { FunctionNode, Invocation, Node, NodeOf } from '../syntax/nodes.js';
 import { type Binding, bindingOf, identifiersIn, referencesTo } from '../syntax/scope.js';
-import {
-  bodyOf,
-  descendants,
-  isFunction,
-  isWritten,
-  keyOf,
-  methodCall,
-  stringOf,
-  textOf,
-  unwrap,
-} from '../syntax/tree.js';
+import { bodyOf, isFunction, isWritten, keyOf, methodCall, stringOf, textOf, unwrap } from '../syntax/tree.js';
 import { runsTarget } from '../reach.js';
 import type { Route } from './route.js';
-import { isRequest, namesIn, variableOf } from './syntax.js';
+import { childrenOf, isRequest, namesIn, variableOf } from './syntax.js';
 
 export interface Visitor {
   /** Undefined stands for any. */
@@ -303,10 +293,6 @@ export class Walk {
 function isSetElsewhere(binding: Binding): boolean {
   if (binding.kind === 'const') return false;
   return referencesTo(binding).some((each) => isWritten(each) && bodyOf(each) !== bodyOf(binding.identifier));
-}
-
-function childrenOf(node: Node): Node[] {
-  return descendants(node).filter((each) => each.parent === node);
 }
 
 function merged(a: Variables, b: Variables): Variables {

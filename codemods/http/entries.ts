@@ -1,12 +1,12 @@
 import { connectionsOf } from '../../analysis/connections.js';
-import { type HttpEntry, httpEntriesOf } from '../../analysis/http/entries.js';
-import { planOf, type RoutePlan } from '../../analysis/http/plan.js';
+import { connectsOf, httpEntriesOf, type HttpEntry } from '../../analysis/http/entries.js';
+import { planOf, reliesOnOldSdk, type RoutePlan } from '../../analysis/http/plan.js';
 import { Removal } from '../../analysis/http/removal.js';
 import { serverConnectedAt } from '../../analysis/http/server-origin.js';
 import { isNodeCall } from '../../analysis/http/session-code.js';
-import type { Factory } from '../../analysis/http/shared-server.js';
 import { bare, mentions, optionIn, rootOf } from '../../analysis/http/syntax.js';
 import { blockAfterFolding, type Replacement, withoutTransport } from '../../analysis/http/transport-code.js';
+import { append } from '../../analysis/source-file.js';
 import type { Invocation, Node } from '../../analysis/syntax/nodes.js';
 import { definitionOf } from '../../analysis/syntax/scope.js';
 import { methodCall } from '../../analysis/syntax/tree.js';
@@ -14,7 +14,7 @@ import type { Part } from '../edit/editor.js';
 import { quoted, styleOf } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
 import { prepareForAsks } from './asking.js';
-import { type Build, extractFactory } from './factory.js';
+import { type Build, buildPerRequest } from './factory.js';
 import { commentsAbove } from './lines.js';
 import { freeName } from './names.js';
 import { applyRemoval } from './removal.js';
@@ -42,10 +42,18 @@ export const serveBothEras: Codemod = (migration) => {
     if (plan) rewrites.push(rewriteOf(plan, review.erasAfter(entry) === 'modern'));
     else rejectLegacy(migration, entry.modern!, 1);
   }
-  const factories = rewrites.flatMap(({ plan }): Factory[] => (plan.factory ? [plan.factory] : []));
-  for (const binding of new Set(factories.map((factory) => factory.binding))) {
-    const users = rewrites.filter(({ plan }) => plan.factory?.binding === binding);
-    const build = extractFactory(migration, users[0]!.plan.factory!, users);
+  for (const entry of httpEntriesOf(facts).filter((each) => !review.moves(each) && !review.isPinned(each.site.file))) {
+    const message =
+      'SDK 2 does not let connections share a server or a stateless transport, so deal with what blocks this entry point before you deploy.';
+    if (reliesOnOldSdk(facts, entry)) migration.notes.push({ node: entry.site, message });
+  }
+  const sharing = new Map<unknown, Rewrite[]>();
+  for (const rewrite of rewrites) {
+    const { rebuild } = rewrite.plan;
+    if (rebuild) append(sharing, rebuild.kind === 'variable' ? rebuild.binding : rebuild, rewrite);
+  }
+  for (const users of sharing.values()) {
+    const build = buildPerRequest(migration, users);
     for (const user of users) user.build = build;
   }
   for (const rewrite of rewrites) apply(migration, rewrite);
@@ -104,10 +112,13 @@ function bridge({ imports }: Migration, { connects }: HttpEntry, rejects: boolea
 }
 
 function connectEitherEra(migration: Migration, entry: HttpEntry, rejects: boolean): void {
+  const { facts, review } = migration;
   const connect = entry.connects[0]!;
   const parts = bridge(migration, entry, rejects);
-  const isForOthersToo = connectionsOf(migration.facts).some(({ site, connects }) => {
-    return connects.includes(connect) && !entry.transports.includes(site);
+  // The rewrite of a stdio entry puts its own test around this call.
+  const isTakenOut = (site: Node): boolean => review.entries.some((each) => each.site === site && review.moves(each));
+  const isForOthersToo = connectionsOf(facts).some((other) => {
+    return connectsOf(other).includes(connect) && !entry.transports.includes(other.site) && !isTakenOut(other.site);
   });
   const test = [`(${quoted(connect.file, 'handleRequest')} in `, connect.arguments[0]!, ' ? '];
   migration.edit.replace(connect, ...(isForOthersToo ? [...test, ...parts, ' : ', connect, ')'] : parts));
@@ -137,7 +148,7 @@ function serveWithHandler(migration: Migration, rewrite: Rewrite, { declaration,
 }
 
 function factoryOf(server: Node, { build }: Rewrite): Part[] {
-  if (build && rootOf(server) === server) return [build.name];
+  if (build?.name && rootOf(server) === server) return [build.name];
   const waits = (node: Node): boolean => mentions(node, ({ type }) => type === 'AwaitExpression');
   const isAsync = build?.isAsync || waits(bare(server));
   return [isAsync ? 'async () => ' : '() => ', isAsync ? server : bare(server)];

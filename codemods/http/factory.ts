@@ -1,22 +1,21 @@
 // Moves the construction of a server that all requests shared into a function.
 import type { RoutePlan } from '../../analysis/http/plan.js';
 import type { Removal } from '../../analysis/http/removal.js';
-import { serverConnectedAt } from '../../analysis/http/server-origin.js';
-import { type Factory, namesOf } from '../../analysis/http/shared-server.js';
-import { bare, rootOf, variableOf } from '../../analysis/http/syntax.js';
+import { type Factory, namesFor } from '../../analysis/http/shared-server.js';
+import { bare, mentions, variableOf } from '../../analysis/http/syntax.js';
 import { isWholeStatement } from '../../analysis/http/transport-code.js';
 import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
-import { bindingOf, lookUp, referencesTo } from '../../analysis/syntax/scope.js';
-import { contains, isFunction, ownNodes, statementOf, textOf } from '../../analysis/syntax/tree.js';
+import { isVariable, lookUp, referencesTo } from '../../analysis/syntax/scope.js';
+import { contains, isFunction, methodCall, statementOf, textOf } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';
 import { indentOf, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
-import { linesOf, movedTo, siblingsOf } from './lines.js';
+import { followsImports, gapAbove, move } from './lines.js';
 import { freeName } from './names.js';
 
 export interface Build {
-  /** What a route calls, where that is a name. */
-  name: string;
+  /** The function that was written for it. */
+  name?: string;
   isAsync: boolean;
 }
 
@@ -26,41 +25,71 @@ export interface User {
   removal: Removal;
 }
 
-/** Writes the factory once for all the routes that share a server, and makes them call it. */
-export function extractFactory(migration: Migration, factory: Factory, users: User[]): Build {
-  const { binding, definition, statements, value } = factory;
-  const roots = users.map(({ plan }) => rootOf(serverConnectedAt(plan.route.entry.connects[0]!)));
+/** Makes the routes that share one server build their own. */
+export function buildPerRequest(migration: Migration, users: User[]): Build {
+  const { edit } = migration;
+  const rebuilds = users.map(({ plan }) => plan.rebuild!);
   for (const { plan, removal } of users) {
-    for (const call of plan.factory!.closes) {
+    for (const call of plan.rebuild!.closes.filter((each) => !removal.has(each))) {
       if (isWholeStatement(call)) removal.remove(statementOf(call));
-      else if (!removal.has(call)) migration.edit.replace(call, 'Promise.resolve()');
+      else edit.replace(call, 'Promise.resolve()');
     }
   }
+  const factories = rebuilds.filter((each) => each.kind === 'variable');
+  if (factories.length) return extractFactory(migration, factories, users);
+  for (const each of rebuilds) if (each.kind === 'instance') edit.replace(each.root, `new ${each.className}()`);
+  return { isAsync: false };
+}
+
+function extractFactory(migration: Migration, factories: Factory[], users: User[]): Build {
+  const { edit } = migration;
+  const [factory] = factories as [Factory];
+  const { binding, definition, statements, value, nodes } = factory;
+  const places = factories.map(({ root, passed }) => passed?.argument ?? root);
   const isGone = (node: Node): boolean =>
-    roots.includes(node) ||
+    factories.some(
+      ({ root, passed, closes }) =>
+        node === root || node === passed?.argument || closes.some((call) => contains(call, node)),
+    ) ||
     [definition, ...statements].some((each) => contains(each, node)) ||
-    users.some(({ plan, removal }) => removal.has(node) || plan.factory!.closes.some((call) => contains(call, node)));
+    users.some(({ removal }) => removal.has(node));
   const isExported = statementOf(binding.identifier).type === 'ExportNamedDeclaration';
   const isStillUsed =
-    isExported || definition.type === 'ExpressionStatement' || !namesOf(users[0]!.plan.route, binding).every(isGone);
+    isExported || definition.type === 'ExpressionStatement' || !namesFor(users[0]!.plan.route, factory).every(isGone);
+  const isAsync = nodes.some(({ type }) => type === 'AwaitExpression');
 
-  const isAsync = [value, ...statements.filter((each) => !isFunction(each))]
-    .flatMap(ownNodes)
-    .some(({ type }) => type === 'AwaitExpression');
-  const existing = statements.length ? undefined : plainCallee(value, roots);
-  if (existing && !isStillUsed) users[0]!.removal.remove(definition);
-  if (existing) users[0]!.removal.keep(bare(value));
-  const isShared = roots.some(({ file }) => file !== definition.file);
-  const name = existing ?? nameFor(definition, roots);
-  if (!existing) writeFactory(migration, factory, { name, isAsync }, { isStillUsed, isShared });
-  for (const root of roots) {
-    if (root.file !== definition.file) importBeside(migration, root, name, isGone);
-    const isReceiver =
-      root.parent.type === 'MemberExpression' &&
-      root !== serverConnectedAt(users[roots.indexOf(root)]!.plan.route.entry.connects[0]!);
-    migration.edit.replace(root, isAsync && isReceiver ? `(await ${name}())` : `${isAsync ? 'await ' : ''}${name}()`);
+  const existing = statements.length ? undefined : plainCallee(value, places);
+  const name = existing ?? nameFor(definition, places);
+  if (!existing) {
+    const isShared = places.some(({ file }) => file !== definition.file);
+    writeFactory(migration, factory, { name, isAsync, isStillUsed, isShared });
+  } else if (!isStillUsed) {
+    users[0]!.removal.remove(definition);
+    users[0]!.removal.keep(bare(value));
   }
-  return { name, isAsync };
+  for (const place of places) if (place.file !== definition.file) importBeside(migration, place, name, isGone);
+  for (const { root, passed } of factories) {
+    const call = `${passed ? passFactory(migration, passed, name, isAsync) : name}()`;
+    const isReceiver = root.parent.type === 'MemberExpression' && methodCall(root.parent.parent)?.name !== 'connect';
+    edit.replace(root, !isAsync ? call : isReceiver ? `(await ${call})` : `await ${call}`);
+  }
+  const isCalledByName = !existing && factories.every(({ passed }) => !passed);
+  return { isAsync, ...(isCalledByName && { name }) };
+}
+
+/** Gives the name of the parameter, which now takes the factory. */
+function passFactory(
+  { edit }: Migration,
+  { argument, parameter }: NonNullable<Factory['passed']>,
+  factory: string,
+  isAsync: boolean,
+): string {
+  const name = freeName(parameter, parameter.parent, 'newServer');
+  const type = parameter.typeAnnotation?.typeAnnotation;
+  const returns: Part[] = type ? (isAsync ? [': () => Promise<', type, '>'] : [': () => ', type]) : [];
+  edit.replace(parameter, name, ...returns);
+  edit.replace(argument, factory);
+  return name;
 }
 
 /** `createServer` in `const server = createServer()`, if the routes can call it too. */
@@ -79,17 +108,13 @@ function nameFor(definition: Node, places: Node[]): string {
 function writeFactory(
   { edit }: Migration,
   { binding, value, definition, statements }: Factory,
-  { name, isAsync }: Build,
-  { isStillUsed, isShared }: { isStillUsed: boolean; isShared: boolean },
+  { name, isAsync, isStillUsed, isShared }: { name: string; isAsync: boolean; isStillUsed: boolean; isShared: boolean },
 ): void {
   const { semicolon, indent: step } = styleOf(definition.file);
   const indent = indentOf(definition);
   const inner = indent + step;
-  const taken = [value, ...statements].some((each) =>
-    each.file
-      .identifiersNamed('server')
-      .some((use) => contains(each, use) && bindingOf(use) && use.parent.type !== 'MemberExpression'),
-  );
+  const namesServer = (node: Node): boolean => node.type === 'Identifier' && node.name === 'server' && isVariable(node);
+  const taken = [value, ...statements].some((each) => mentions(each, namesServer));
   const local = isStillUsed && !taken && !lookUp('server', definition) ? 'server' : binding.name;
   for (const use of local === binding.name ? [] : referencesTo(binding)) {
     if (!statements.some((each) => contains(each, use))) continue;
@@ -97,26 +122,22 @@ function writeFactory(
   }
 
   const head: Part = { file: definition.file, start: definition.start, end: value.start };
-  const body: Part[] = [
-    `${isShared ? 'export ' : ''}${isAsync ? 'async ' : ''}function ${name}() {`,
-    { parts: [`\n${indent}const ${local} = `, value, semicolon], from: indent, to: inner },
-    ...statements.map((each) => movedTo(inner, [each])),
-    `\n${inner}return ${local}${semicolon}\n${indent}}`,
-  ];
   const instance: Part[] = isStillUsed
     ? [`\n\n${indent}`, head, `${isAsync ? 'await ' : ''}${name}()${semicolon}`]
     : [];
-  // The instance is built once all that it is built from exists.
-  const last = statements.findLast((each) => !isFunction(each));
-  const siblings = siblingsOf(definition);
-  const isUnbroken = siblings.every(
-    (each) => each.start <= definition.start || each.start > (last?.start ?? 0) || statements.includes(each),
+  // The shared instance is built once all that it is built from exists.
+  const last = statements.findLast((each) => each.start > definition.start && !isFunction(each));
+  const moved = statements.map((each) => move(edit, each, inner, ...(each === last ? instance : [])));
+  const gap = statements.some(gapAbove) ? '\n' : '';
+  edit.replace(
+    definition,
+    indent || gapAbove(definition) || followsImports(definition) ? '' : '\n',
+    `${isShared ? 'export ' : ''}${isAsync ? 'async ' : ''}function ${name}() {`,
+    { parts: [`\n${indent}const ${local} = `, value, semicolon], from: indent, to: inner },
+    ...moved,
+    `${gap}\n${inner}return ${local}${semicolon}\n${indent}}`,
+    ...(last ? [] : instance),
   );
-  const keepsPlace = isUnbroken || !isStillUsed;
-  edit.replace(definition, ...body, ...(keepsPlace ? instance : []));
-  for (const statement of statements) {
-    edit.replace(linesOf(statement), ...(statement === last && !keepsPlace ? instance : []));
-  }
 }
 
 /** Imports the factory with the statement that imports the server, or in its place. */

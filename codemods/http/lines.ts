@@ -1,16 +1,14 @@
 // Removes and moves whole statements. Each is taken with the line break, blank lines and comments above it,
 // so that edits to neighbours never overlap.
+import { childrenOf } from '../../analysis/http/syntax.js';
 import type { SourceFile } from '../../analysis/source-file.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
-import { descendants } from '../../analysis/syntax/tree.js';
+import { textOf } from '../../analysis/syntax/tree.js';
 import type { Editor, Part, Range } from '../edit/editor.js';
 import { indentOf, lineStartOf, startsLine, styleOf } from '../edit/style.js';
 
 export function siblingsOf({ parent }: Node): Node[] {
-  if (parent.type === 'SwitchCase') return parent.consequent;
-  return 'body' in parent && Array.isArray(parent.body)
-    ? parent.body
-    : descendants(parent).filter((each) => each.parent === parent);
+  return parent.type === 'SwitchCase' ? parent.consequent : childrenOf(parent);
 }
 
 /** Past a comment that ends the line. */
@@ -23,7 +21,7 @@ export function linesOf(statement: Node): Range {
   const previous = siblingsOf(statement).findLast((each) => each.end <= statement.start);
   const opening = /^(BlockStatement|ClassBody)$/.test(parent.type) ? parent.start + 1 : statement.start;
   const start = previous || opening < statement.start ? endOfLine(file, previous?.end ?? opening) : opening;
-  return { file, start, end: endOfLine(file, statement.end) };
+  return { file, start, end: endOfLine(file, statement.end), serial: statement.serial - 1 };
 }
 
 /** The blank lines at the start of a statement's lines. */
@@ -49,19 +47,25 @@ export function movedTo(indent: string, statements: Node[]): Part {
   return { parts: [`\n${indentOf(first!)}`, { ...lines, start: first!.start }], from: indentOf(first!), to: indent };
 }
 
-/** At the top level, imports are edited by whole lines, so statements have to be too. */
-export function removeTopLevel(edit: Editor, statement: Node, removed: Set<Node>): void {
-  const { file } = statement;
+/** Whether the statement is the first after the imports, which are edited with the line breaks that end them. */
+export function followsImports(statement: Node): boolean {
+  const previous = siblingsOf(statement).findLast((each) => each.end <= statement.start);
+  const isImport = previous && (previous.type === 'ImportDeclaration' || /\brequire\(/.test(textOf(previous)));
+  return statement.parent.type === 'Program' && (!previous || Boolean(isImport));
+}
+
+/** Takes a statement out of its place. Parts that name its lines still get it. */
+export function cut(edit: Editor, statement: Node, ...parts: Part[]): void {
   const lines = linesOf(statement);
-  if (!startsLine(statement) || !/^\r?\n/.test(file.text.slice(lines.end, lines.end + 2)))
-    return edit.replace(statement);
-  const siblings = siblingsOf(statement);
-  const next = siblings[siblings.indexOf(statement) + 1];
-  const { eol } = styleOf(file);
-  // A paragraph that goes whole takes one of the blank lines around it along.
-  const before = siblings.slice(0, siblings.indexOf(statement) + 1);
-  const opener = before.findLast((each) => !removed.has(each) || gapAbove(each));
-  const isWhole = opener && removed.has(opener) && next && gapAbove(next);
-  edit.removeStatement(statement, { comments: true });
-  if (isWhole) edit.replace({ file, start: lines.end + eol.length, end: lines.end + 2 * eol.length });
+  const lineBreak = followsImports(statement)
+    ? (/^\r?\n/.exec(statement.file.text.slice(lines.start, statement.start))?.[0] ?? '')
+    : '';
+  edit.replace({ ...lines, start: lines.start + lineBreak.length }, ...parts);
+}
+
+/** Moves a statement's lines into a part, and leaves `rest` in their place. */
+export function move(edit: Editor, statement: Node, indent: string, ...rest: Part[]): Part {
+  const lines = linesOf(statement);
+  edit.replace({ ...lines, serial: lines.serial! - 1 }, ...rest);
+  return movedTo(indent, [statement]);
 }

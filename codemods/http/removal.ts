@@ -2,34 +2,38 @@
 import type { Folded, Removal } from '../../analysis/http/removal.js';
 import type { Route } from '../../analysis/http/route.js';
 import { isNodeCall } from '../../analysis/http/session-code.js';
+import { variableOf } from '../../analysis/http/syntax.js';
 import { blockAfterFolding } from '../../analysis/http/transport-code.js';
 import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
-import { ancestors, isFunction, statementOf } from '../../analysis/syntax/tree.js';
+import { referencesTo } from '../../analysis/syntax/scope.js';
+import { ancestors, isFunction, isWritten, statementOf } from '../../analysis/syntax/tree.js';
 import type { Editor, Part } from '../edit/editor.js';
 import { indentOf, quoted, startsLine, styleOf } from '../edit/style.js';
-import { gapAbove, linesOf, movedTo, removeTopLevel, siblingsOf } from './lines.js';
+import { cut, followsImports, gapAbove, linesOf, movedTo, siblingsOf } from './lines.js';
 
 type If = NodeOf<'IfStatement'>;
 
 export function applyRemoval(edit: Editor, route: Route, removal: Removal): void {
   dropLastReturns(removal);
+  joinDeclarations(edit, removal);
   const isOutermost = (node: Node): boolean => !removal.has(node.parent) || removal.folded.has(node.parent as If);
   const statements = new Set([...removal.statements].filter(isOutermost));
-  for (const statement of statements) {
-    if (statement.parent.type === 'Program') removeTopLevel(edit, statement, statements);
-    else edit.replace(linesOf(statement));
-  }
+  for (const statement of statements) cut(edit, statement);
   for (const [node, folded] of removal.folded) {
     const isInChain = removal.folded.has(node.parent as If);
     if (!removal.has(node) && !isInChain) fold(edit, route, removal, node, folded);
   }
   for (const block of new Set([...statements, ...removal.folded.keys()].map(({ parent }) => parent))) {
-    if (block.type === 'BlockStatement' || block.type === 'ClassBody') tidyGaps(edit, removal, block.body);
+    if (block.type === 'BlockStatement' || block.type === 'ClassBody' || block.type === 'Program')
+      tidyGaps(edit, removal, block.body);
   }
   removeProperties(edit, removal.properties);
   for (const [node, kept] of removal.reduced)
     edit.replace(node, ...(needsParentheses(kept, node) ? ['(', kept, ')'] : [kept]));
-  for (const { file, id, init } of removal.emptied) edit.replace({ file, start: id.end, end: init!.end });
+  for (const declarator of removal.emptied) {
+    const { file, id, init } = declarator;
+    if (!removal.has(declarator)) edit.replace({ file, start: id.end, end: init!.end });
+  }
   for (const parameter of removal.unused) if (!removal.has(parameter)) edit.wrap(parameter, '_');
 }
 
@@ -85,17 +89,19 @@ function isFirstLeft(removal: Removal, statement: Node): boolean {
 /** A block does not start with a blank line, and a paragraph that lost its first statement is still a paragraph. */
 function tidyGaps(edit: Editor, removal: Removal, statements: Node[]): void {
   let hadGap = false;
+  let isAfterImports = false;
   for (const statement of statements) {
     const gap = gapAbove(statement);
     if (isEmptied(removal, statement)) {
       hadGap ||= gap !== undefined;
+      isAfterImports ||= followsImports(statement);
       continue;
     }
-    const isFirst = isFirstLeft(removal, statement);
+    const isFirst = isAfterImports || isFirstLeft(removal, statement);
     const lines = linesOf(statement);
     if (isFirst && gap && !removal.folded.has(statement as If)) edit.replace(gap);
     if (!isFirst && hadGap && !gap && startsLine(statement)) edit.replace(lines, '\n', lines);
-    hadGap = false;
+    hadGap = isAfterImports = false;
   }
 }
 
@@ -145,7 +151,37 @@ function dropLastReturns(removal: Removal): void {
   }
 }
 
-export function removeProperties(edit: Editor, properties: Set<Node>): void {
+/** A variable that several branches set is a constant once one branch is left. */
+function joinDeclarations(edit: Editor, removal: Removal): void {
+  const declarations = [...removal.folded.keys()]
+    .flatMap(siblingsOf)
+    .filter((each) => each.type === 'VariableDeclaration');
+  for (const declaration of new Set(declarations)) {
+    const [declarator, ...others] = declaration.declarations;
+    const binding = variableOf(declarator!.id);
+    if (
+      !binding ||
+      others.length ||
+      removal.has(declaration) ||
+      (declarator!.init && !removal.emptied.has(declarator!))
+    )
+      continue;
+    const [first, ...rest] = referencesTo(binding).filter((each) => !removal.has(each));
+    if (first?.parent.type !== 'AssignmentExpression' || !isWritten(first) || rest.some(isWritten)) continue;
+    const statement = first.parent.parent;
+    const isReadAfter = rest.every((each) => each.start >= statement.end);
+    if (
+      statement !== statementOf(first) ||
+      !isReadAfter ||
+      blockAfterFolding(statement, removal) !== declaration.parent
+    )
+      continue;
+    removal.remove(declaration);
+    edit.wrap(statement, 'const ');
+  }
+}
+
+function removeProperties(edit: Editor, properties: Set<Node>): void {
   for (const object of new Set([...properties].map(({ parent }) => parent as NodeOf<'ObjectExpression'>))) {
     const { file } = object;
     const left = object.properties.filter((each) => !properties.has(each));

@@ -7,6 +7,7 @@ import { callOf, methodCall, statementOf, textOf } from '../../analysis/syntax/t
 import type { Part } from '../edit/editor.js';
 import { indentOf, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
+import { gapAbove } from './lines.js';
 import { freeName } from './names.js';
 
 /** @param connecting the call that connects a new server to the transport */
@@ -26,6 +27,7 @@ export function openPerRequest({ edit }: Migration, { route }: RoutePlan, remova
   ];
   edit.replace(
     declaration,
+    indent || gapAbove(declaration) ? '' : '\n',
     `async function ${name}() {`,
     { parts: body, from: indent, to: indent + step },
     `\n${indent}}`,

@@ -81,6 +81,14 @@ const WORDING: Record<ShapeReason | SessionReason, Wording> = {
     `\`${name}\` is changed by requests and lives as long as the server. Each 2026-07-28 request gets a new server, which would reset it.`,
     `Move it out of the code that builds the server. ${KEY_BY_CALLER}.`,
   ],
+  'made-up-in-server': (name) => [
+    `\`${name}\` is made up when the server is built. Each 2026-07-28 request gets a new server, so it would differ every time.`,
+    `Make it once at start-up if all callers share it. Otherwise: ${KEY_BY_CALLER.replace('Key it', 'key the data')}.`,
+  ],
+  'library-state': (name) => [
+    `\`${name}\` is made for each session, and may keep state that cannot be seen. For 2026-07-28 it would be new for each request.`,
+    `Make it once at start-up. ${KEY_BY_CALLER.replace('Key it', 'Key what it keeps')}.`,
+  ],
   'registers-in-request': (name) => [
     `\`${name}\` changes what this server offers. Each 2026-07-28 request gets a new server, so the change would be lost.`,
     "Record the change outside the server, by the caller's identity if it is theirs alone, and read that record when the server is built.",

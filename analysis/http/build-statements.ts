@@ -1,0 +1,65 @@
+// Picks out, among a block's statements, those that build a server.
+import { withCallees } from '../effects/effects.js';
+import { serversAt, serversCalledAt } from '../servers.js';
+import type { Node } from '../syntax/nodes.js';
+import { type Binding, referencesTo } from '../syntax/scope.js';
+import { contains, isFunction, ownNodes } from '../syntax/tree.js';
+import type { Route } from './route.js';
+import { childrenOf, declaredBy, isInvocation, rootOf, targetOf, variableOf } from './syntax.js';
+
+const NOT_BUILDING = /\.(connect|close|isConnected)$/;
+
+/** Everything that is done to the route's servers, short of connecting and closing. */
+export function callsOn(route: Route): Node[] {
+  const { facts } = route;
+  const calls = facts
+    .sdkCalls(/^((Mcp)?Server\(\)\.|registerApp)/)
+    .filter(({ site, callee }) => !NOT_BUILDING.test(callee.path) && route.servesAny(serversCalledAt(facts, site)))
+    .map(({ site }): Node => site);
+  const hooks = [...facts.flow.files]
+    .flatMap((file) => file.nodesOf('AssignmentExpression'))
+    .filter(({ left }) => left.type === 'MemberExpression' && route.servesAny(serversAt(facts, left.object)));
+  return [...calls, ...hooks].filter((node) => !facts.isTest(node.file));
+}
+
+/** The neighbours of `definition` that build its server further, and the helpers that only they use. */
+export function statementsBuilding(route: Route, binding: Binding, definition: Node): Node[] {
+  const { facts } = route;
+  const siblings = childrenOf(definition.parent).filter((node) => node !== definition);
+  const calls = new Set(callsOn(route));
+  const connects = facts.sdkCalls(/Server\(\)\.connect$|Transport$|^serveStdio$/).map(({ site }) => site);
+  const starts = new Set<Node>([...connects, ...route.handles]);
+  const isGivenServer = (node: Node): boolean =>
+    isInvocation(node) && node.arguments.some((each) => serversAt(facts, each).length > 0);
+  const setsMember = (node: Node): boolean => {
+    const target = targetOf(node);
+    return target?.type === 'MemberExpression' && variableOf(rootOf(target)) === binding;
+  };
+  const builds = (statement: Node): boolean => {
+    if (isFunction(statement) || statement.type.startsWith('Export')) return false;
+    const own = ownNodes(statement);
+    const all = withCallees(facts, own);
+    const touches = all.some((node) => calls.has(node)) || own.some((node) => isGivenServer(node) || setsMember(node));
+    return touches && !all.some((node) => starts.has(node));
+  };
+
+  const moved = new Set(siblings.filter((each) => each.start > definition.start && builds(each)));
+  for (let size = -1; size !== moved.size;) {
+    size = moved.size;
+    const uses = [binding, ...[...moved].flatMap(declaredBy)].flatMap(referencesTo);
+    for (const statement of siblings.filter((each) => uses.some((use) => contains(each, use)))) {
+      if (isHelperOf(statement, moved)) moved.add(statement);
+    }
+  }
+  return siblings.filter((each) => moved.has(each));
+}
+
+/** A declaration that only the moved statements use, directly or through others of its kind. */
+function isHelperOf(statement: Node, moved: Set<Node>, seen: Set<Node> = new Set()): boolean {
+  if (seen.has(statement)) return true;
+  seen.add(statement);
+  const uses = statement.type.startsWith('Export') ? [] : declaredBy(statement).flatMap(referencesTo);
+  const siblings = childrenOf(statement.parent);
+  const users = uses.map((use) => siblings.find((each) => contains(each, use)));
+  return users.length > 0 && users.every((user) => user && (moved.has(user) || isHelperOf(user, moved, seen)));
+}
