@@ -1,5 +1,5 @@
 // SDK 2 moved the fields of a handler's `extra` into `mcpReq` and `http`. This serves code that reads the old ones.
-import type { AuthInfo, ServerContext } from '@modelcontextprotocol/server';
+import type { AuthInfo, CallToolResult, ServerContext } from '@modelcontextprotocol/server';
 
 type McpReq = ServerContext['mcpReq'];
 
@@ -23,18 +23,22 @@ export type FlatContext = ServerContext & {
   closeStandaloneSSEStream?: () => void;
 };
 
-/** A handler type whose last parameter is a `FlatContext`. */
-export type FlatHandler<Handler> = Handler extends (...args: [...infer Leading, ServerContext]) => infer Returned
-  ? (...args: [...Leading, FlatContext]) => Returned
-  : Handler;
+type Flattened<Args> = Args extends [...infer Leading, unknown] ? [...Leading, FlatContext] : [FlatContext];
 
-export function withFlatContext<Handler>(handler: FlatHandler<Handler>): Handler {
-  return function (this: unknown, ...args: unknown[]) {
+/** A handler type whose last parameter is a `FlatContext`. */
+export type FlatHandler<Handler> = Handler extends (...args: infer Args) => infer Returned
+  ? (...args: Flattened<Args>) => Returned
+  : never;
+
+export function withFlatContext<Args extends unknown[] = [ServerContext], Returned = CallToolResult>(
+  handler: (...args: Flattened<Args>) => Returned,
+): (...args: Args) => Returned {
+  return function (this: unknown, ...args) {
     const last = args[args.length - 1] as ServerContext | undefined;
     // A test's fake context has the old fields already.
     if (last?.mcpReq) flatten(last);
-    return (handler as (...args: unknown[]) => unknown).apply(this, args);
-  } as Handler;
+    return handler.apply(this, args as unknown as Flattened<Args>);
+  };
 }
 
 function flatten(ctx: ServerContext): void {

@@ -3,7 +3,7 @@ import { RUNTIME_FOLDER } from '../../analysis/project/runtime-home.js';
 import { isRuntimeCopy } from '../../analysis/runtime-copy.js';
 import { sdkPackageFor } from '../../analysis/sdk/sides.js';
 import { EITHER, SDK_1 } from '../../analysis/sdk/symbols.js';
-import type { SourceFile } from '../../analysis/source-file.js';
+import { append, type SourceFile } from '../../analysis/source-file.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import type { FileChange } from '../disk/change.js';
 import type { Migration } from '../migration.js';
@@ -22,6 +22,7 @@ export interface ImportOptions {
 /** The imports that codemods ask for. */
 export class Imports {
   private readonly files = new Map<SourceFile, FileImports>();
+  private readonly provided = new Map<SourceFile, string[]>();
 
   /** Imports `name` from a package, and returns the name to use for it at `place`. */
   add(place: Node, module: string, name: string, { type = false }: ImportOptions = {}): string {
@@ -33,6 +34,11 @@ export class Imports {
     return this.add(place, RUNTIME, name, options);
   }
 
+  /** Puts a helper into the copy of the runtime that serves `place`, for a person to import. */
+  provide(place: Node, name: string): void {
+    append(this.provided, place.file, name);
+  }
+
   /** Runs last. Edits the import statements, and gives the changes to the runtime's files and the manifests. */
   write(migration: Migration): FileChange[] {
     const { facts, review, edit } = migration;
@@ -42,17 +48,13 @@ export class Imports {
       return matters && !isRuntimeCopy(file.text) && !review.isPinned(file) && !file.problem;
     });
     const groups = new Map<SourceFile, Group[]>();
-    const runtimeUsers = new Map<SourceFile, string[]>();
+    const runtimeUsers = new Map([...this.provided].filter(([file]) => !review.isPinned(file)));
     for (const file of files) {
       const resolve = (module: string): string => module.replace(EITHER, () => sdkPackageFor(facts, file));
       moveOtherLoads(migration, file, resolve);
       groups.set(file, groupImports(migration, this.of(file), resolve));
       const helpers = groups.get(file)!.flatMap(({ module, items }) => (module === RUNTIME ? items : []));
-      if (helpers.length)
-        runtimeUsers.set(
-          file,
-          helpers.map(({ name }) => name),
-        );
+      for (const { name } of helpers) append(runtimeUsers, file, name);
     }
     const runtime = placeRuntime(migration, runtimeUsers);
     for (const file of files) writeImports(edit, this.of(file), groups.get(file)!, runtime.specifiers.get(file) ?? '');

@@ -1,5 +1,5 @@
 import { dirname, join, relative, sep } from 'node:path';
-import { type Project, runtimeHome } from '../../analysis/project/project.js';
+import { type RuntimeHome, runtimeHomes } from '../../analysis/project/runtime-home.js';
 import { readIfPresent } from '../../analysis/project/paths.js';
 import { append, type SourceFile } from '../../analysis/source-file.js';
 import type { FileChange } from '../disk/change.js';
@@ -19,8 +19,9 @@ export interface RuntimeFiles {
 export function placeRuntime({ facts, notes }: Migration, users: Map<SourceFile, string[]>): RuntimeFiles {
   const { project } = facts;
   const placed: RuntimeFiles = { changes: [], specifiers: new Map(), packages: new Map() };
-  for (const files of sharingACopy(project, [...users.keys()])) {
-    const home = runtimeHome(project, files);
+  const sharers = new Map<RuntimeHome, SourceFile[]>();
+  for (const [file, home] of runtimeHomes(project, [...users.keys()])) append(sharers, home, file);
+  for (const [home, files] of sharers) {
     const { quote, semicolon, indent, eol } = styleOf(files.find(({ isTest }) => !isTest) ?? files[0]!);
     const existing = (name: string): string | undefined => {
       return project.fileAt(join(home.dir, name))?.text ?? readIfPresent(join(home.dir, name));
@@ -41,13 +42,4 @@ export function placeRuntime({ facts, notes }: Migration, users: Map<SourceFile,
     }
   }
   return placed;
-}
-
-/** Each package has its own copy, and JavaScript cannot load one that is in TypeScript. */
-function sharingACopy(project: Project, files: SourceFile[]): SourceFile[][] {
-  const groups = new Map<string, SourceFile[]>();
-  for (const file of files) {
-    append(groups, `${file.isTypeScript} ${project.layout.nearestPackage(dirname(file.path))?.dir}`, file);
-  }
-  return [...groups.values()];
 }

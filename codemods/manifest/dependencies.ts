@@ -92,13 +92,19 @@ class DependencyEditor {
     for (const section of sections.filter((wanted) => !present.includes(wanted))) {
       const kept = this.json.get(['devDependencies', name]);
       const modelRange = model && (this.json.get([section, model]) ?? rangesIn(this.json, model)[0]);
-      const written = kept ?? this.throughCatalog(name, range, model, modelRange);
+      const written = kept ?? this.overrideOf(name) ?? this.throughCatalog(name, range, model, modelRange);
       this.json.set([section, name], written, [...near, ...DEPENDENCY_SECTIONS]);
     }
     if (sections.includes('dependencies') && !sections.includes('devDependencies'))
       this.removeEntry('devDependencies', name);
     this.added.push(name);
     if (model && !dev) this.copySettings(model, name, sections, near);
+  }
+
+  /** npm rejects a dependency whose range differs from its override, and the override decides anyway. */
+  private overrideOf(name: string): string | undefined {
+    const ranges = this.documents.overrides(this.root).map(({ document, path }) => document.get([...path, name]));
+    return ranges.find((range): range is string => typeof range === 'string' && /^[\^~>\d]/.test(range));
   }
 
   /** Lists the package in the model's catalog, if it has one, and returns what package.json should say. */

@@ -1,9 +1,9 @@
 // SDK 1's flat `extra` became a context with `mcpReq` and `http` groups.
 import { contextsOf, headerReadFrom, isFlat, MOVED_FIELDS } from '../../analysis/sdk/contexts.js';
-import { usesOfVariable } from '../../analysis/sdk/loads.js';
+
 import type { Member, Node, NodeOf } from '../../analysis/syntax/nodes.js';
-import { bindingOf, isVariable } from '../../analysis/syntax/scope.js';
-import { keyOf, propertyOf, unwrap, withWrappers } from '../../analysis/syntax/tree.js';
+
+import { keyOf, propertyOf } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';
 import { quoted } from '../edit/style.js';
 import { respell } from '../imports/write-lists.js';
@@ -11,29 +11,12 @@ import type { Migration } from '../migration.js';
 
 type Pattern = NodeOf<'ObjectPattern'>;
 
-/** The identifiers for which `wholeContext` has given something else. */
-const replaced = new WeakMap<Migration, Set<Node>>();
-
 export function moveContexts(migration: Migration): void {
   const { facts } = migration;
   const { reads, patterns, sites } = contextsOf(facts);
   for (const read of reads) if (!isFlat(facts, read.file)) moveRead(migration, read);
-  for (const pattern of patterns) if (!isFlat(facts, pattern.file)) writePattern(migration, pattern, false);
+  for (const pattern of patterns) if (!isFlat(facts, pattern.file)) movePattern(migration, pattern);
   for (const site of sites) if (isFlat(facts, site.file)) flatten(migration, site);
-}
-
-/** For a variable taken out of a context, as in `{ sendRequest }`: an expression that stands for that context. */
-export function wholeContext(migration: Migration, node: Node): Part[] | undefined {
-  const variable = unwrap(node);
-  const pattern = variable.type === 'Identifier' ? bindingOf(variable)?.identifier.parent.parent : undefined;
-  if (pattern?.type !== 'ObjectPattern' || !migration.facts.sdkValuesOf(pattern, /^Context$/).length) return undefined;
-  replaced.set(migration, (replaced.get(migration) ?? new Set<Node>()).add(variable));
-  writePattern(migration, pattern, true);
-  return [`{ ${groupIn(pattern)} }`];
-}
-
-function groupIn({ file }: Pattern): string {
-  return file.identifiersNamed('mcpReq').some(isVariable) ? 'mcpReq: mcpRequest' : 'mcpReq';
 }
 
 function moveRead(migration: Migration, read: Member): void {
@@ -73,33 +56,23 @@ function accessTo(read: Member): string {
   return isUsed && !parent.optional ? '.' : '?.';
 }
 
-function writePattern(migration: Migration, pattern: Pattern, withGroup: boolean): void {
-  const { facts, edit } = migration;
+function movePattern({ edit }: Migration, pattern: Pattern): void {
   const { file, properties, serial } = pattern;
-  const isReplaced = (value: Node): boolean => {
-    const uses = value.type === 'Identifier' ? usesOfVariable(value) : [];
-    return uses.length > 0 && uses.every((use) => replaced.get(migration)?.has(use));
-  };
-  const groups = {
-    own: withGroup ? [[groupIn(pattern)]] : ([] as Part[][]),
-    mcpReq: [] as Part[][],
-    http: [] as Part[][],
-  };
+  const groups: Record<'own' | 'mcpReq' | 'http', Part[][]> = { own: [], mcpReq: [], http: [] };
   for (const property of properties) {
-    if (property.type === 'Property' && isReplaced(property.value)) continue;
-    const moved = property.type === 'Property' && !isFlat(facts, file) && MOVED_FIELDS.get(keyOf(property));
+    const moved = property.type === 'Property' && MOVED_FIELDS.get(keyOf(property));
     if (!moved) groups.own.push([property]);
     else groups[moved[0]].push(moved[1] === keyOf(property) ? [property] : [`${moved[1]}: `, property.value]);
   }
-  if (!withGroup && groups.own.length === properties.length) return;
+  if (groups.own.length === properties.length) return;
   const list = (items: Part[][]): Part[] => items.flatMap((item, index) => (index ? [', ', ...item] : item));
-  const isOptional = withWrappers(pattern).parent.type === 'AssignmentPattern';
+  const hasDefault = pattern.parent.type === 'AssignmentPattern';
   const nested = (['mcpReq', 'http'] as const)
     .filter((group) => groups[group].length)
     .map((group): Part[] => [
       `${group}: { `,
       ...list(groups[group]),
-      group === 'http' || isOptional ? ' } = {}' : ' }',
+      group === 'http' || hasDefault ? ' } = {}' : ' }',
     ]);
   const range = { file, start: properties[0]!.start, end: properties.at(-1)!.end, serial };
   edit.replace(range, ...list([...groups.own, ...nested]));

@@ -5,6 +5,7 @@ import { moveErrors } from './errors.js';
 import { moveFakes } from './fakes.js';
 import { nameHandlerMethods } from './handlers.js';
 import { noteChanges } from './notes.js';
+import { keepOAuthMetadata } from './oauth.js';
 import { moveRegistrations } from './registration.js';
 import { typeResults } from './results.js';
 import { adaptSchemas } from './schemas.js';
@@ -18,6 +19,7 @@ export const sdkCodemods: Codemod[] = [
   moveRegistrations,
   nameHandlerMethods,
   moveClientCalls,
+  keepOAuthMetadata,
   typeResults,
   moveFakes,
   noteChanges,

@@ -11,11 +11,6 @@ const BY_CALL: [RegExp, string][] = [
     /^createMcpExpressApp$/,
     'On localhost, createMcpExpressApp now refuses browsers from other origins. List any that you serve in `allowedOrigins`.',
   ],
-  [
-    /^mcpAuthRouter$/,
-    'mcpAuthRouter now promises clients an `iss` parameter on the redirect back. If another server makes that redirect, ' +
-      'set `authorizationResponseIssParameterSupported = false` on the provider.',
-  ],
 ];
 
 export function noteChanges({ facts, review, notes }: Migration): void {

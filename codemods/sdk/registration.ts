@@ -5,7 +5,7 @@ import type { Part } from '../edit/editor.js';
 import { indentOf, quoted, startsLine, styleOf } from '../edit/style.js';
 import { respell } from '../imports/write-lists.js';
 import type { Migration } from '../migration.js';
-import { adapterFor } from './schemas.js';
+import { adapterFor, needsSchemaFor } from './schemas.js';
 
 export function newNameOf(kind: Kind): string {
   return `register${kind[0]!.toUpperCase()}${kind.slice(1)}`;
@@ -37,7 +37,8 @@ function gather(migration: Migration, args: Node[], keys: string[]): void {
   const fields = args.flatMap((arg, index): Part[] => {
     const key = keys[index]!;
     const gap = index ? [{ file, start: args[index - 1]!.end, end: arg.start }] : [];
-    const adapter = key.endsWith('Schema') && adapterFor(migration, arg, false);
+    const adapter =
+      key.endsWith('Schema') && adapterFor(migration, arg, needsSchemaFor((first.parent as Call).arguments.at(-1)!));
     if (adapter) return [...gap, `${key}: ${adapter}(`, arg, ')'];
     return arg.type === 'Identifier' && arg.name === key ? [...gap, arg] : [...gap, `${key}: `, arg];
   });

@@ -5,7 +5,7 @@ import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { zodEntriesOf, zodMajorAt } from '../../analysis/sdk/zod.js';
 import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { bindingOf, definitionOf, lookUp } from '../../analysis/syntax/scope.js';
-import { keyOf, methodCall, textOf, unwrap } from '../../analysis/syntax/tree.js';
+import { isFunction, keyOf, methodCall, textOf, unwrap } from '../../analysis/syntax/tree.js';
 import type { Migration } from '../migration.js';
 
 const SCHEMA_KEY = /^(input|output|args|params)Schema$/;
@@ -18,13 +18,24 @@ export const isShape = (value: Value): boolean =>
 export function adaptSchemas(migration: Migration): void {
   const { facts } = migration;
   for (const { site } of facts.sdkCalls(TAKES_CONFIG)) {
-    if (site.arguments.length >= 3 && isOnSdk1(facts, site.file)) adaptConfig(migration, site.arguments.at(-2)!, false);
+    if (site.arguments.length >= 3 && isOnSdk1(facts, site.file))
+      adaptConfig(migration, site.arguments.at(-2)!, needsSchemaFor(site.arguments.at(-1)!));
   }
   for (const { site } of facts.sdkCalls(UPDATE)) {
     if (site.arguments[0] && isOnSdk1(facts, site.file)) adaptConfig(migration, site.arguments[0], true);
   }
   for (const { site } of facts.sdkCalls(/^completable$/))
     if (isOnSdk1(facts, site.file)) moveOptionalOut(migration, site);
+}
+
+/**
+ * SDK 2 takes an object of schemas in its second overload. By then TypeScript has widened the `type: 'text'` that a
+ * handler returns, unless the handler waited for the types of its parameters or declares its own.
+ */
+export function needsSchemaFor(handler: Node): boolean {
+  if (!handler.file.isTypeScript || !isFunction(handler)) return false;
+  const isUntyped = (each: Node): boolean => !('typeAnnotation' in each && each.typeAnnotation);
+  return !handler.returnType && !handler.params.some(isUntyped);
 }
 
 function adaptConfig(migration: Migration, config: Node, needsSchemas: boolean): void {
