@@ -1,5 +1,5 @@
 import { asksOf } from '../analysis/asks.js';
-import { bridgeFor, hasBridge } from '../analysis/client/bridges.js';
+import { type Bridge, hasBridge, takesBridges } from '../analysis/bridges.js';
 import { removedUsesOf } from '../analysis/client/client-features.js';
 import { clientsOf } from '../analysis/client/clients.js';
 import { literalProperties, methodsSentBy } from '../analysis/client/messages.js';
@@ -9,14 +9,22 @@ import type { Facts } from '../analysis/facts.js';
 import { RUNTIME } from '../analysis/flow/values.js';
 import { type Handler, handlersOf } from '../analysis/handlers.js';
 import { type Server, serversAt, serversBehindCall } from '../analysis/servers.js';
-import type { Node } from '../analysis/syntax/nodes.js';
+import { receiverOf } from '../analysis/receivers.js';
+import type { Call, Node } from '../analysis/syntax/nodes.js';
 import { isFunction, methodCall } from '../analysis/syntax/tree.js';
 import type { Report, Rule } from './rule.js';
 
-/** The subject is the server that a `logging/setLevel` handler is set on. The rest goes with its client, entry or ask. */
-type Found = Report<Node>;
+/** What has a rewrite of its own. The other findings go with that of their client, entry or ask. */
+export type RemovedFeature = { kind: 'level-handler'; server: Node } | { kind: 'completion'; call: Call };
 
-export const noRemovedFeature: Rule<Node> = {
+type Found = Report<RemovedFeature>;
+
+const BRIDGES = new Map<string | undefined, Bridge>([
+  ['resources/subscribe', 'subscriptions'],
+  ['notifications/roots/list_changed', 'rootsChanges'],
+]);
+
+export const noRemovedFeature: Rule<RemovedFeature> = {
   id: 'no-removed-feature',
   summary: 'Disallow what 2026-07-28 removed, unless the runtime stands in for it',
   level: 'error',
@@ -65,7 +73,7 @@ function requestsToClient(facts: Facts): Found[] {
 
 function unreachedHandler(facts: Facts, handler: Handler): Found[] {
   const { site, method, servers, bodies } = handler;
-  const bridge = bridgeFor(handler);
+  const bridge = BRIDGES.get(method);
   if ((!bridge && method !== 'logging/setLevel') || !mayGoModern(facts, servers)) return [];
   const found = { node: site, message: `2026-07-28 has no ${method}, so this handler would never run.` };
   if (!bridge) return levelHandler(facts, handler, found);
@@ -78,7 +86,7 @@ function unreachedHandler(facts: Facts, handler: Handler): Found[] {
     return [{ ...found, remedy, blocks: overHttp }];
   }
   const unbridged = entries.filter((entry) => entry.kind === 'stdio' && !hasBridge(facts, entry, bridge));
-  const handWritten = unbridged.filter(({ serves }) => serves !== 'legacy');
+  const handWritten = unbridged.filter((entry) => !takesBridges(facts, entry));
   if (unbridged.length > handWritten.length) return [found];
   if (!matters || (entries.length && !handWritten.length)) return [];
   const remedy = `Serve with connectStdio(server, transport, { bridges: [${bridge}] }), which a plain connect is migrated to.`;
@@ -89,7 +97,7 @@ function levelHandler(facts: Facts, { site, servers }: Handler, found: Found): F
   const wrapped = facts.libraryCalls(RUNTIME, /^withLevelRequests$/).flatMap((call) => call.site.arguments);
   if (wrapped.some((node) => serversAt(facts, node).some((each) => servers.includes(each)))) return [];
   const receiver = methodCall(site)?.object;
-  if (receiver) return [{ ...found, subject: receiver }];
+  if (receiver) return [{ ...found, subject: { kind: 'level-handler', server: receiver } }];
   const remedy = 'Register it with a direct call of server.setRequestHandler.';
   return [{ ...found, remedy, blocks: entriesServing(facts, servers) }];
 }
@@ -113,7 +121,9 @@ function urlElicitation(facts: Facts): Found[] {
     const servers = serversBehindCall(facts, site);
     if (facts.isTest(site.file) || isForLegacyOnly(site) || !mayGoModern(facts, servers)) return [];
     const found = { node: site, message: '2026-07-28 has no notifications/elicitation/complete, so this would throw.' };
-    if (isNotifier) return [found];
+    if (isNotifier && site.type === 'CallExpression' && receiverOf(facts, site)) {
+      return [{ ...found, subject: { kind: 'completion', call: site } }];
+    }
     return [{ ...found, remedy: LEGACY_ONLY, blocks: entriesServing(facts, servers) }];
   });
   return [...ids, ...completions];

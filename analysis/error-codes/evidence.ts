@@ -6,7 +6,7 @@ import { statementOf, stringOf, textOf, withWrappers } from '../syntax/tree.js';
 import type { Check } from './checks.js';
 import { wordsOf } from './meanings.js';
 
-const SAYS_NOTHING = /^((default|json|rpc|mcp|error|err|status|code|value) ?)*$/;
+const SAYS_NOTHING = /^((default|json|rpc|mcp|error|err|status|code|value|\d) ?)*$/;
 
 /** The name of the constant, enum member or table entry that holds the number, if it tells anything. */
 export function nameOfNumber(number: Node): string {

@@ -37,6 +37,14 @@ export const doubtfulErrorCodes: Codemod = ({ facts, notes }) => {
   for (const code of movedCodesOf(facts)) {
     if (code.action === 'doubt') notes.push({ node: code.node, message: doubtAbout(code) });
   }
+  const known = new Set(movedCodesOf(facts).map(({ node }) => node));
+  for (const { site } of facts.sdkCalls(/^McpError$/)) {
+    const values = facts.isTest(site.file) ? [] : site.arguments.slice(0, 1).flatMap((node) => facts.valuesOf(node));
+    if (values.some((value) => value.kind === 'constant' && value.value === -32002 && !known.has(value.node))) {
+      const message = 'SDK 2 sends -32002 as -32602. If clients must tell this error apart, give it another number.';
+      notes.push({ node: site, message });
+    }
+  }
 };
 
 function doubtAbout({ meaning: { kind, number, label, becomes } }: MovedCode): string {

@@ -1,12 +1,12 @@
 // Lets SDK 2's timeouts and closed connections through the class tests and types that SDK 1's passed.
 import { type Check, errorOf } from '../../analysis/error-codes/checks.js';
-import { type ClassTest, classTestsOf, classTestsOver } from '../../analysis/error-codes/class-tests.js';
+import { type ClassTest, classTestsOf, classTestsOver, isSameError } from '../../analysis/error-codes/class-tests.js';
 import { errorGuardsOf, localChecksOf } from '../../analysis/error-codes/guards.js';
 import type { Facts } from '../../analysis/facts.js';
 import { EITHER } from '../../analysis/sdk/symbols.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { bindingOf } from '../../analysis/syntax/scope.js';
-import { descendants, statementOf, textOf, unwrap } from '../../analysis/syntax/tree.js';
+import { bodyOf, descendants, statementOf, textOf, unwrap } from '../../analysis/syntax/tree.js';
 import type { Codemod, Migration } from '../migration.js';
 import { joined, withParentheses } from './parentheses.js';
 
@@ -27,11 +27,23 @@ export const errorGuards: Codemod = (migration) => {
 };
 
 function acceptBothClasses(migration: Migration, { site, name, error, path }: ClassTest): void {
-  const { edit } = migration;
+  const { facts, edit } = migration;
   if (path === 'McpError') edit.replace(name, migration.imports.add(name, EITHER, 'ProtocolError'));
   const local = migration.imports.add(name, EITHER, 'SdkError');
-  if (site.type === 'TSAsExpression') edit.wrap(name, '', ` | ${local}`);
-  else edit.replace(site, ...joined(site, [site], '||', [...withParentheses(error), ` instanceof ${local}`]));
+  if (site.type === 'TSAsExpression') return edit.wrap(name, '', ` | ${local}`);
+  const isLocal = [...withParentheses(error), ` instanceof ${local}`];
+  // SdkHttpError is an SdkError, but StreamableHTTPError was no McpError and must still reach its own branch.
+  const http = classTestsOf(facts).find((later) => {
+    const follows = bodyOf(later.site) === bodyOf(site) && later.site.start > site.start;
+    return (
+      later.path === 'StreamableHTTPError' &&
+      later.site.type === 'BinaryExpression' &&
+      follows &&
+      isSameError(later.error, error)
+    );
+  });
+  const second = http ? ['(', ...isLocal, ' && !(', http.site, '))'] : isLocal;
+  edit.replace(site, ...joined(site, [site], '||', second));
 }
 
 /** What keeps a check from comparing with a string: a `number` in a type, or else the code that it reads. */

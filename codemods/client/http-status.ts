@@ -1,22 +1,17 @@
 import { classTestsOf, classTestsOver } from '../../analysis/error-codes/class-tests.js';
 import { keyOf } from '../../analysis/syntax/tree.js';
 import type { Codemod } from '../migration.js';
-import { withParentheses } from './parentheses.js';
 
-/** SDK 1's StreamableHTTPError had the HTTP status as its `code`. SdkHttpError has it as `status`. */
+/** An error that is cast to StreamableHTTPError is read for its status, which SdkHttpError types as `status`. */
 export const httpStatusReads: Codemod = ({ facts, edit }) => {
-  const tests = classTestsOf(facts).filter(({ path }) => path === 'StreamableHTTPError');
-  for (const file of new Set(tests.map(({ site }) => site.file))) {
+  const casts = classTestsOf(facts).filter(({ path, site }) => {
+    return path === 'StreamableHTTPError' && site.type === 'TSAsExpression';
+  });
+  for (const file of new Set(casts.map(({ site }) => site.file))) {
     for (const read of file.nodesOf('MemberExpression')) {
       const over = keyOf(read) === 'code' && !read.computed ? classTestsOver(facts, read.object) : [];
-      const own = over.find((test) => tests.includes(test));
-      if (!own) continue;
-      if (over.every((test) => tests.includes(test))) edit.replace(read.property, 'status');
-      else {
-        // SseError still has its status as `code`.
-        const error = withParentheses(read.object);
-        edit.replace(read, '(', ...error, ' instanceof ', own.name, ' ? ', ...error, '.status : ', read, ')');
-      }
+      if (!over.length || !over.every((test) => casts.includes(test))) continue;
+      edit.replace(read.property, 'status');
     }
   }
 };

@@ -3,7 +3,7 @@ import { wrapClients } from './clients.js';
 import { doubtfulErrorCodes, errorCodes } from './error-codes.js';
 import { errorGuards } from './error-guards.js';
 import { httpStatusReads } from './http-status.js';
-import { bridgeLevelHandlers } from './level-handlers.js';
+import { bridgeServerFeatures } from './removed-features.js';
 
 export const clientCodemods: Codemod[] = [
   errorCodes,
@@ -11,5 +11,5 @@ export const clientCodemods: Codemod[] = [
   errorGuards,
   httpStatusReads,
   wrapClients,
-  bridgeLevelHandlers,
+  bridgeServerFeatures,
 ];
