@@ -28,6 +28,7 @@ export type SessionReason =
   | 'registers-in-request'
   | 'subscription'
   | 'check-skipped'
+  | 'session-required'
   | 'check-in-hook'
   | 'handshake-data'
   | 'effect-in-build'

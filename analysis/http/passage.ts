@@ -31,6 +31,8 @@ export interface Passage {
   widened: Node[];
   /** The checks that a 2026-07-28 request would not meet. */
   skipped: Node[];
+  /** The tests that would turn it away for having no session. */
+  refusing: Node[];
   /** Whether it gets to a transport. */
   arrives: boolean;
   /** Whether all would be well if every request were taken for an opening one. */
@@ -43,26 +45,46 @@ const MOST_TESTS = 6;
 export function passageOf(route: Route, ids: IdTrail): Passage {
   const post = (hasSession: boolean, opens: (test: Node) => boolean): Walk =>
     new Walk(route, { method: 'POST', hasSession, opens });
-  const opening = post(false, () => true);
+  const opening = new Walk(route, { method: 'POST', hasSession: false, isHandshake: true, opens: () => true });
   const later = post(route.hasSessions, () => false);
   const isMet = (test: Node): boolean => opening.reached.has(test) || later.reached.has(test);
   const isWide = (test: Node): boolean =>
     mentions(test, (node) => route.facts.valuesOf(node).some((each) => isExternal(each, RUNTIME, 'needsNoSession')));
   const open = route.entry.modern ? [] : [...route.openingTests].filter((test) => isMet(test) && bodyTestedAt(test));
 
+  const widest = post(false, () => true);
   const tries = subsetsOf(open.slice(0, MOST_TESTS)).map((widened) => {
     const modern = post(false, (test) => widened.includes(test) || (route.openingTests.has(test) && isWide(test)));
     const missed = [...new Set([...opening.reached, ...later.reached])].filter((node) => !modern.reached.has(node));
     const isStopped = missed.some((node) => opening.reached.has(node) && later.reached.has(node) && isInvocation(node));
     const gets = (nodes: Node[]): boolean => nodes.some((node) => modern.reached.has(node));
-    const arrives = !isStopped && gets(route.handles) && (route.isTransportShared || gets(route.entry.transports));
-    return { modern, widened, arrives, skipped: checksAmong(route, ids, missed, modern) };
+    // Tests that only settle the matter together have to be widened together.
+    const isUnsettled = [...modern.reached].some((node) => {
+      const isSettled =
+        [opening, later].every((walk) => walk.verdictOn(node) !== undefined) && widest.verdictOn(node) !== undefined;
+      return isSettled && modern.verdictOn(node) === undefined;
+    });
+    const arrives =
+      !isStopped && !isUnsettled && gets(route.handles) && (route.isTransportShared || gets(route.entry.transports));
+    return { modern, widened, arrives, skipped: checksAmong(route, ids, missed, modern, later) };
   });
   const faults = ({ arrives, skipped }: (typeof tries)[number]): number => (arrives ? skipped.length : Infinity);
   const best = tries.reduce((a, b) => (faults(b) < faults(a) ? b : a));
-  const widest = tries.at(-1)!;
+
   const isEveryTest = [...route.openingTests].every((test) => !isMet(test) || isWide(test) || open.includes(test));
-  return { opening, later, ...best, canAlwaysOpen: isEveryTest && faults(widest) === 0 };
+  const refusing = refusalsOfNeither(route, best.modern, [opening, later]);
+  return { opening, later, ...best, refusing, canAlwaysOpen: isEveryTest && faults(tries.at(-1)!) === 0 };
+}
+
+function refusalsOfNeither(route: Route, modern: Walk, others: Walk[]): Node[] {
+  const answers = [...modern.reached].filter(
+    (node) => !others.some(({ reached }) => reached.has(node)) && kindOf(route, node) === 'answer',
+  );
+  const tests = answers.flatMap((node) => {
+    const guard = closest(node, (outer) => outer.type === 'IfStatement');
+    return guard?.type === 'IfStatement' ? guard.test : [];
+  });
+  return [...new Set(tests)];
 }
 
 /** The smaller ones first. */
@@ -91,7 +113,7 @@ function sourceOfMethod(name: Node): Node | undefined {
 }
 
 /** One node for each branch with a check in it: the test that leads to a refusal, else the call itself. */
-function checksAmong(route: Route, ids: IdTrail, missed: Node[], modern: Walk): Node[] {
+function checksAmong(route: Route, ids: IdTrail, missed: Node[], modern: Walk, later: Walk): Node[] {
   const own = new Set<Node>([...route.entry.connects, ...route.entry.transports]);
   const isMissed = new Set(missed);
   const isCheck = (node: Node): boolean => /^(answer|unknown)$/.test(kindOf(route, node)) && !modern.reached.has(node);
@@ -104,7 +126,7 @@ function checksAmong(route: Route, ids: IdTrail, missed: Node[], modern: Walk): 
     if (guard?.type !== 'IfStatement') return node;
     if (contains(guard.test, node)) return guard.test;
     const isRefusal = inside.every((each) => !isCheck(each) || kindOf(route, each) === 'answer');
-    if (isRefusal && modern.verdictOn(guard.test) === undefined && guardsSessionOnly(route, ids, guard)) return [];
+    if (isRefusal && later.verdictOn(guard.test) === undefined && guardsSessionOnly(route, ids, guard)) return [];
     return kindOf(route, node) === 'answer' ? guard.test : node;
   });
   const branchOf = (node: Node): Node => [node, ...ancestors(node)].findLast((each) => isMissed.has(each)) ?? node;

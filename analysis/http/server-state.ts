@@ -7,7 +7,7 @@ import { nodesReachedFrom } from '../reach.js';
 import { serversAt } from '../servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';
-import { bodyOf, excerptOf, unwrap } from '../syntax/tree.js';
+import { bodyOf, excerptOf, methodCall, unwrap } from '../syntax/tree.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
 import type { Route } from './route.js';
 import { traceMadeUpValues } from './session-ids.js';
@@ -28,7 +28,7 @@ export function stateInServer(route: Route, building: Set<Node>, between: Node[]
     ...libraryState(route, building, captured),
     ...madeUpValues(route, building),
     ...changesToServer(route, building),
-    ...keyedByServer(route),
+    ...keyedByServer(route, building, captured),
   ];
 }
 
@@ -163,13 +163,15 @@ function changesToServer({ facts, served, entry }: Route, building: Set<Node>): 
     .map(({ site }) => obstacle('registers-in-request', site, excerptOf(site)));
 }
 
-function keyedByServer(route: Route): Found[] {
+function keyedByServer(route: Route, building: Set<Node>, captured: Set<Value>): Found[] {
   const { facts, served } = route;
-  const isPerSession = (node: Node): boolean => serversAt(facts, node).length > 0 || route.isTransport(node);
+  const isOwnObject = (value: Value): boolean =>
+    value.kind === 'object' && captured.has(value) && building.has(value.node) && !served.has(value.node);
+  const isPerSession = (node: Node): boolean =>
+    serversAt(facts, node).length > 0 || route.isTransport(node) || facts.valuesOf(node).some(isOwnObject);
   return [...served].flatMap((node) => {
     const access = keyedAccess(node);
-    return access?.writes && isPerSession(node)
-      ? obstacle('keyed-by-server', access.node, excerptOf(access.store))
-      : [];
+    const isKey = access?.writes && methodCall(access.node)?.name !== 'add';
+    return isKey && isPerSession(node) ? obstacle('keyed-by-server', access.node, excerptOf(access.store)) : [];
   });
 }

@@ -1,24 +1,15 @@
 // Works out what is left of a route once every request is taken for the first of a session that never opens.
 import type { Call, Node, NodeOf } from '../syntax/nodes.js';
-import { bindingOf, definitionOf, isVariable, lookUp, referencesTo } from '../syntax/scope.js';
-import { ancestors, bodyOf, contains, descendants, isFunction, nameOf, ownNodes, statementOf } from '../syntax/tree.js';
+import { bindingOf, definitionOf, isVariable, lookUp } from '../syntax/scope.js';
+import { bodyOf, contains, descendants, nameOf, ownNodes, statementOf } from '../syntax/tree.js';
+import { isStoredInto, leftoversOf, removeLeftovers } from './leftovers.js';
 import type { Passage } from './passage.js';
 import { Removal } from './removal.js';
 import { type Route, routesOf, SESSION_OPTIONS } from './route.js';
 import type { IdTrail } from './session-ids.js';
 
 import { consistsOf, effectAmong, kindOf, withCalls } from './steps.js';
-import {
-  childrenOf,
-  declaredBy,
-  functionsAt,
-  isInCatch,
-  isInvocation,
-  isLogging,
-  mentions,
-  namesIn,
-  variableOf,
-} from './syntax.js';
+import { childrenOf, declaredBy, functionsAt, isInCatch, isLogging, mentions, namesIn, variableOf } from './syntax.js';
 import { type Visitor, Walk } from './walk.js';
 
 type If = NodeOf<'IfStatement'>;
@@ -76,19 +67,18 @@ class SessionCode {
       else if (node.type === 'LogicalExpression' || node.type === 'ConditionalExpression') this.reduce(node);
     }
     for (const node of nodes) if (this.isDead(node)) removal.remove(node);
-    for (const option of route.optionsNamed(
-      ...SESSION_OPTIONS,
-      ...(this.force ? ['eventStore', 'retryInterval'] : []),
-    )) {
+    const resumption = this.force ? ['eventStore', 'retryInterval'] : [];
+    for (const option of route.optionsNamed(...SESSION_OPTIONS, ...resumption)) {
       removal.properties.add(option);
       removal.drop(option);
     }
     removal.sweep();
-    for (const node of this.leftovers()) this.removeAround(node);
-    removal.sweep();
+    removeLeftovers(route, this.ids, removal, this.force);
     const isLeft = (node: Node): boolean => !removal.has(node) && fresh.reached.has(node);
-    // What a forced removal leaves must not run for a request.
-    const leftovers = this.leftovers().filter((node) => !this.force || (isLeft(node) && this.isWrittenAt(node)));
+    // What a forced removal leaves must not record anything for a request.
+    const leftovers = leftoversOf(route, this.ids, removal).filter(
+      (node) => !this.force || (isLeft(node) && isStoredInto(route, node)),
+    );
     return !leftovers.length && ![...route.openingTests].some(isLeft) && route.handles.some(isLeft);
   }
 
@@ -97,7 +87,7 @@ class SessionCode {
     const hooks = route
       .optionsNamed(...SESSION_OPTIONS.slice(1))
       .flatMap(({ value }) => functionsAt(route.facts, value));
-    const inSession = [...later.reached].filter((node) => !opening.reached.has(node));
+    const inSession = [...later.reached].filter((node) => !opening.reached.has(node) && removal.has(node));
     const elsewhere = [...this.later.reached].filter((node) => removal.has(node) && !later.reached.has(node));
     // What opening a session does, apart from building its server, would be done for every request.
     const marks = new Set<Node>([...route.entry.transports, ...route.entry.connects, ...route.handles]);
@@ -124,7 +114,9 @@ class SessionCode {
   /** What a test of the session or the handshake gives, once there is neither. */
   private verdictOn(test: Node): boolean | undefined {
     const verdict = this.fresh.verdictOn(test);
-    const varies = [this.later, this.stray].some((walk) => walk.verdictOn(test) !== verdict);
+    const varies =
+      [this.later, this.stray].some((walk) => walk.verdictOn(test) !== verdict) ||
+      mentions(test, (node) => this.later.isSessionId(node));
     // A test that also does something else has to stay.
     const runs = descendants(test).filter((node) => this.fresh.reached.has(node));
     const isIdle =
@@ -225,56 +217,6 @@ class SessionCode {
   private isDead(node: Node): boolean {
     if (node.parent.type !== 'BlockStatement' || this.fresh.reached.has(node)) return false;
     return this.fresh.reached.has(node.parent) && (this.later.reached.has(node) || this.stray.reached.has(node));
-  }
-
-  /** Mentions of a store, or of an id that the transport no longer has. */
-  private leftovers(): Node[] {
-    const { route, ids, removal } = this;
-    const generated = route.optionsNamed('sessionIdGenerator').flatMap(({ value }) => {
-      const binding = isFunction(value) && value.body ? variableOf(value.body) : undefined;
-      return binding ? referencesTo(binding) : [];
-    });
-    const names = [...route.facts.flow.files].flatMap((file): Node[] => [
-      ...file.nodesOf('Identifier').filter((node) => isVariable(node) && bindingOf(node)?.identifier !== node),
-      ...file.nodesOf('MemberExpression'),
-    ]);
-    const stores = [...route.stores].flatMap((store) => ('node' in store ? store.node : []));
-    const ofTransport = route.membersNamed('sessionId').filter((node) => ids.carriers.has(node));
-    const all = [
-      ...(route.stores.size ? names.filter((node) => route.isStore(node)) : []),
-      ...generated,
-      ...ofTransport,
-      ...stores,
-    ];
-    return all.filter((node) => !removal.has(node));
-  }
-
-  private isWrittenAt(node: Node): boolean {
-    const { parent } = node;
-    if (parent.type !== 'MemberExpression' || !this.route.isStore(node)) return false;
-    return (
-      parent.parent.type === 'AssignmentExpression' ||
-      (isInvocation(parent.parent) && !this.route.keyLookedUpAt(parent.parent) && parent.parent.arguments.length === 2)
-    );
-  }
-
-  /** Removes the widest statement around a leftover that does nothing but keep sessions. */
-  private removeAround(node: Node): void {
-    const { route, removal } = this;
-    if (removal.has(node) || [...route.stores].some((store) => 'node' in store && store.node === node)) return;
-    const needed = new Set<Node>([...route.entry.transports, ...route.entry.connects, ...route.handles]);
-    const isSpare = (statement: Node): boolean => {
-      const left = descendants(statement).filter((each) => !removal.has(each));
-      const isUsed = declaredBy(statement).some((each) => referencesTo(each).some((use) => !removal.has(use)));
-      const exits = ownNodes(statement).some((each) => each.type === 'ReturnStatement' && !removal.has(each));
-      const runs = withCalls(route, left);
-      return !isUsed && !exits && !runs.some((each) => needed.has(each)) && consistsOf(route, runs, 'boilerplate');
-    };
-    const statements = ancestors(node).filter((outer) => outer.type !== 'Program' && statementOf(outer) === outer);
-    const spare = statements
-      .filter((each) => !isFunction(each) && !each.type.startsWith('Export') && isSpare(each))
-      .at(-1);
-    if (spare) removal.remove(spare);
   }
 }
 

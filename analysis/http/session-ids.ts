@@ -23,15 +23,17 @@ function readsOfProperty({ facts, served, entry }: Route): Node[] {
       if (!path.includes('Transport()')) return served.has(node);
       return site ? entry.transports.includes(site) : !path.startsWith('SSE');
     });
-  const isUnseenContext = (node: Node): boolean =>
-    served.has(node) &&
-    /^(extra|ctx|context)\.sessionId$/.test(namesIn(node).join('.')) &&
-    facts.valuesOf(node).every(({ kind }) => kind === 'unknown');
+  const isUnseen = (node: Node): boolean => {
+    const name = namesIn(node).slice(-2).join('.');
+    const isLost =
+      /^(extra|ctx|context)\.sessionId$/.test(name) && facts.valuesOf(node).every(({ kind }) => kind === 'unknown');
+    return served.has(node) && (isLost || /^_?transport\.sessionId$/.test(name));
+  };
   return [...facts.flow.files]
     .flatMap((file) => file.identifiersNamed('sessionId'))
     .map(({ parent }) => parent)
     .filter((node) => node.type === 'MemberExpression' || node.parent.type === 'ObjectPattern')
-    .filter((node) => !isWritten(node) && (isId(node) || isUnseenContext(node)));
+    .filter((node) => !isWritten(node) && (isId(node) || isUnseen(node)));
 }
 
 export function traceSessionIds(route: Route): IdTrail {

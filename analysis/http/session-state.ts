@@ -4,23 +4,14 @@ import { nodesIn } from '../reach.js';
 import type { Node } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
 import { ancestors, bodyOf, contains, descendants, excerptOf, keyOf, methodCall, statementOf } from '../syntax/tree.js';
+import { usesOfId } from './id-uses.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
 import type { Passage } from './passage.js';
 import type { Route } from './route.js';
 import { stateInServer } from './server-state.js';
 import type { IdTrail } from './session-ids.js';
-import { effectAmong, isOnResponse, keyedAccess, kindOf, withCalls } from './steps.js';
-import {
-  functionsAt,
-  isInCatch,
-  isInvocation,
-  isLogged,
-  isLogging,
-  mentions,
-  namesIn,
-  targetOf,
-  variableOf,
-} from './syntax.js';
+import { effectAmong, kindOf, withCalls } from './steps.js';
+import { functionsAt, isInCatch, isInvocation, isLogged, mentions, namesIn, targetOf } from './syntax.js';
 
 type Found = Obstacle<SessionReason>;
 
@@ -37,6 +28,7 @@ export function sessionStateOf(route: Route, ids: IdTrail, passage: Passage): Fo
     ...stateInServer(route, building, [...between, ...hookNodes(route, 'onsessioninitialized')]),
     ...subscriptionsOf(route),
     ...passage.skipped.map((node) => obstacle('check-skipped', node, excerptOf(node))),
+    ...passage.refusing.map((node) => obstacle('session-required', node, excerptOf(node))),
     ...checksInHooks(route),
     ...handshakeData(route, passage),
     ...unevenCounts(route, ids),
@@ -67,93 +59,22 @@ function hookNodes(route: Route, ...names: string[]): Node[] {
   return withCalls(route, hooks.flatMap(nodesIn));
 }
 
-function usesOfId(route: Route, ids: IdTrail, { opening, later }: Passage, inServer: Set<Node>): Found[] {
-  const onTheWay = new Set([...opening.reached, ...later.reached]);
-  const isMiddleware = (node: Node): boolean => route.listeners.some((each) => each.node === bodyOf(node));
-  const inHandlers = new Map<Node, Found>();
-  const inRoute: Found[] = [];
-  for (const use of ids.uses) {
-    if (inServer.has(use)) {
-      const isOnlyLogged = statementOf(use).type === 'IfStatement' && isTested(use) && onlyLogs(statementOf(use));
-      const first = inHandlers.get(bodyOf(use));
-      if (!isOnlyLogged && (!first || use.start < first.node.start))
-        inHandlers.set(bodyOf(use), obstacle('id-in-handler', use));
-    } else if (onTheWay.has(use) && !isHarmless(route, use)) {
-      const isReturned = isMiddleware(use) && /^(ReturnStatement|ArrowFunctionExpression)$/.test(use.parent.type);
-      inRoute.push(
-        obstacle('id-in-route', use, isReturned ? undefined : excerptOf(keyedAccess(use)?.store ?? use.parent)),
-      );
-    }
-  }
-  const isFirstOfItsName = (each: Found): boolean => inRoute.find(({ name }) => name === each.name) === each;
-  return [...inHandlers.values(), ...inRoute.filter(isFirstOfItsName)];
-}
-
-function onlyLogs(statement: Node): boolean {
-  const acts = (node: Node): boolean =>
-    isInvocation(node) || targetOf(node) !== undefined || /^(Return|Throw)Statement$/.test(node.type);
-  return descendants(statement)
-    .filter(acts)
-    .every((node) => isLogging(node) || isLogged(node));
-}
-
-function isTested({ parent }: Node): boolean {
-  return /^(IfStatement|ConditionalExpression|LogicalExpression|UnaryExpression)$/.test(parent.type);
-}
-
-/** Tests of the id are judged by the checks that they lead to. */
-function isHarmless(route: Route, use: Node): boolean {
-  const { parent } = use;
-  if (isTested(use) || parent.type === 'ExpressionStatement') return true;
-  const access = keyedAccess(use);
-  if (access) {
-    if (route.isStore(access.store) || access.removes) return true;
-    return access.writes
-      ? !mentions(access.node, (node) => readsSame(node, access.store))
-      : isOwnerOrTimer(access.node);
-  }
-  if (parent.type === 'BinaryExpression') return true;
-  if (parent.type === 'MemberExpression') return keyOf(parent) === 'length';
-  if (parent.type === 'AssignmentExpression')
-    return parent.left.type === 'MemberExpression' && route.isStore(parent.left.object);
-  if (!isInvocation(parent)) return false;
-  const { object } = methodCall(parent) ?? {};
-  if (isOnResponse(parent) && namesIn(parent).join('.') !== 'c.set') return true;
-  if (route.entry.transports.includes(parent) || route.keyLookedUpAt(parent)) return true;
-  return (
-    (object !== undefined && route.isStore(object)) ||
-    /(^|\.)(isArray|test|Boolean|\w*Error|validate)$/.test(namesIn(parent).join('.'))
-  );
-}
-
-function readsSame(node: Node, store: Node): boolean {
-  return (
-    node !== store &&
-    node.type === 'Identifier' &&
-    variableOf(node) !== undefined &&
-    variableOf(node) === variableOf(store)
-  );
-}
-
-/** `owners.get(id) !== user` guards the session alone, and so does resetting its timer. */
-function isOwnerOrTimer(read: Node): boolean {
-  const isUse = ({ parent }: Node): boolean =>
-    (parent.type === 'BinaryExpression' && parent.operator.startsWith('!=')) ||
-    /^(clear(Timeout|Interval)|refresh)$/.test(namesIn(parent).at(-1) ?? '');
-  if (isUse(read) || isTested(read)) return true;
-  const others = descendants(bodyOf(read)).filter((node) => node !== read && definitionOf(node) === read);
-  const uses = others.filter((node) => node.parent.type !== 'VariableDeclarator');
-  return uses.some(isUse) && uses.every((node) => isUse(node) || isTested(node));
-}
-
 /** Transports that are found by something else than the session header would be handed 2026-07-28 requests. */
 function otherKeys(route: Route, ids: IdTrail, { modern }: Passage): Found[] {
   return [...modern.reached].flatMap((node) => {
     const key = route.keyLookedUpAt(node);
     const isRead = key && targetOf(node.parent) !== node;
     const isOther = isRead && modern.verdictOn(key) !== false && !ids.carriers.has(key);
-    return isOther && !isInLoop(node) ? obstacle('keyed-by-other', node, excerptOf(key)) : [];
+    return isOther && !isInLoop(node) && !isForSse(route, node) ? obstacle('keyed-by-other', node, excerptOf(key)) : [];
   });
+}
+
+function isForSse(route: Route, lookup: Node): boolean {
+  const block = statementOf(lookup).parent;
+  return (
+    mentions(block, (node) => methodCall(node)?.name === 'handlePostMessage') &&
+    !route.handles.some((call) => contains(block, call))
+  );
 }
 
 function isInLoop(node: Node): boolean {

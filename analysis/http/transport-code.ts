@@ -54,6 +54,8 @@ export function withoutTransport({ route, changes, rebuild }: RoutePlan, removal
       (node) => isVariable(node) && isLeft(node) && route.isTransport(node) && bindingOf(node)?.identifier !== node,
     );
   const uses = [site, ...names, ...route.members.map(({ object }) => object).filter(isLeft)];
+  if (!route.isTransportShared && !uses.every((use) => contains(bodyOf(site), use))) return undefined;
+
   const spare = new Set<Node>();
   const closes: Node[] = [];
   const owner = variableOf(site.parent.type === 'VariableDeclarator' ? site.parent.id : site);

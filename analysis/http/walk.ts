@@ -12,6 +12,8 @@ export interface Visitor {
   method: 'POST' | 'GET' | undefined;
   /** Whether it names a session that exists. */
   hasSession: boolean;
+  /** Whether it is an older client's `initialize`, and so no other method. */
+  isHandshake?: boolean;
   /** Whether a test for the handshake holds for it. */
   opens(test: Node): boolean;
 }
@@ -255,6 +257,7 @@ export class Walk {
       return operand === 'none' && text !== 'object' ? text === 'undefined' : undefined;
     }
     if (value === 'method' && text) return this.visitor.method && this.visitor.method === text;
+    if (this.visitor.isHandshake && text?.includes('/') && namesIn(node).at(-1) === 'method') return false;
     if (text === '' && (value === 'id' || value === 'none')) return false;
     if (otherValue !== 'none') return undefined;
     return value === 'none' ? true : truthOf(value) ? false : undefined;

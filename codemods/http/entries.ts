@@ -1,17 +1,18 @@
 import { connectionsOf } from '../../analysis/connections.js';
 import { connectsOf, httpEntriesOf, type HttpEntry } from '../../analysis/http/entries.js';
+import { idleStores } from '../../analysis/http/leftovers.js';
 import { planOf, reliesOnOldSdk, type RoutePlan } from '../../analysis/http/plan.js';
 import { Removal } from '../../analysis/http/removal.js';
 import { serverConnectedAt } from '../../analysis/http/server-origin.js';
 import { isNodeCall } from '../../analysis/http/session-code.js';
-import { bare, mentions, optionIn, rootOf } from '../../analysis/http/syntax.js';
+import { bare, isInvocation, mentions, optionIn, rootOf } from '../../analysis/http/syntax.js';
 import { blockAfterFolding, type Replacement, withoutTransport } from '../../analysis/http/transport-code.js';
 import { append } from '../../analysis/source-file.js';
 import type { Invocation, Node } from '../../analysis/syntax/nodes.js';
 import { definitionOf } from '../../analysis/syntax/scope.js';
-import { methodCall } from '../../analysis/syntax/tree.js';
+import { ancestors, methodCall } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';
-import { quoted, styleOf } from '../edit/style.js';
+import { indentOf, quoted, styleOf } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
 import { prepareForAsks } from './asking.js';
 import { type Build, buildPerRequest } from './factory.js';
@@ -84,7 +85,7 @@ function apply(migration: Migration, rewrite: Rewrite): void {
   removal.sweep();
   applyRemoval(migration.edit, route, removal);
 
-  const idle = [...route.stores].flatMap((store) => ('node' in store && !removal.has(store.node) ? store.node : []));
+  const idle = idleStores(route, removal);
   if (rejects && (keepsSessions || idle.length)) {
     const message =
       'No session opens here any more. The code that kept them has logic of its own, so it is left for you to remove.';
@@ -130,13 +131,18 @@ function serveWithHandler(migration: Migration, rewrite: Rewrite, { declaration,
   const name = freeName(declaration, blockAfterFolding(declaration, rewrite.removal), 'handler', 'mcpHandler');
   const options = rewrite.rejects ? `, { ${rejection(declaration)} }` : '';
   const create = imports.add(declaration, SERVER, 'createMcpHandler');
-  const factory = factoryOf(serverConnectedAt(route.entry.connects[0]!), rewrite);
-  edit.replace(
-    declaration,
-    `const ${name} = ${create}(`,
-    ...factory,
-    `${options})${styleOf(declaration.file).semicolon}`,
-  );
+  const { semicolon } = styleOf(declaration.file);
+  const server = serverConnectedAt(route.entry.connects[0]!);
+  // The route's own `catch` goes on seeing what the build throws, and its arguments are read where they were.
+  const isInTry = ancestors(declaration).some(({ type }) => type === 'TryStatement');
+  const isBuiltFirst =
+    !route.isTransportShared &&
+    !rewrite.build &&
+    mentions(server, (node) => isInvocation(node) && (isInTry || node.arguments.length > 0));
+  const local = freeName(declaration, blockAfterFolding(declaration, rewrite.removal), 'server', 'mcpServer');
+  const building = isBuiltFirst ? [`const ${local} = `, server, `${semicolon}\n${indentOf(declaration)}`] : [];
+  const factory = isBuiltFirst ? [`() => ${local}`] : factoryOf(server, rewrite);
+  edit.replace(declaration, ...building, `const ${name} = ${create}(`, ...factory, `${options})${semicolon}`);
   // Those comments were about the transport.
   const comments = commentsAbove(declaration);
   if (/transport|connect/i.test(declaration.file.text.slice(comments.start, comments.end))) edit.replace(comments);

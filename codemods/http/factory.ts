@@ -4,13 +4,13 @@ import type { Removal } from '../../analysis/http/removal.js';
 import { type Factory, namesFor } from '../../analysis/http/shared-server.js';
 import { bare, mentions, variableOf } from '../../analysis/http/syntax.js';
 import { isWholeStatement } from '../../analysis/http/transport-code.js';
-import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
+import type { Call, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { isVariable, lookUp, referencesTo } from '../../analysis/syntax/scope.js';
-import { contains, isFunction, methodCall, statementOf, textOf } from '../../analysis/syntax/tree.js';
+import { contains, isFunction, methodCall, statementOf } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';
 import { indentOf, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
-import { followsImports, gapAbove, move } from './lines.js';
+import { gapAbove, move, separate } from './lines.js';
 import { freeName } from './names.js';
 
 export interface Build {
@@ -59,7 +59,7 @@ function extractFactory(migration: Migration, factories: Factory[], users: User[
   const isAsync = nodes.some(({ type }) => type === 'AwaitExpression');
 
   const existing = statements.length ? undefined : plainCallee(value, places);
-  const name = existing ?? nameFor(definition, places);
+  const name = nameFor(definition, places);
   if (!existing) {
     const isShared = places.some(({ file }) => file !== definition.file);
     writeFactory(migration, factory, { name, isAsync, isStillUsed, isShared });
@@ -67,11 +67,12 @@ function extractFactory(migration: Migration, factories: Factory[], users: User[
     users[0]!.removal.remove(definition);
     users[0]!.removal.keep(bare(value));
   }
-  for (const place of places) if (place.file !== definition.file) importBeside(migration, place, name, isGone);
   for (const { root, passed } of factories) {
-    const call = `${passed ? passFactory(migration, passed, name, isAsync) : name}()`;
+    const callee = existing ?? nameAt(migration, passed?.argument ?? root, definition, name);
+    const call = [passed ? passFactory(migration, passed, callee, isAsync) : callee, '()'];
     const isReceiver = root.parent.type === 'MemberExpression' && methodCall(root.parent.parent)?.name !== 'connect';
-    edit.replace(root, !isAsync ? call : isReceiver ? `(await ${call})` : `await ${call}`);
+    const awaited = isReceiver ? ['(await ', ...call, ')'] : ['await ', ...call];
+    edit.replace(root, ...(isAsync ? awaited : call));
   }
   const isCalledByName = !existing && factories.every(({ passed }) => !passed);
   return { isAsync, ...(isCalledByName && { name }) };
@@ -81,7 +82,7 @@ function extractFactory(migration: Migration, factories: Factory[], users: User[
 function passFactory(
   { edit }: Migration,
   { argument, parameter }: NonNullable<Factory['passed']>,
-  factory: string,
+  factory: Part,
   isAsync: boolean,
 ): string {
   const name = freeName(parameter, parameter.parent, 'newServer');
@@ -93,10 +94,10 @@ function passFactory(
 }
 
 /** `createServer` in `const server = createServer()`, if the routes can call it too. */
-function plainCallee(value: Node, places: Node[]): string | undefined {
+function plainCallee(value: Node, places: Node[]): Node | undefined {
   const call = bare(value);
   const callee = call.type === 'CallExpression' && !call.arguments.length ? variableOf(call.callee) : undefined;
-  return callee && places.every((place) => lookUp(callee.name, place) === callee) ? callee.name : undefined;
+  return callee && places.every((place) => lookUp(callee.name, place) === callee) ? (call as Call).callee : undefined;
 }
 
 function nameFor(definition: Node, places: Node[]): string {
@@ -128,10 +129,11 @@ function writeFactory(
   // The shared instance is built once all that it is built from exists.
   const last = statements.findLast((each) => each.start > definition.start && !isFunction(each));
   const moved = statements.map((each) => move(edit, each, inner, ...(each === last ? instance : [])));
+  separate(edit, definition);
   const gap = statements.some(gapAbove) ? '\n' : '';
   edit.replace(
     definition,
-    indent || gapAbove(definition) || followsImports(definition) ? '' : '\n',
+
     `${isShared ? 'export ' : ''}${isAsync ? 'async ' : ''}function ${name}() {`,
     { parts: [`\n${indent}const ${local} = `, value, semicolon], from: indent, to: inner },
     ...moved,
@@ -140,15 +142,9 @@ function writeFactory(
   );
 }
 
-/** Imports the factory with the statement that imports the server, or in its place. */
-function importBeside({ edit }: Migration, root: Node, name: string, isGone: (node: Node) => boolean): void {
-  const binding = variableOf(root)!;
-  const specifier = binding.declaration as NodeOf<'ImportSpecifier' | 'ImportDefaultSpecifier'>;
-  const isDefault = specifier.type === 'ImportDefaultSpecifier';
-  const statement = specifier.parent as NodeOf<'ImportDeclaration'>;
-  const isUsed = !referencesTo(binding).every(isGone);
-  if (!isDefault) edit.replace(specifier, ...(isUsed ? [name, ', ', specifier] : [name]));
-  else if (!isUsed && statement.specifiers.length === 1) edit.replace(specifier, `{ ${name} }`);
-  else
-    edit.insertAfter(statement, `import { ${name} } from ${textOf(statement.source)}${styleOf(root.file).semicolon}`);
+/** In another file, the factory is imported from where the server was. */
+function nameAt({ imports }: Migration, place: Node, definition: Node, name: string): string {
+  if (place.file === definition.file) return name;
+  const { source } = variableOf(place)!.declaration.parent as NodeOf<'ImportDeclaration'>;
+  return imports.add(place, String(source.value), name);
 }

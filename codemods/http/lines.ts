@@ -69,3 +69,10 @@ export function move(edit: Editor, statement: Node, indent: string, ...rest: Par
   edit.replace({ ...lines, serial: lines.serial! - 1 }, ...rest);
   return movedTo(indent, [statement]);
 }
+
+/** Puts a blank line above a statement that becomes a function. */
+export function separate(edit: Editor, statement: Node): void {
+  const lines = linesOf(statement);
+  const isFirst = siblingsOf(statement)[0] === statement || followsImports(statement);
+  if (!isFirst && !gapAbove(statement) && startsLine(statement)) edit.replace(lines, '\n', lines);
+}

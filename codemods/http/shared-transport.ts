@@ -7,7 +7,7 @@ import { callOf, methodCall, statementOf, textOf } from '../../analysis/syntax/t
 import type { Part } from '../edit/editor.js';
 import { indentOf, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
-import { gapAbove } from './lines.js';
+import { separate } from './lines.js';
 import { freeName } from './names.js';
 
 /** @param connecting the call that connects a new server to the transport */
@@ -27,11 +27,12 @@ export function openPerRequest({ edit }: Migration, { route }: RoutePlan, remova
   ];
   edit.replace(
     declaration,
-    indent || gapAbove(declaration) ? '' : '\n',
+
     `async function ${name}() {`,
     { parts: body, from: indent, to: indent + step },
     `\n${indent}}`,
   );
+  separate(edit, declaration);
   for (const option of route.optionsNamed(...SESSION_OPTIONS)) removal.properties.add(option);
 
   for (const call of [...connects, ...route.membersNamed('close').flatMap((member) => callOf(member) ?? [])]) {

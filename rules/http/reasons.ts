@@ -70,7 +70,7 @@ const WORDING: Record<ShapeReason | SessionReason, Wording> = {
     "Key it by the caller's identity, such as the verified token or user.",
   ],
   'keyed-by-server': (name) => [
-    `\`${name}\` is keyed by the session's server, and each 2026-07-28 request has a new one.`,
+    `\`${name}\` is keyed by the session's server or a part of it, and each 2026-07-28 request has a new one.`,
     `${KEY_BY_CALLER}.`,
   ],
   'keyed-by-other': (name) => [
@@ -100,6 +100,10 @@ const WORDING: Record<ShapeReason | SessionReason, Wording> = {
   'check-skipped': (name) => [
     `\`${name}\` runs only for some requests of a session. A 2026-07-28 request has no session and would get past it.`,
     "Run it for every request, before the session is looked up, on the request's own credentials.",
+  ],
+  'session-required': (name) => [
+    `\`${name}\` turns away a request that has no session, as none has on 2026-07-28.`,
+    "Decide by the request's own credentials.",
   ],
   'check-in-hook': () => [
     'This runs when a session opens. None does for a 2026-07-28 request, which would get past it.',
