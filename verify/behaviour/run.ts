@@ -30,7 +30,7 @@ export async function connect({ target, scenario }: Run, era: Era, user: User): 
     const { status, problem, warnings } = await probe(target, era);
     if (status === 'mismatch') throw new EraNotServed(problem);
     const cause = problem ?? `a ${era} client cannot connect: ${target.secrets.excerpt((error as Error).message)}`;
-    throw new UserError([`Cannot reach ${target.label}: ${cause}`, ...warnings].join('\n'));
+    throw new UserError([`Cannot connect to the server (${target.label}): ${cause}`, ...warnings].join('\n'));
   }
 }
 
