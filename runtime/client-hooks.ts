@@ -2,11 +2,6 @@ import type { Client, Request, RequestOptions } from '@modelcontextprotocol/clie
 
 export type SendRequest = (options: RequestOptions | undefined) => Promise<unknown>;
 
-/** False for a test's mock, which is left as it is. */
-export function isRealClient(client: Client): boolean {
-  return client['_requestHandlers'] instanceof Map;
-}
-
 /** Puts `middleware` around `request`, through which every method of the client sends. */
 export function aroundRequests(
   client: Client,

@@ -1,18 +1,14 @@
-// Undoes the changes in SDK 2 that code written for SDK 1's client would notice. Drop it when yours no longer does.
+// Undoes the changes in SDK 2 that code written for SDK 1's client would notice.
 import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
 import { SERVER_INFO_META_KEY } from '@modelcontextprotocol/client';
 import type { Client, RequestOptions } from '@modelcontextprotocol/client';
-import { aroundRequests, isRealClient } from './client-hooks.js';
+import { aroundRequests } from './client-hooks.js';
 
-/** Lists come a page at a time, error messages start with their number, and an HTTP error's `code` is its status. */
-export function withSdk1Results<Wrapped extends Client>(client: Wrapped): Wrapped {
-  if (!isRealClient(client)) return client;
+export function restoreResults(client: Client): void {
   aroundRequests(client, (_request, options, send) => {
     const isModern = client.getProtocolEra() === 'modern';
     return send(options).then((result) => (isModern ? withoutModernFields(result) : result), rethrowAsSdk1);
   });
-  listByPage(client);
-  return client;
 }
 
 function withoutModernFields(result: unknown): unknown {
@@ -42,7 +38,7 @@ function rethrowAsSdk1(error: unknown): never {
   throw error;
 }
 
-function listByPage(client: Client): void {
+export function listByPage(client: Client): void {
   // SDK 2 answers with an empty list, unasked, for a server that does not advertise the capability.
   client['_enforceStrictCapabilities'] = true;
   const listAll = client['_listAllPages'].bind(client);

@@ -2,10 +2,11 @@
 // It relies on members that the SDK keeps private, so keep @modelcontextprotocol/client on ~2.6.
 import { LOG_LEVEL_META_KEY } from '@modelcontextprotocol/client';
 import type { Client, Request, RequestOptions } from '@modelcontextprotocol/client';
-import { aroundRequests, isRealClient } from './client-hooks.js';
+import { aroundRequests } from './client-hooks.js';
 import { negotiateOnConnect } from './client-connect.js';
 import { Listener } from './client-listen.js';
 import { acrossRounds } from './client-rounds.js';
+import { listByPage, restoreResults } from './client-sdk1.js';
 
 export interface NegotiatingOptions {
   /** With 'legacy' the client keeps its sessions, and speaks 2026-07-28 only to servers that refuse the handshake. */
@@ -23,6 +24,19 @@ export function withVersionNegotiation<Wrapped extends Client>(
   return client;
 }
 
+/** As in SDK 1, lists come a page at a time, error messages start with their number, and `code` is an HTTP status. */
+export function withSdk1Results<Wrapped extends Client>(client: Wrapped): Wrapped {
+  if (!isRealClient(client)) return client;
+  restoreResults(client);
+  listByPage(client);
+  return client;
+}
+
+/** False for a test's mock, which is left as it is. */
+function isRealClient(client: Client): boolean {
+  return client['_requestHandlers'] instanceof Map;
+}
+
 function standInForRemovedCalls(client: Client): void {
   const isModern = (): boolean => client.getProtocolEra() === 'modern';
   const listener = new Listener(client);
@@ -37,10 +51,12 @@ function standInForRemovedCalls(client: Client): void {
     return Promise.resolve();
   };
 
-  aroundRequests(client, async (request, options, send) => {
+  aroundRequests(client, (request, options, send) => {
     if (!isModern()) return send(options);
-    await listener.refresh();
-    return standIn(request, options)?.then(() => ({})) ?? acrossRounds(options, send);
+    return acrossRounds(options, async (limited) => {
+      await listener.refresh();
+      return standIn(request, limited)?.then(() => ({})) ?? send(limited);
+    });
   });
 
   const connect = client['_connectNegotiated'];
@@ -59,10 +75,11 @@ function standInForRemovedCalls(client: Client): void {
     return meta && level ? { ...meta, [LOG_LEVEL_META_KEY]: level } : meta;
   };
 
-  // A server now asks for the roots whenever it needs them.
+  // A server now asks for the roots whenever it needs them. A proxy may also pass on its own client's handshake.
   const notify = client.notification.bind(client);
   client.notification = (...args) => {
-    return isModern() && args[0].method === 'notifications/roots/list_changed' ? Promise.resolve() : notify(...args);
+    const isRemoved = ['notifications/roots/list_changed', 'notifications/initialized'].includes(args[0].method);
+    return isRemoved && isModern() ? Promise.resolve() : notify(...args);
   };
 
   // Questions inside a result get what requests from the server got: the fallback handler, and no limit in number.

@@ -66,6 +66,9 @@ function sessionUses(facts: Facts, { site }: Client): Use[] {
       .sdkCalls(path)
       .filter((call) => !facts.isTest(call.site.file) && transports.has(call.callee.site))
       .map((call) => call.site);
+  const idReads = [...facts.flow.files]
+    .flatMap((file) => file.identifiersNamed('sessionId').map(({ parent }) => parent))
+    .filter((node) => facts.sdkValuesOf(node, /ClientTransport\(\)\.sessionId$/).some((id) => transports.has(id.site)));
   const rejoining = [...transports].flatMap((node) => {
     return node?.type === 'NewExpression' && node.arguments.some((each) => names(each, 'sessionId')) ? node : [];
   });
@@ -74,7 +77,7 @@ function sessionUses(facts: Facts, { site }: Client): Use[] {
       node,
       feature: 'stream resumption',
     })),
-    ...rejoining.map((node) => ({ node, feature: 'sessions' })),
+    ...[...rejoining, ...idReads].map((node) => ({ node, feature: 'sessions' })),
     ...callsOfTransport(/ClientTransport\(\)\.send$/).map((node) => ({
       node,
       feature: 'messages that name no version',

@@ -26,9 +26,12 @@ export const localChecksOf = derive((facts): Map<Check, Guard> => {
   return checks;
 });
 
-/** The references to McpError or ProtocolError that have to become, or take in, SdkError. */
-export const errorGuardsOf = derive((facts): Map<Node, Guard> => {
-  const guards = new Map<Node, Guard>();
+/**
+ * The references to McpError or ProtocolError that have to become, or take in, SdkError.
+ * `numeric` is one that should take it in, but whose branch needs the code to be a number.
+ */
+export const errorGuardsOf = derive((facts): Map<Node, Guard | 'numeric'> => {
+  const guards = new Map<Node, Guard | 'numeric'>();
   for (const test of classTestsOf(facts)) {
     if (test.path !== 'McpError' && test.path !== 'ProtocolError') continue;
     const guard = guardFor(facts, test);
@@ -37,7 +40,7 @@ export const errorGuardsOf = derive((facts): Map<Node, Guard> => {
   return guards;
 });
 
-function guardFor(facts: Facts, test: ClassTest): Guard | undefined {
+function guardFor(facts: Facts, test: ClassTest): Guard | 'numeric' | undefined {
   const isUnder = (error: Node | undefined): boolean => !!error && classTestsOver(facts, error).includes(test);
   const local = [...localChecksOf(facts)].filter(([check]) => isUnder(errorOf(check)));
   const reads = test.site.file
@@ -54,7 +57,8 @@ function guardFor(facts: Facts, test: ClassTest): Guard | undefined {
   // With no code to narrow it, the test also caught a request's timeout.
   if (test.path !== 'McpError' || test.site.type !== 'BinaryExpression') return undefined;
   const isNarrowed = descendants(condition).some((node) => errorWithCode(node));
-  return !isNarrowed && reads.every(takesAnyCode) && requestsBehind(facts, test.error).length ? 'mixed' : undefined;
+  if (isNarrowed || !requestsBehind(facts, test.error).length) return undefined;
+  return !test.site.file.isTypeScript || reads.every(takesAnyCode) ? 'mixed' : 'numeric';
 }
 
 /** The whole `&&` or `||` expression that a test is part of. */

@@ -10,11 +10,15 @@ import { bodyOf, descendants, statementOf, textOf, unwrap } from '../../analysis
 import type { Codemod, Migration } from '../migration.js';
 import { joined, withParentheses } from './parentheses.js';
 
+const NOW_SDK_ERRORS =
+  'Timeouts and closed connections no longer pass this test. They are SdkError now, and their code is a string.';
+
 export const errorGuards: Codemod = (migration) => {
-  const { facts, edit } = migration;
+  const { facts, edit, notes } = migration;
   for (const test of classTestsOf(facts)) {
     const guard = errorGuardsOf(facts).get(test.name);
-    if (guard === 'mixed' && test.site.type !== 'CallExpression') acceptBothClasses(migration, test);
+    if (guard === 'numeric') notes.push({ node: test.site, message: NOW_SDK_ERRORS });
+    else if (guard === 'mixed' && test.site.type !== 'CallExpression') acceptBothClasses(migration, test);
     else if (guard) edit.replace(test.name, migration.imports.add(test.name, EITHER, 'SdkError'));
   }
   const checks = [...localChecksOf(facts).keys()].filter(({ site }) => site.file.isTypeScript);

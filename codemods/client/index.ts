@@ -2,6 +2,7 @@ import type { Codemod } from '../migration.js';
 import { wrapClients } from './clients.js';
 import { doubtfulErrorCodes, errorCodes } from './error-codes.js';
 import { errorGuards } from './error-guards.js';
+import { fakeToolCalls } from './fake-calls.js';
 import { httpStatusReads } from './http-status.js';
 import { bridgeServerFeatures } from './removed-features.js';
 
@@ -11,5 +12,6 @@ export const clientCodemods: Codemod[] = [
   errorGuards,
   httpStatusReads,
   wrapClients,
+  fakeToolCalls,
   bridgeServerFeatures,
 ];

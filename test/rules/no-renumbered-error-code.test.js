@@ -101,6 +101,12 @@ describe("SDK 1's own errors", () => {
     expect(migrated(catching(body))).toContain(expected);
   });
 
+  test('a branch that needs a number gets a note', () => {
+    const { files, notes } = migrate(catching('if (e instanceof McpError) exit(e.code);'));
+    expect(files['src/index.ts']).toContain('if (e instanceof ProtocolError) exit');
+    expect(notes.map(({ message }) => message)).toContainEqual(expect.stringContaining('no longer pass this test'));
+  });
+
   test('assertions', () => {
     const source = `${CLIENT}it('times out', async () => {
       await expect(client.callTool(slow)).rejects.toMatchObject({ code: -32001 });

@@ -30,6 +30,7 @@ test.for([
   [client(HTTP), 'withVersionNegotiation(new Client(info, {}))'],
   [`${client(HTTP, "{ versionNegotiation: { mode: 'auto' } }")}await client.ping();`, 'withVersionNegotiation(new'],
   [client('new StreamableHTTPClientTransport(url, { sessionId })'), "{}), { prefer: 'legacy' })"],
+  [`const wire = ${HTTP};\n${client('wire')}save(wire.sessionId);`, "{}), { prefer: 'legacy' })"],
   [`${client(HTTP)}await client.callTool(params, { onresumptiontoken });`, "{}), { prefer: 'legacy' })"],
   [
     'export class Own extends Client {\n  open() {}\n}\n',
