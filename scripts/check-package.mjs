@@ -31,17 +31,19 @@ function run(cwd, command, args, expectedStatus = 0) {
 }
 
 const runBin = (cwd, [name, ...args], status) => run(cwd, join(cwd, 'node_modules/.bin', name), args, status);
-const install = (cwd, ...specs) => run(cwd, 'npm', ['install', '-D', '--engine-strict', '--no-audit', ...specs]);
+const install = (cwd, ...specs) => run(cwd, 'npm', ['install', '-D', '--no-audit', ...specs]);
 
 function step(title, work) {
   work();
   console.log(`ok  ${title}`);
 }
 
-function sampleWith(name, ...specs) {
+/** Only our package is held to its engines: the newest tools may want a later Node.js than they need. */
+function sampleWith(name, spec, ...tools) {
   const dir = join(scratch, name);
   cpSync(SAMPLE, dir, { recursive: true });
-  install(dir, ...specs);
+  install(dir, '--engine-strict', spec);
+  if (tools.length) install(dir, ...tools);
   return dir;
 }
 

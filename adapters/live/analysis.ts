@@ -25,9 +25,11 @@ export class Analysis {
 
   holdsFor(later: Project): boolean {
     const { files } = this.project;
+    const isSame = ({ path, text }: SourceFile, index: number): boolean =>
+      path === files[index]!.path && text === files[index]!.text;
     return (
       files.length === later.files.length &&
-      later.files.every((file, index) => file === files[index] || this.ignores(file))
+      later.files.every((file, index) => isSame(file, index) || this.ignores(file))
     );
   }
 

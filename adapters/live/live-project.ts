@@ -24,6 +24,8 @@ export class LiveProject {
   private project: Project | undefined;
   private openedAt = 0;
   private analysis: Analysis | undefined;
+  /** The latest that had no unsaved text. `eslint --fix` comes back to it after each file that it changes. */
+  private savedAnalysis: Analysis | undefined;
 
   constructor(private readonly target: string) {}
 
@@ -69,17 +71,19 @@ export class LiveProject {
       this.sources.delete(path);
       if (!SETTINGS_FILES.includes(basename(path))) continue;
       this.sources.clear();
-      this.analysis = undefined;
+      this.analysis = this.savedAnalysis = undefined;
     }
   }
 
   private current(): { project: Project; analysis: Analysis } {
     if (!this.project || !this.analysis) {
       const project = this.open();
-      if (!this.analysis?.holdsFor(project)) this.analysis = new Analysis(project);
+      const earlier = [this.analysis, this.savedAnalysis].find((analysis) => analysis?.holdsFor(project));
+      this.analysis = earlier ?? new Analysis(project);
+      if (!this.unsaved) this.savedAnalysis = this.analysis;
       this.project = project;
     }
-    return { project: this.project, analysis: this.analysis! };
+    return { project: this.project, analysis: this.analysis };
   }
 
   private open(): Project {
