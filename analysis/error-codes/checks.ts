@@ -65,11 +65,12 @@ export function expectedOf(matcher: Call): Node | undefined {
   return at.type === 'CallExpression' ? at.arguments[0] : undefined;
 }
 
-/** The `error` of `error.code`, also where the code was first put in a variable. */
+/** The `error` of `error.code`, or `codeOf(error)`, also where the code was first put in a variable. */
 export function errorWithCode(node: Node): Node | undefined {
   const read = definitionOf(node);
   if (read.type === 'MemberExpression') return keyOf(read) === 'code' ? read.object : undefined;
   if (read.type === 'ConditionalExpression') return errorWithCode(read.consequent);
+  if (read.type === 'CallExpression') return /code/i.test(textOf(read.callee)) ? read.arguments[0] : undefined;
   const binding = read.type === 'Identifier' ? bindingOf(read) : undefined;
   const property = binding?.identifier.parent;
   if (property?.type !== 'Property' || keyOf(property) !== 'code') return undefined;

@@ -44,6 +44,7 @@ export const movedCodesOf = derive((facts): MovedCode[] => {
   // The SDK sends -32602 for -32002 anyway, so a constant that also recognises old peers keeps its value.
   const changed = sources.filter((source) => {
     const kind = source.verdict?.meaning.kind;
+    if (kind === 'local') return source.verdict?.action === 'doubt' && requestsOf(facts).size > 0;
     return kind === 'draft' || (kind === 'resource' && !isReceived(source));
   });
   const checked = checks.flatMap(({ check, literal }) => {
@@ -135,10 +136,11 @@ function judgeCheck(facts: Facts, check: Check, literal: Node, sources: Source[]
     case 'resource':
       return { meaning, action: !isAssertion ? 'extend' : serversOf(facts).length ? 'replace' : 'doubt' };
     case 'local': {
-      if (!isSdkError && (!error || isAnswerOnWire(error) || !requestsOf(facts).size)) return undefined;
+      if (!isSdkError && ((error && isAnswerOnWire(error)) || !requestsOf(facts).size)) return undefined;
       if (isAssertion) return { meaning, action: isSdkError ? 'replace' : 'doubt' };
       // Servers answer with these numbers too, so the number goes only where nothing but the SDK's error is meant.
-      const isOnlyLocal = said && isSdkError && !isNamed && !sent.length && check.form !== 'list';
+      const isWrittenElsewhere = sources.some((source) => source.number === number);
+      const isOnlyLocal = said && isSdkError && !isWrittenElsewhere && !isNamed && check.form !== 'list';
       return { meaning, action: isOnlyLocal || classes.join() === 'SdkError' ? 'replace' : 'extend' };
     }
   }

@@ -5,7 +5,7 @@ import { errorGuardsOf, localChecksOf } from '../../analysis/error-codes/guards.
 import type { Facts } from '../../analysis/facts.js';
 import { EITHER } from '../../analysis/sdk/symbols.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
-import { bindingOf } from '../../analysis/syntax/scope.js';
+import { bindingOf, definitionOf } from '../../analysis/syntax/scope.js';
 import { bodyOf, descendants, statementOf, textOf, unwrap } from '../../analysis/syntax/tree.js';
 import type { Codemod, Migration } from '../migration.js';
 import { joined, withParentheses } from './parentheses.js';
@@ -58,11 +58,23 @@ function tooNarrowIn(facts: Facts, check: Check): Node[] {
   const error = errorOf(check);
   const tests = error ? classTestsOver(facts, error) : [];
   if (tests.some(({ name, path }) => path === 'SdkError' || errorGuardsOf(facts).has(name))) return [];
-  const type = declaredTypeOf(error ?? check.subject);
-  if (!type || type.type === 'TSAnyKeyword' || type.type === 'TSUnknownKeyword') return [];
+  if (!error || definitionOf(check.subject).type === 'CallExpression') return [check.subject];
+  const type = declaredTypeOf(error);
+  if (type?.type === 'TSAnyKeyword') return [];
+  if (!type || type.type === 'TSUnknownKeyword') return mayBeNarrowed(error) ? [check.subject] : [];
   const code = descendants(type).find((each) => each.type === 'TSPropertySignature' && textOf(each.key) === 'code');
   if (!code) return [check.subject];
   return /\b(any|unknown|string)\b/.test(textOf(code)) ? [] : numbersIn(code);
+}
+
+/** Whether a type guard or a class of the project's own may have given the error a type before this place. */
+function mayBeNarrowed(error: Node): boolean {
+  return descendants(bodyOf(error)).some((node) => {
+    if (node.end > error.start || !/^((Logical|Unary|Conditional)Expression|IfStatement)$/.test(node.parent?.type))
+      return false;
+    if (node.type === 'CallExpression') return node.arguments.some((each) => isSameError(each, error));
+    return node.type === 'BinaryExpression' && node.operator === 'instanceof' && isSameError(node.left, error);
+  });
 }
 
 function declaredTypeOf(error: Node): Node | undefined {

@@ -69,10 +69,11 @@ describe('a doubtful number is noted and left', () => {
     'export const VERSION_ERROR = -32004;',
     'export const E3 = -32003; // missing client capability',
     catching('if (e.code === -32004) retry();'),
+    catching("log({ [-32001]: 'Request timed out' }[e.code]);"),
   ])('%s', (source) => {
     const { files, notes } = migrate(source);
     expect(findings(ID, source)).toEqual([]);
-    expect(files['src/index.ts']).toMatch(/-3200[34]/);
+    expect(files['src/index.ts']).toMatch(/-3200[134]/);
     expect(notes.map(({ message }) => message)).toContainEqual(expect.stringContaining('is left as it is'));
   });
 });
@@ -94,6 +95,8 @@ describe("SDK 1's own errors", () => {
       'if (e instanceof McpError) f(); else if (e instanceof StreamableHTTPError) g();',
       '(e instanceof SdkError && !(e instanceof SdkHttpError))',
     ],
+    ['if (codeOf(e) === -32001) f();', '(codeOf(e) as number | string) === SdkErrorCode.RequestTimeout'],
+    ['if (isRpc(e) && e.code === -32001) timedOut();', '(e.code as number | string) === SdkErrorCode.RequestTimeout'],
     ['const failure = e as StreamableHTTPError; f(failure.code);', 'f(failure.status)'],
     ['if ((e as McpError).code === -32001) timedOut();', '(e as SdkError).code === SdkErrorCode.RequestTimeout'],
     ['if ((e as Failure).code === -32001) timedOut();', '((e as Failure).code as number | string) === SdkErrorCode'],
@@ -105,6 +108,14 @@ describe("SDK 1's own errors", () => {
     const { files, notes } = migrate(catching('if (e instanceof McpError) exit(e.code);'));
     expect(files['src/index.ts']).toContain('if (e instanceof ProtocolError) exit');
     expect(notes.map(({ message }) => message)).toContainEqual(expect.stringContaining('no longer pass this test'));
+  });
+
+  test("a check keeps the number that a test's stub throws", () => {
+    const files = {
+      'src/index.ts': catching('if (e instanceof McpError && e.code === -32001) timedOut();'),
+      'test/a.test.ts': `${CLIENT}callTool.mockRejectedValue(new McpError(-32001, 'Request timed out'));`,
+    };
+    expect(migrated(files)).toContain('(e instanceof ProtocolError || e instanceof SdkError) && (e.code === -32001 ||');
   });
 
   test('assertions', () => {
