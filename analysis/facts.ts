@@ -1,8 +1,7 @@
-import { Flow, type LibraryCall } from './flow/flow.js';
-import { type External, RUNTIME, SDK, type Value } from './flow/values.js';
+import type { Flow, LibraryCall } from './flow/flow.js';
+import { type External, SDK, type Value } from './flow/values.js';
 import type { Project } from './project/project.js';
-import { libraryOf, startingFiles } from './relevance.js';
-import { isRuntimeCopy } from './runtime-copy.js';
+import { flowOfProgram, flowOfTests } from './slice.js';
 import type { SourceFile } from './source-file.js';
 import type { Invocation, Node } from './syntax/nodes.js';
 
@@ -19,14 +18,8 @@ export class Facts {
   private readonly testFlow: Flow;
 
   constructor(readonly project: Project) {
-    const resolve = (from: SourceFile, specifier: string): SourceFile | string => {
-      const library = libraryOf(specifier);
-      const file = library === SDK ? undefined : project.resolve(from, specifier);
-      return file ? (isRuntimeCopy(file.text) ? RUNTIME : file) : library;
-    };
-    const { program, tests } = startingFiles(project);
-    this.flow = new Flow(program, resolve);
-    this.testFlow = new Flow(tests, resolve);
+    this.flow = flowOfProgram(project);
+    this.testFlow = flowOfTests(project, this.flow);
     this.files = project.files.filter((file) => this.flowOf(file).files.has(file));
   }
 

@@ -10,7 +10,7 @@ const SDK_PACKAGE =
 
 /** A file can use an MCP object without importing the SDK, but not without naming something of it. */
 const MCP_WORDS =
-  /@modelcontextprotocol\/|mcp-runtime|\b(elicitInput|createMessage|listRoots|getClient(Capabilities|Version)|oninitialized|register(Tool|Prompt|Resource)|set(Request|Notification)Handler|send(Request|Notification|LoggingMessage)|mcpReq|callTool|[Mm]cp-[Ss]ession-[Ii]d)\b|\.(tool|prompt|resource)\(|elicitation\/create|roots\/list|-32_?00[0-4]\b/;
+  /@modelcontextprotocol\/|mcp-runtime|\b(elicitInput|listRoots|getClient(Capabilities|Version)|oninitialized|register(Tool|Prompt|Resource)|set(Request|Notification)Handler|send(Notification|LoggingMessage)|mcpReq|callTool|[Mm]cp-[Ss]ession-[Ii]d)\b|\.(tool|prompt|resource)\(|([sS]erver!?\??\.|\bmcp\w*\.)createMessage\b|\.createMessage\b[^]*maxTokens|sampling\/createMessage|elicitation\/create|roots\/list|-32_?00[0-4]\b/;
 
 const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g;
 
@@ -20,24 +20,19 @@ export function libraryOf(specifier: string): string {
   return isBuiltin(specifier) && !specifier.startsWith('node:') ? `node:${specifier}` : specifier;
 }
 
+const mentions = new WeakMap<SourceFile, boolean>();
+
 export function mentionsMcp(file: SourceFile): boolean {
-  return MCP_WORDS.test(file.text) && !isRuntimeCopy(file.text);
+  if (!mentions.has(file)) mentions.set(file, MCP_WORDS.test(file.text) && !isRuntimeCopy(file.text));
+  return mentions.get(file)!;
 }
 
-/** The files that name something of MCP, and those that import them, which is where objects are handed around. */
-export function startingFiles(project: Project): { program: SourceFile[]; tests: SourceFile[] } {
-  const named = project.files.filter(mentionsMcp);
-  const program = new Set(named.filter((file) => !file.isTest));
-  const importers = importersIn(project);
-  for (const file of program) for (const importer of importers(file)) if (!importer.isTest) program.add(importer);
-  return { program: [...program], tests: named.filter((file) => file.isTest) };
-}
-
-/** Resolving is the costly part, so a relative specifier is only resolved when its last word fits the file. */
-function importersIn(project: Project): (file: SourceFile) => SourceFile[] {
+/** Finds the files, other than tests, that import a file. Resolving is the costly part, so a relative specifier is only resolved when its last word fits the file. */
+export function importersIn(project: Project): (file: SourceFile) => SourceFile[] {
   const byLastWord = new Map<string, [SourceFile, string][]>();
   const aliased = new Map<SourceFile, SourceFile[]>();
   for (const file of project.files) {
+    if (file.isTest) continue;
     for (const [, specifier] of file.text.matchAll(SPECIFIER) as Iterable<[string, string]>) {
       if (specifier.startsWith('.')) append(byLastWord, lastWordOf(specifier), [file, specifier]);
       else if (!isBuiltin(specifier) && !SDK_PACKAGE.test(specifier)) {

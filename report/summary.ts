@@ -33,7 +33,7 @@ export function blockersIn({ findings }: Review): Finding[] {
 
 export function formatSummary(outcome: Outcome, { cwd, colour }: { cwd: string; colour: boolean }): string {
   const { review, changes, notes, dryRun, next } = outcome;
-  const { bold, dim, green, red, yellow } = picocolors.createColors(colour);
+  const { bold, dim, green, red } = picocolors.createColors(colour);
   const placeOf = placesAfter(dryRun ? [] : changes, cwd);
   const at = (node: Node, offset: number = node.start): string => printable(placeOf(node.file, offset));
   const section = (title: string, items: string[]): string[] => {
@@ -59,8 +59,8 @@ export function formatSummary(outcome: Outcome, { cwd, colour }: { cwd: string; 
     ({ obstacle }) => `${printable(reasonFor(obstacle!))} (${at(obstacle!.node)})`,
   );
   const handlers = [
-    ...(replayed.length ? [`${green('replayed')} ${namesOf(replayed)}`] : []),
-    ...held.map(([reason, group]) => `${yellow('held')}     ${namesOf(group)}: ${reason}`),
+    ...(replayed.length ? [`replayed ${namesOf(replayed)}`] : []),
+    ...held.map(([reason, group]) => `held     ${namesOf(group)}: ${reason}`),
   ];
 
   const blockers = blockersIn(review).map(({ node, span, message, remedy, trail }) => {
@@ -81,7 +81,10 @@ export function formatSummary(outcome: Outcome, { cwd, colour }: { cwd: string; 
 
   const parts = [
     ...section('Entry points', entries),
-    ...section(`Handlers that ask (${replayed.length} replayed, ${asking.length - replayed.length} held)`, handlers),
+    ...section(
+      `Handlers that ask (${replayed.length} replayed on any process, ${asking.length - replayed.length} held in memory)`,
+      handlers,
+    ),
     ...section('Outside the given paths, and moved with them', elsewhere),
     ...section('Warnings', [...new Set(warnings)]),
     ...section('Left to you', blockers),

@@ -79,6 +79,10 @@ export class Flow {
     return this.graph.libraryCalls;
   }
 
+  exportsOf(file: SourceFile): readonly Value[] {
+    return this.modules.recordOf(file).exports.values;
+  }
+
   /** The files that running this one loads directly. */
   importsOf(file: SourceFile): ReadonlySet<SourceFile> {
     return this.modules.imports.get(file) ?? new Set();

@@ -1,10 +1,14 @@
+import { mentionsMcp } from '../relevance.js';
 import { append, type SourceFile } from '../source-file.js';
 import type { ClassNode, FunctionNode, Node } from '../syntax/nodes.js';
 import { bindingOf } from '../syntax/scope.js';
 import { type Body, closest, isClass, isFunction, operandOf } from '../syntax/tree.js';
 import { Heap } from './heap.js';
-import { Cell } from './solver.js';
+import { Cell, Rank } from './solver.js';
 import { type ClassValue, type Edge, type External, GLOBAL, type ObjectValue, type Value } from './values.js';
+
+/** A class that is made in more places, such as an error, has one instance for the rest. */
+const MOST_INSTANCE_SITES = 24;
 
 /** The cells that a function's callers and its body share. */
 export interface Signature {
@@ -56,7 +60,9 @@ export class Graph extends Heap {
     const rest = last?.type === 'RestElement' ? this.list(last) : undefined;
     const parameters = (rest ? declared.slice(0, -1) : declared).map((each) => this.cellOf(each));
     if (rest) this.add(this.cellOf(last!), rest);
-    signature = { value: { kind: 'function', node }, parameters, rest, returned: new Cell(), self: new Cell() };
+    // A function beside MCP code may be a handler, which must not be lost in a crowd.
+    const rank = mentionsMcp(node.file) ? Rank.Sdk : Rank.Code;
+    signature = { value: { kind: 'function', node, rank }, parameters, rest, returned: new Cell(), self: new Cell() };
     this.signatures.set(node, signature);
     return signature;
   }
@@ -65,7 +71,7 @@ export class Graph extends Heap {
     let value = this.classes.get(node);
     if (value) return value;
     const prototype: ObjectValue = { kind: 'object', node: node.body, own: new Set() };
-    value = { kind: 'class', node, prototype, typical: prototype, self: new Cell(), own: new Set() };
+    value = { kind: 'class', node, prototype, typical: prototype, self: new Cell(), sites: 0, own: new Set() };
     prototype.class = value;
     value.typical = this.instantiate(value, node);
     this.classes.set(node, value);
@@ -73,6 +79,7 @@ export class Graph extends Heap {
   }
 
   instantiate(of: ClassValue, site: Node): ObjectValue {
+    if (++of.sites > MOST_INSTANCE_SITES) return of.typical;
     const instance: ObjectValue = { kind: 'object', node: site, class: of, parents: this.of(of.prototype) };
     this.add(of.self, instance);
     return instance;

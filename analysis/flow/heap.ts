@@ -1,8 +1,11 @@
 import type { Node } from '../syntax/nodes.js';
+import { callOf, unwrap } from '../syntax/tree.js';
 import { Cell, Solver } from './solver.js';
 import { DATA, type External, GLOBAL, type ObjectValue, SDK, UNKNOWN, type Value } from './values.js';
 
 const DEEPEST_PATH = 8;
+/** Code that fills a registry writes to few objects. A generic copy would put everything into everything. */
+const MOST_COMPUTED_TARGETS = 8;
 
 /** Reads and writes of properties. */
 export abstract class Heap extends Solver {
@@ -35,7 +38,11 @@ export abstract class Heap extends Solver {
 
   /** What a library gives back, or passes to a callback, at one site. */
   derive(from: External, suffix: string, site: Node): Value {
-    if (from.depth >= (from.module === SDK ? 3 : DEEPEST_PATH)) return from.module === SDK ? DATA : UNKNOWN;
+    if (from.depth >= (from.module === SDK ? 3 : DEEPEST_PATH)) {
+      return from.module === SDK
+        ? DATA
+        : { kind: 'external', module: from.module, path: `…${suffix}`, site, depth: DEEPEST_PATH - 1 };
+    }
     return { kind: 'external', module: from.module, path: from.path + suffix, site, depth: from.depth + 1 };
   }
 
@@ -43,6 +50,7 @@ export abstract class Heap extends Solver {
     let cell = (value.fields ??= new Map()).get(name);
     if (cell) return cell;
     value.fields.set(name, (cell = new Cell()));
+    if (name !== '*' || value.kind !== 'object') cell.owner = value;
     if (value.everything && !name.startsWith('<')) this.link(cell, value.everything);
     return cell;
   }
@@ -63,7 +71,7 @@ export abstract class Heap extends Solver {
       if (value.kind === 'data' || value.kind === 'constant') return this.add(result, DATA);
       if (value.kind === 'unknown') return this.add(result, UNKNOWN);
       if (value.kind === 'external') this.readExternal(value, name, result);
-      if (name === undefined) return this.readComputed(value, result, visitParent);
+      if (name === undefined) return this.readComputed(value, result, visitParent, site);
       const stored = this.field(value, name);
       const getter = value.own?.has(name) && stored.values[0];
       if (getter && getter.kind === 'getter') return this.runGetter(getter.node, site, result);
@@ -81,9 +89,11 @@ export abstract class Heap extends Solver {
   }
 
   write(object: Cell, name: string | undefined, stored: Cell): void {
+    let targets = 0;
     this.watch(object, (value) => {
       if (value.kind === 'data' || value.kind === 'constant' || value.kind === 'unknown') return;
-      this.link(stored, this.field(value, name ?? '*'));
+      const isGeneric = name === undefined && ++targets > MOST_COMPUTED_TARGETS;
+      this.link(isGeneric ? this.unknown : stored, this.field(value, name ?? '*'));
     });
   }
 
@@ -122,12 +132,15 @@ export abstract class Heap extends Solver {
     if (!madeUp) this.add(result, this.member(value, name ?? '*'));
   }
 
-  private readComputed(value: Value, result: Cell, visitParent: (parent: Value) => void): void {
+  private readComputed(value: Value, result: Cell, visitParent: (parent: Value) => void, site?: Node): void {
     if (!value.everything) {
       value.everything = new Cell();
       for (const [name, cell] of value.fields ?? []) if (!name.startsWith('<')) this.link(cell, value.everything);
     }
     this.link(value.everything, result);
-    if (value.kind === 'object') this.watch(this.parentsOf(value), visitParent);
+    // Methods are not enumerable, so only a dispatch by name gets at them.
+    const mayDispatch =
+      site?.type === 'MemberExpression' && (!!callOf(site) || unwrap(site.object).type === 'ThisExpression');
+    if (value.kind === 'object' && (!value.class || mayDispatch)) this.watch(this.parentsOf(value), visitParent);
   }
 }

@@ -1,4 +1,5 @@
 // Imports and exports, in ESM, in CommonJS and as compilers write them.
+import { mentionsMcp } from '../relevance.js';
 import type { SourceFile } from '../source-file.js';
 import type { Call, Node, NodeOf } from '../syntax/nodes.js';
 import { bindingOf, identifiersIn } from '../syntax/scope.js';
@@ -50,11 +51,11 @@ export class Modules {
     }
   }
 
-  /** Runs once all files are connected. A plug-in loader may load any file that nothing else imports. */
+  /** Runs once all files are connected. A plug-in loader may load any MCP code that nothing else imports. */
   connectComputedImports(): void {
     this.graph.link(this.graph.unknown, this.computed);
     for (const [file, { exports }] of this.records)
-      if (!this.importedFiles.has(file)) this.graph.link(exports, this.computed);
+      if (!this.importedFiles.has(file) && mentionsMcp(file)) this.graph.link(exports, this.computed);
   }
 
   /** Handles `require` and the helpers of compiled modules. Returns false for any other call. */
@@ -72,8 +73,8 @@ export class Modules {
       graph.add(result, wrapper);
     } else if (name === '__exportStar') {
       graph.link(graph.cellOf(first), graph.parentsOf(this.recordOf(call.file).object));
-    } else if (name === '__awaiter' && call.arguments.length === 4) {
-      const body = call.arguments[3]!;
+    } else if (/^__(awaiter|async|generator)$/.test(name) && isFunction(call.arguments.at(-1)!)) {
+      const body = call.arguments.at(-1)!;
       invoke(graph, graph.cellOf(body), { site: call, args: [], result, how: 'call', receiver: graph.cellOf(first) });
     } else if (name === 'defineProperty' && third?.type === 'ObjectExpression' && textOf(callee).startsWith('Object')) {
       const [value, getter] = ['value', 'get'].map((key) => propertyOf(third, key)?.value);
@@ -83,7 +84,7 @@ export class Modules {
     return true;
   }
 
-  private recordOf(file: SourceFile): { object: ObjectValue; exports: Cell } {
+  recordOf(file: SourceFile): { object: ObjectValue; exports: Cell } {
     let record = this.records.get(file);
     if (record) return record;
     const object: ObjectValue = { kind: 'object', node: file.ast };

@@ -1,7 +1,20 @@
+import { append } from '../source-file.js';
 import { SDK, UNKNOWN, type Value } from './values.js';
 
-/** A generic helper sees something of every library. Past this many, which ones no longer matters. */
+/**
+ * A generic helper, such as a logger or a deep merge, sees something of everything, and following all of it takes
+ * cubic time. Past these many values of a sort, a cell holds `unknown` for the rest, which counts against a change.
+ */
 const MOST_EXTERNALS = 6;
+const MOST_OBJECTS = 200;
+const MOST_VALUES = 2000;
+
+/** Most projects are done well within this many steps. The rest go on with less room for objects. */
+const STEPS_AT_EASE = 300_000;
+const MOST_OBJECTS_THEN = 16;
+
+/** How much it matters not to lose sight of a value. */
+export const Rank = { Plain: 0, Code: 1, Sdk: 2 };
 
 /** The set of values that an expression, a variable or a property may hold. It only grows. */
 export class Cell {
@@ -9,25 +22,34 @@ export class Cell {
   index: Set<Value> | undefined = undefined;
   targets: Cell[] | undefined = undefined;
   watchers: ((value: Value) => void)[] | undefined = undefined;
+  /** The object whose named property this is. */
+  owner: Value | undefined = undefined;
   /** How many of the values the targets and watchers have had. */
   delivered = 0;
   externals = 0;
+  objects = 0;
+  hasData = false;
 }
 
 /** Pushes values along links until nothing changes. Cycles end because a cell takes each value once. */
 export class Solver {
   private pending: Cell[] = [];
+  private steps = 0;
+  /** Objects that full cells turned away, to offer again if they turn out to hold something of interest. */
+  private readonly refused = new Map<Value, Cell[]>();
 
   add(cell: Cell, value: Value): void {
     const { values } = cell;
+    this.steps++;
     if (cell.index ? cell.index.has(value) : values.includes(value)) return;
-    if (value.kind === 'external' && value.module !== SDK && ++cell.externals > MOST_EXTERNALS) {
-      return this.add(cell, UNKNOWN);
-    }
+    if (!this.hasRoom(cell, value)) return this.add(cell, UNKNOWN);
     if (values.length === cell.delivered) this.pending.push(cell);
     values.push(value);
     if (cell.index) cell.index.add(value);
     else if (values.length > 8) cell.index = new Set(values);
+    // What holds an SDK object ranks with it. What holds that in turn only ranks as code, or the rank would spread.
+    const rank = value.kind === 'external' ? rankOf(value) : Math.min(rankOf(value), Rank.Code);
+    if (cell.owner && rank > rankOf(cell.owner)) this.promote(cell.owner, rank);
   }
 
   of(value: Value): Cell {
@@ -56,6 +78,31 @@ export class Solver {
     }
   }
 
+  private hasRoom(cell: Cell, value: Value): boolean {
+    if (value.kind === 'data') cell.hasData = true;
+    if (value.kind === 'unknown' || value.kind === 'data' || value.kind === 'constant') return true;
+    if (value.kind === 'external') {
+      return (
+        value.module === SDK || ++cell.externals <= (value.module.startsWith('<') ? MOST_OBJECTS_THEN : MOST_EXTERNALS)
+      );
+    }
+    if (cell.values.length >= MOST_VALUES) return false;
+    const rank = rankOf(value);
+    if (rank === Rank.Sdk) return true;
+    // A registry holds many things of one sort. Only a generic helper also holds strings and numbers among them.
+    const isCounted = rank === Rank.Plain || cell.hasData;
+    if (!isCounted || ++cell.objects <= (this.steps > STEPS_AT_EASE ? MOST_OBJECTS_THEN : MOST_OBJECTS)) return true;
+    if (value.kind !== 'function') append(this.refused, value, cell);
+    return false;
+  }
+
+  private promote(value: Value, rank: number): void {
+    value.rank = rank;
+    const cells = this.refused.get(value) ?? [];
+    this.refused.delete(value);
+    for (const cell of cells) this.add(cell, value);
+  }
+
   private deliver(cell: Cell): void {
     while (cell.delivered < cell.values.length) {
       const value = cell.values[cell.delivered++]!;
@@ -65,4 +112,13 @@ export class Solver {
       if (watchers) for (let index = 0, count = watchers.length; index < count; index++) watchers[index]!(value);
     }
   }
+}
+
+function rankOf(value: Value): number {
+  if (value.kind === 'external') return value.module === SDK ? Rank.Sdk : Rank.Plain;
+  const hasCode = value.kind === 'object' ? value.class !== undefined : value.kind !== 'list' && value.kind !== 'map';
+  return (
+    value.rank ??
+    (hasCode && value.kind !== 'data' && value.kind !== 'unknown' && value.kind !== 'constant' ? Rank.Code : Rank.Plain)
+  );
 }

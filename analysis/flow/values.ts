@@ -11,6 +11,8 @@ interface Fields {
   parents?: Cell;
   /** Names that hide those of the parents. */
   own?: Set<string>;
+  /** Rises when it turns out to hold code or something of the SDK, and gets it into crowded cells. */
+  rank?: number;
 }
 
 export interface FunctionValue extends Fields {
@@ -26,6 +28,7 @@ export interface ClassValue extends Fields {
   typical: ObjectValue;
   /** What `this` can be in its methods. */
   self: Cell;
+  sites: number;
 }
 
 /** Everything that one place in the source makes: a literal, a `new`, a module's exports. */
@@ -83,6 +86,8 @@ export const SDK = '<sdk>';
 /** The helpers that a migration copied into the project. */
 export const RUNTIME = '<runtime>';
 export const GLOBAL = '<global>';
+/** Followed by a path: a file of the project that has been left unread, since nothing of MCP gets to it. */
+export const UNREAD = '<unread>';
 
 /**
  * One way in which a body gets run.

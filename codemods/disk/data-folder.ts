@@ -36,7 +36,9 @@ export function dataFileNames(root: string): string[] {
 }
 
 export function removeUnusedDataFolder(root: string): void {
-  if (dataFileNames(root).some((name) => name !== '.gitignore')) return;
-  rmSync(join(root, DATA_FOLDER, '.gitignore'), { force: true });
+  // The second is the plan that jscodeshift's workers share, which none of them can know to be the last to need.
+  const disposable = ['.gitignore', 'jscodeshift.json'];
+  if (dataFileNames(root).some((name) => !disposable.includes(name))) return;
+  for (const name of disposable) rmSync(join(root, DATA_FOLDER, name), { force: true });
   removeIfEmpty(join(root, DATA_FOLDER));
 }
