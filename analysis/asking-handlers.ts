@@ -1,23 +1,19 @@
 import type { Ask } from './asks.js';
-import { withContents } from './effects/mutation.js';
+import { conductOfCallbacks } from './effects/conduct.js';
+import { functionsAmong, schemaCallbacksOf } from './effects/hidden-calls.js';
 import { derive, type Facts } from './facts.js';
-import { type Handler, handlersOf } from './handlers.js';
+import type { Handler } from './handlers.js';
+import { interceptorOf } from './interception.js';
 import { CARRIES_INPUT } from './protocol.js';
+import { nodesIn } from './reach.js';
 import { judgeReplay, type Obstacle, type Replay } from './replay.js';
-import { argumentFor, type Frame, isReplayableCall, type Scope } from './routes/frames.js';
-import { askingBodiesOf, framesOf, type Hop, hopsFrom, type Route, routesAlong } from './routes/routes.js';
+import { type Frame, isRuntimeCall } from './routes/frames.js';
+import { executed, repeatedParts } from './routes/repeated.js';
+import { framesOf, type Route, routesAlong } from './routes/routes.js';
+import { askingVariantsOf, type Variant } from './routes/variants.js';
 import type { Node } from './syntax/nodes.js';
-import { bindingOf, definitionOf } from './syntax/scope.js';
-import {
-  descendants,
-  enclosingFunction,
-  isFunction,
-  nameOf,
-  propertyOf,
-  stringOf,
-  unwrap,
-  withWrappers,
-} from './syntax/tree.js';
+import { definitionOf } from './syntax/scope.js';
+import { type Body, enclosingFunction, isFunction, unwrap, withWrappers } from './syntax/tree.js';
 
 /** A tool, prompt or resource that may ask. A helper that registers many gives one for each. */
 export interface AskingHandler {
@@ -34,151 +30,97 @@ export interface AskingHandler {
   obstacle: Obstacle | undefined;
 }
 
-/** One function that a registration may be given. */
-export interface Variant {
-  handler: Handler;
-  name: string;
-  frame: Frame;
-  expression: Node;
-  hops: Map<Frame, Hop[]>;
-}
-
-/** Those of every handler that leads to an ask, whatever its method. */
-export const askingVariantsOf = derive((facts): Variant[] =>
-  handlersOf(facts)
-    .filter(({ bodies }) => bodies.some((body) => askingBodiesOf(facts).has(body)))
-    .flatMap((handler) => variantsOf(facts, handler))
-    .filter(({ hops }) => hops.size > 0),
-);
-
 export const askingHandlersOf = derive((facts): AskingHandler[] => {
   const variants = askingVariantsOf(facts).filter(({ handler }) => CARRIES_INPUT.has(handler.method));
-  const judged = variants.map((variant): AskingHandler => {
-    const { handler, name, expression, hops } = variant;
-    const routes = routesAlong(hops);
-    const replay = judgeReplay(facts, hops, schemaFunctionsOf(facts, handler));
-    const wrapper = hiddenWrapperOf(facts, variant);
-    if (wrapper) replay.obstacles.unshift({ node: wrapper, kind: 'wrapped' });
-    const isMarked = [expression, handler.expression, variant.frame.body].some((node) =>
-      isMarkedReplayable(facts, node),
-    );
-    const obstacle = isMarked ? undefined : replay.obstacles[0];
-    return {
-      handler,
-      name,
-      routes,
-      asks: [...new Set(routes.map(({ ask }) => ask))],
-      replay,
-      expression,
-      isMarked,
-      obstacle,
-    };
-  });
+  const judged = new Map(variants.map((variant) => [variant, judge(facts, variant)]));
   // `replayable` marks whichever request gets to it, so no held request may pass through it.
-  for (const [index, each] of judged.entries()) {
-    const passesThrough = (other: AskingHandler, at: number): boolean => {
-      if (!other.obstacle) return false;
-      if (other.expression === each.expression) return true;
-      const marked = facts.valuesOf(each.expression).flatMap((value) => (value.kind === 'function' ? value.node : []));
-      return (
-        each.expression !== each.handler.expression &&
-        [...variants[at]!.hops.keys()].some(({ body }) => marked.includes(body as never))
-      );
-    };
-    if (!each.obstacle && !each.isMarked && judged.some((other, at) => at !== index && passesThrough(other, at))) {
-      each.obstacle = { node: each.expression, kind: 'wrapped' };
+  const held = variants.filter((variant) => judged.get(variant)!.obstacle);
+  for (const other of held) {
+    for (const [variant, each] of judged) {
+      if (each.obstacle || each.isMarked || !passesThrough(facts, other, each)) continue;
+      each.obstacle = { node: each.expression, kind: 'shared' };
+      held.push(variant);
     }
   }
-  return judged;
+  return [...judged.values()];
 });
 
-function variantsOf(facts: Facts, handler: Handler): Variant[] {
-  const frames = framesOf(facts);
-  const variant = (frame: Frame, expression: Node, name: string | undefined): Variant => {
-    return { handler, frame, expression, name: name ?? handler.name, hops: hopsFrom(facts, frame) };
-  };
-  const byCall = scopesOfHelper(facts, handler).map((scope) => {
-    const closures = frames.closuresOf(handler.expression, scope);
-    const given = scope.args.filter((each) => facts.valuesOf(each).some(({ kind }) => kind === 'function'));
-    const label = definitionOf(handler.site.arguments[0]!);
-    const named = label.type === 'Identifier' ? argumentFor(bindingOf(label), scope)?.argument : undefined;
-    return given.length === 1
-      ? closures?.map((frame) => variant(frame, given[0]!, named && stringOf(definitionOf(named))))
-      : undefined;
-  });
-  if (byCall.length && byCall.every((variants) => variants !== undefined)) return byCall.flat();
-
-  const closures = frames.closuresOf(handler.expression, undefined) ?? handler.bodies.map((body) => frames.of(body));
-  return closures.map((frame) => {
-    if (closures.length === 1) return variant(frame, handler.expression, undefined);
-    const { body } = frame;
-    const isLiteral = isFunction(body) && body.parent.type === 'Property' && !body.parent.method;
-    return variant(frame, isLiteral ? body : handler.expression, nameInRegistry(body));
-  });
+/** Whether the handler waits for answers, where another only throws an error with links in it. */
+export function waitsForAnswers({ asks }: AskingHandler): boolean {
+  return asks.some(({ form }) => form !== 'thrown');
 }
 
-/** Where the registration is in a helper that takes the handler, one scope for each call of that helper. */
-function scopesOfHelper(facts: Facts, { site, expression }: Handler): Scope[] {
-  const helper = enclosingFunction(site);
-  const isItsFunction = (node: Node): boolean =>
-    node.type === 'Identifier' &&
-    bindingOf(node)?.kind === 'parameter' &&
-    bindingOf(node)!.declaration === helper &&
-    facts.valuesOf(node).some(({ kind }) => kind === 'function');
-  if (!helper || !descendants(definitionOf(expression)).some(isItsFunction)) return [];
-  const scopes = facts.flow.edgesTo(helper).map(({ site: call, how }) => {
-    const isCall = how === 'call' && call.type === 'CallExpression';
-    return isCall ? framesOf(facts).bind(helper, call.arguments, undefined, undefined) : undefined;
-  });
-  return scopes.every((scope) => scope !== undefined) ? scopes : [];
+function judge(facts: Facts, variant: Variant): AskingHandler {
+  const { handler, name, frame, hops } = variant;
+  const callbacks = schemaCallbacksOf(facts, handler.site.arguments.slice(1, -1));
+  const schemas = functionsAmong(callbacks).map((body) => framesOf(facts).of(body));
+  const replay = judgeReplay(facts, hops, schemas);
+  const expression = startsTooLate(facts, variant, replay) ? handler.expression : variant.expression;
+
+  const wrapper = interceptorOf(facts, handler) ?? (canBeWrapped(expression) ? undefined : expression);
+  if (wrapper) replay.obstacles.unshift({ node: wrapper, kind: 'wrapped' });
+  if (!/^(pure|log)$/.test(conductOfCallbacks(facts, callbacks))) {
+    replay.obstacles.push({ node: handler.site.arguments.at(-2)!, kind: 'early' });
+  }
+  const queue = sharedQueueIn(facts, frame);
+  if (queue) replay.obstacles.push({ node: queue, kind: 'queued' });
+
+  // A mark that comes too late gets another around it, unless the handler is not safe, which has to be reported.
+  const marks = [expression, handler.expression, frame.body, ...(replay.obstacles.length ? [variant.expression] : [])];
+  const isMarked = marks.some((node) => isMarkedReplayable(facts, node));
+  const routes = routesAlong(hops);
+  const asks = [...new Set(routes.map(({ ask }) => ask))];
+  const obstacle = isMarked ? undefined : replay.obstacles[0];
+  return { handler, name, routes, asks, replay, expression, isMarked, obstacle };
 }
 
-function nameInRegistry(body: Node): string | undefined {
-  const entry = body.parent?.parent;
-  return (entry?.type === 'ObjectExpression' && stringOf(propertyOf(entry, 'name')?.value)) || nameOf(body);
+/** Answers and values are recorded from `replayable` on, so a wrapper that asks or reads has to be inside it. */
+function startsTooLate(facts: Facts, { handler, expression, frame, hops }: Variant, { reads }: Replay): boolean {
+  const inner: Body[] = functionsAmong(facts.valuesOf(expression));
+  if (expression === handler.expression || inner.includes(frame.body)) return false;
+  const outer = new Set<Frame>([frame]);
+  for (const from of outer) {
+    for (const { to, ask } of hops.get(from)!) {
+      if (ask) return true;
+      if (to && !inner.includes(to.body)) outer.add(to);
+    }
+  }
+  const parts = repeatedParts(hops).filter(([each]) => outer.has(each));
+  const recorded = new Set<Node>(reads);
+  return executed(facts, parts, hops).some((node) => recorded.has(node) || isRuntimeCall(facts, node, 'once'));
+}
+
+function passesThrough(facts: Facts, request: Variant, { expression, handler }: AskingHandler): boolean {
+  if (expression === request.expression || expression === request.handler.expression) return true;
+  const marked: Body[] = expression === handler.expression ? [] : functionsAmong(facts.valuesOf(expression));
+  return [...request.hops.keys()].some(({ body }) => marked.includes(body));
 }
 
 function isMarkedReplayable(facts: Facts, node: Node): boolean {
-  return isReplayableCall(facts, definitionOf(node)) || isReplayableCall(facts, withWrappers(node).parent ?? node);
-}
-
-/** Code that the request goes through before the handler, and that the walk from the handler does not see. */
-function hiddenWrapperOf(facts: Facts, { handler, expression }: Variant): Node | undefined {
-  const { site, servers, method } = handler;
-  const isPatched = facts.flow.edgesFrom(site).some(({ how }) => how === 'call');
-  const isWrapped = facts.valuesOf(handler.expression).some(({ kind }) => kind === 'external' || kind === 'unknown');
-  if (isPatched || isWrapped || expression.type === 'SpreadElement' || hasOpenType(expression))
-    return handler.expression;
-  const isLowLevel = (each: Handler): boolean => facts.sdkValuesOf(each.site.callee, /Handler$/).length > 0;
-  const interceptor = handlersOf(facts).find((other) => {
-    return (
-      other.method === method &&
-      isLowLevel(other) &&
-      !isLowLevel(handler) &&
-      other.servers.some((each) => servers.includes(each))
-    );
-  });
-  return interceptor?.site ?? facts.sdkCalls(/^Server\(\)\.use$/)[0]?.site;
+  return [definitionOf(node), withWrappers(node).parent ?? node].some((each) =>
+    isRuntimeCall(facts, each, 'replayable'),
+  );
 }
 
 /** `replayable` cannot keep the type of a callback that still depends on a type parameter. */
-function hasOpenType(expression: Node): boolean {
-  return !isFunction(unwrap(expression)) && enclosingFunction(expression)?.typeParameters != null;
+function canBeWrapped(expression: Node): boolean {
+  if (expression.type === 'SpreadElement') return false;
+  return isFunction(unwrap(expression)) || !enclosingFunction(expression)?.typeParameters;
 }
 
-/** The transforms, refinements and defaults in a registration's schemas, which run again in every round. */
-function schemaFunctionsOf(facts: Facts, { site }: Handler): Frame[] {
-  const expressions = new Set<Node>(site.arguments.slice(1, -1));
-  const frames: Frame[] = [];
-  for (const expression of expressions) {
-    for (const value of withContents(facts.valuesOf(expression))) {
-      if (value.kind !== 'external' || !value.site || !value.module.startsWith('zod')) continue;
-      for (const node of descendants(value.site)) {
-        if (node.type === 'Identifier') expressions.add(node);
-        for (const { target, how } of facts.flow.edgesFrom(node))
-          if (how === 'library') frames.push(framesOf(facts).of(target));
-      }
-    }
-  }
-  return [...new Set(frames)];
+/** The packages that are given a function which asks. */
+const queuesOf = derive((facts): Set<string> => {
+  const steps = askingVariantsOf(facts).flatMap(({ hops }) => [...hops.values()].flat());
+  const modules = steps.flatMap(({ edge }) => (edge?.how === 'library' && edge.via ? edge.via.module : []));
+  return new Set(modules.filter((module) => !module.startsWith('<')));
+});
+
+/** A queue may start one request's job in the async context of another, whose replay that job's ask would then cause. */
+function sharedQueueIn(facts: Facts, frame: Frame): Node | undefined {
+  const queues = queuesOf(facts);
+  const nodes = queues.size ? executed(facts, [[frame, nodesIn(frame.body)]], new Map()) : [];
+  return nodes.find((node) => {
+    const callees = node.type === 'CallExpression' ? facts.valuesOf(node.callee) : [];
+    return callees.some((callee) => callee.kind === 'external' && queues.has(callee.module));
+  });
 }

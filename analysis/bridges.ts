@@ -1,10 +1,10 @@
 // On stdio one process has one client, so the runtime can stand in for what the handshake and sessions used to drive.
 import type { Entry } from './connections.js';
 import { Changes } from './effects/changing-state.js';
-import { conductAt, withCallees } from './effects/effects.js';
+import { conductAt, Run, withCallees } from './effects/effects.js';
 import { derive, type Facts } from './facts.js';
 import { isExternal, RUNTIME } from './flow/values.js';
-import { handlersOf } from './handlers.js';
+import { type Handler, handlersOf } from './handlers.js';
 import { handshakeUsesOf } from './handshake.js';
 import { nodesIn, nodesReachedFrom } from './reach.js';
 import { nodesBefore } from './routes/order.js';
@@ -12,20 +12,27 @@ import { framesOf, hopsFrom } from './routes/routes.js';
 import { type Server, serversAt } from './servers.js';
 import { stdioEntriesOf } from './stdio.js';
 import type { Node } from './syntax/nodes.js';
-import { type Body, descendants, unwrap } from './syntax/tree.js';
+import { type Body, unwrap } from './syntax/tree.js';
 
 /** Named as the runtime exports them. */
 export type Bridge = 'initializedHook' | 'rootsChanges' | 'subscriptions';
 
+const BRIDGE_OF_METHOD = new Map<string | undefined, Bridge>([
+  ['notifications/roots/list_changed', 'rootsChanges'],
+  ['resources/subscribe', 'subscriptions'],
+  ['resources/unsubscribe', 'subscriptions'],
+]);
+
+export function bridgeFor({ method }: Handler): Bridge | undefined {
+  return BRIDGE_OF_METHOD.get(method);
+}
+
 export function bridgesNeededBy(facts: Facts, { servers }: Entry): Bridge[] {
   const isOurs = (user: { servers: Server[] }): boolean => user.servers.some((each) => servers.includes(each));
-  const handles = (method: string): boolean => handlersOf(facts).some((each) => each.method === method && isOurs(each));
-  const needs: Record<Bridge, boolean> = {
-    initializedHook: handshakeUsesOf(facts).some((use) => use.kind === 'initialized' && isOurs(use)),
-    rootsChanges: handles('notifications/roots/list_changed'),
-    subscriptions: handles('resources/subscribe'),
-  };
-  return (Object.keys(needs) as Bridge[]).filter((bridge) => needs[bridge]);
+  const hasHook = handshakeUsesOf(facts).some((use) => use.kind === 'initialized' && isOurs(use));
+  const forHandlers = handlersOf(facts).flatMap((handler) => (isOurs(handler) && bridgeFor(handler)) || []);
+  // A call waits for the hook before it compares the roots, so the order matters.
+  return [...new Set<Bridge>([...(hasHook ? (['initializedHook'] as const) : []), ...forHandlers])].sort();
 }
 
 /** `serveStdio` takes no bridges, and neither does HTTP. */
@@ -36,8 +43,9 @@ export function takesBridges(facts: Facts, entry: Entry): boolean {
 
 export function hasBridge(facts: Facts, entry: Entry, bridge: Bridge): boolean {
   const calls = stdioEntriesOf(facts).find((each) => each === entry)?.calls ?? [];
-  const nodes = calls.flatMap((call) => call.arguments.slice(2)).flatMap(descendants);
-  return nodes.some((node) => facts.valuesOf(node).some((value) => isExternal(value, RUNTIME, bridge)));
+  const options = calls.flatMap((call) => call.arguments.slice(2)).flatMap((node) => facts.valuesOf(node));
+  const bridges = facts.flow.read(facts.flow.read(options, 'bridges'), undefined);
+  return bridges.some((value) => isExternal(value, RUNTIME, bridge));
 }
 
 const wrappedServers = derive((facts): Map<string, Server[]> => {
@@ -58,7 +66,7 @@ export function isWrappedIn(facts: Facts, server: Server, helper: 'withInputRoun
  */
 export function listDependingOn(facts: Facts, hook: Body, servers: Server[]): Node | undefined {
   const afterAsk = [...hopsFrom(facts, framesOf(facts).of(hook))].flatMap(([{ body }, hops]) => {
-    const [{ site }] = hops as [(typeof hops)[number]];
+    const { site } = hops[0]!;
     const before = new Set([site, ...nodesBefore(body, site)]);
     return nodesIn(body).filter((node) => !before.has(node));
   });
@@ -74,16 +82,11 @@ export function listDependingOn(facts: Facts, hook: Body, servers: Server[]): No
     facts,
     lists.flatMap(({ bodies }) => bodies),
   );
-  const own = new Set(listing);
+  const run = new Run(facts, listing);
   const waitsForStoredPromise = (node: Node): boolean => {
     return node.type === 'AwaitExpression' && /^(Identifier|MemberExpression)$/.test(unwrap(node.argument).type);
   };
-  return listing.find((node) => {
-    return (
-      waitsForStoredPromise(node) ||
-      changes.areReadAt(node, (thing) => 'identifier' in thing && own.has(thing.identifier))
-    );
-  });
+  return listing.find((node) => waitsForStoredPromise(node) || changes.areReadAt(node, run));
 }
 
 export function changesRegistrations(facts: Facts, node: Node): boolean {

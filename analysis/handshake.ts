@@ -1,10 +1,12 @@
 // What a server learns from the `initialize` handshake, or does because of it.
+import { functionsAmong } from './effects/hidden-calls.js';
 import { bySourceOrder, derive, type Facts } from './facts.js';
 import { RUNTIME } from './flow/values.js';
 import { handlersOf } from './handlers.js';
-import { type Server, serversAt, serversBehindCall, serversOf } from './servers.js';
-import type { Member, Node } from './syntax/nodes.js';
-import { type Body, isWritten, keyOf, methodCall, textOf, withWrappers } from './syntax/tree.js';
+import { nodesReachedFrom } from './reach.js';
+import { type Server, serversAt, serversBehindCall, serversCalledAt, serversOf } from './servers.js';
+import type { Member, Node, NodeOf } from './syntax/nodes.js';
+import { type Body, callOf, isWritten, keyOf, stringOf, withWrappers } from './syntax/tree.js';
 
 export interface HandshakeUse {
   /** The call, the member that is assigned or read, or the registration. */
@@ -13,8 +15,9 @@ export interface HandshakeUse {
    * - `capabilities`, `version`: the getters. `bridged`: the runtime's stand-ins for them.
    * - `untraced`: a getter on an object whose origin cannot be seen. `private`: the fields behind the getters.
    * - `initialized`: the hook, in either spelling. `initialize`: a handler of that request.
+   * - `tapped`: a test for that request among a transport's messages.
    */
-  kind: 'capabilities' | 'version' | 'bridged' | 'untraced' | 'private' | 'initialized' | 'initialize';
+  kind: 'capabilities' | 'version' | 'bridged' | 'untraced' | 'private' | 'initialized' | 'initialize' | 'tapped';
   /** What runs, for a hook or a handler. */
   bodies: Body[];
   servers: Server[];
@@ -35,28 +38,97 @@ export const handshakeUsesOf = derive((facts): HandshakeUse[] => {
     const kind = method === 'initialize' ? method : method === 'notifications/initialized' ? 'initialized' : undefined;
     return kind ? [{ node: site, kind, bodies, servers }] : [];
   });
-  const members = [...facts.flow.files].flatMap((file) => file.nodesOf('MemberExpression'));
-  return [...getters, ...handlers, ...members.flatMap((member) => useAt(facts, member) ?? [])]
+  const files = [...facts.flow.files];
+  const reads = files
+    .flatMap((file) => file.nodesOf('MemberExpression'))
+    .flatMap((each) => memberUse(facts, each) ?? []);
+  const keys = files
+    .filter(({ text }) => /oninitialized|getClient|_client/.test(text))
+    .flatMap((file) => [
+      ...file.nodesOf('Property'),
+      ...file.nodesOf('PropertyDefinition'),
+      ...file.nodesOf('MethodDefinition'),
+    ])
+    .flatMap((each) => keyUse(facts, each) ?? []);
+  return [...getters, ...handlers, ...reads, ...keys]
     .filter(({ node }) => !facts.isTest(node.file))
     .sort((a, b) => bySourceOrder(a.node, b.node));
 });
 
-function useAt(facts: Facts, node: Member): HandshakeUse | undefined {
+function memberUse(facts: Facts, node: Member): HandshakeUse | undefined {
   const name = keyOf(node);
-  if (name !== undefined && name !== 'oninitialized' && !PRIVATE.test(name) && !GETTER.test(name)) return undefined;
-  const isServer = facts.sdkValuesOf(node.object, /^Server\(\)$/).length > 0;
-  const isLost = !isServer && facts.valuesOf(node.object).every(({ kind }) => kind === 'unknown');
-  if (!isServer && !(isLost && name)) return undefined;
-  const servers = isServer ? serversAt(facts, node.object) : serversOf(facts);
+  if (name === undefined) return computedUse(facts, node);
+  if (name === 'onmessage') return tapOnHandshake(facts, node);
+  if (name !== 'oninitialized') return readOf(facts, node, node.object, name);
+  const servers = serversMeantBy(facts, node.object);
+  return servers && assignedTo(node) && hook(facts, node, assignedTo(node)!, servers);
+}
+
+function keyUse(
+  facts: Facts,
+  node: NodeOf<'Property' | 'PropertyDefinition' | 'MethodDefinition'>,
+): HandshakeUse | undefined {
+  const name = keyOf(node) ?? '';
+  if (node.parent.type === 'ObjectPattern') return readOf(facts, node, node.parent, name);
+  if (name !== 'oninitialized' || !node.value) return undefined;
+  // A subclass's own member, or an object that is assigned onto the server.
+  const { parent } = node.parent;
+  const servers = serversOf(facts).filter((server) => {
+    return (
+      server.site === parent || (parent.type === 'CallExpression' && serversCalledAt(facts, parent).includes(server))
+    );
+  });
+  return servers.length ? hook(facts, node.key, node.value, servers) : undefined;
+}
+
+function hook(facts: Facts, node: Node, value: Node, servers: Server[]): HandshakeUse {
+  return { node, kind: 'initialized', bodies: functionsAmong(facts.valuesOf(value)), servers };
+}
+
+function assignedTo(node: Node): Node | undefined {
   const { parent } = withWrappers(node);
-  if (name && GETTER.test(name)) {
-    return isLost && methodCall(parent) ? { node: parent, kind: 'untraced', bodies: [], servers } : undefined;
-  }
-  if (name && PRIVATE.test(name)) return { node, kind: 'private', bodies: [], servers };
-  if (!isWritten(node) || parent.type !== 'AssignmentExpression') return undefined;
-  // A computed name counts where the file spells out the event.
-  if (!name && !(/^`on|^['"]on['"]/.test(textOf(node.property)) && node.file.text.includes('initialized')))
-    return undefined;
-  const bodies = facts.valuesOf(parent.right).flatMap((value) => (value.kind === 'function' ? value.node : []));
-  return { node, kind: 'initialized', bodies, servers };
+  return isWritten(node) && parent.type === 'AssignmentExpression' ? parent.right : undefined;
+}
+
+/** An object that is neither the SDK's nor the project's own may be any server, as one from a container may. */
+function serversMeantBy(facts: Facts, object: Node): Server[] | undefined {
+  if (facts.sdkValuesOf(object, /^Server\(\)$/).length) return serversAt(facts, object);
+  const values = facts.valuesOf(object);
+  if (values.every(({ kind }) => kind === 'unknown')) return serversOf(facts);
+  const isLost = !facts.sdkValuesOf(object).length && values.some(({ kind }) => /^(unknown|external|data)$/.test(kind));
+  return isLost && serversOf(facts).length ? serversOf(facts) : undefined;
+}
+
+function readOf(facts: Facts, node: Node, object: Node, name: string): HandshakeUse | undefined {
+  if (!PRIVATE.test(name) && !GETTER.test(name)) return undefined;
+  const servers = serversMeantBy(facts, object);
+  if (PRIVATE.test(name)) return servers && { node, kind: 'private', bodies: [], servers };
+  const isTraced = facts.sdkValuesOf(node).length > 0 || functionsAmong(facts.valuesOf(node)).length > 0;
+  if (isTraced || isWritten(node) || withWrappers(node).parent.type === 'UnaryExpression') return undefined;
+  // An object that is known by its type alone lacks the method too.
+  const meant =
+    servers ?? (facts.valuesOf(node).length || facts.sdkValuesOf(object).length ? undefined : serversOf(facts));
+  return meant && { node: callOf(node) ?? node, kind: 'untraced', bodies: [], servers: meant };
+}
+
+/** A computed name counts where the file spells out what it may be. */
+function computedUse(facts: Facts, node: Member): HandshakeUse | undefined {
+  if (!facts.sdkValuesOf(node.object, /^Server\(\)$/).length) return undefined;
+  const servers = serversAt(facts, node.object);
+  const spells = (name: RegExp): boolean =>
+    node.file.nodesOf('Literal').some((each) => name.test(stringOf(each) ?? ''));
+  const value = assignedTo(node);
+  if (value) return spells(/^(on)?initialized$/) ? hook(facts, node, value, servers) : undefined;
+  return spells(GETTER) || spells(PRIVATE) ? { node, kind: 'untraced', bodies: [], servers } : undefined;
+}
+
+/** A listener on a stdio transport that picks `initialize` out of the messages. */
+function tapOnHandshake(facts: Facts, node: Member): HandshakeUse | undefined {
+  const value = assignedTo(node);
+  if (!value || !facts.sdkValuesOf(node.object, /^StdioServerTransport\(\)$/).length) return undefined;
+  const test = nodesReachedFrom(facts, functionsAmong(facts.valuesOf(value))).find((each) => {
+    const isName = each.type !== 'MemberExpression' && facts.constantsOf(each).includes('initialize');
+    return isName || facts.sdkValuesOf(each, /^(isInitializeRequest|InitializeRequestSchema)$/).length > 0;
+  });
+  return test && { node: test, kind: 'tapped', bodies: [], servers: serversOf(facts) };
 }

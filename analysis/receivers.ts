@@ -1,8 +1,9 @@
 // A helper of the runtime takes the server or the context first, so a call can only be replaced where that is at hand.
+import { firstEffectIn } from './effects/effects.js';
 import { derive, type Facts } from './facts.js';
 import { SERVER_OBJECT } from './servers.js';
 import type { Call, Invocation, Node } from './syntax/nodes.js';
-import { methodCall, unwrap } from './syntax/tree.js';
+import { methodCall, ownNodes, unwrap } from './syntax/tree.js';
 
 export type Receiver =
   /** `server.elicitInput(...)`, `ctx.mcpReq.elicitInput(...)`, `extra.sendRequest(...)`. */
@@ -18,6 +19,7 @@ export function receiverOf(facts: Facts, call: Invocation): Receiver | undefined
   const name = callee.path.split('.').at(-1)!;
   const method = methodCall(call);
   const object = method?.name === name ? method.object : undefined;
+  if (/^(call|apply)$/.test(method?.name ?? '')) return undefined;
   if (callee.path.startsWith('Context')) {
     const bare = object && unwrap(object);
     const context = callee.path.includes('mcpReq') ? bare?.type === 'MemberExpression' && bare.object : object;
@@ -25,10 +27,19 @@ export function receiverOf(facts: Facts, call: Invocation): Receiver | undefined
     return { kind: 'function', method: name === 'sendRequest' ? 'send' : name };
   }
   if (object && facts.sdkValuesOf(object, SERVER_OBJECT).length) {
-    return object.type === 'Super' ? undefined : { kind: 'object', node: object };
+    // `a?.b()` becomes `a ? helper(a) : undefined`, which works `a` out twice.
+    const runsTwice = isOptional(method!.member) && firstEffectIn(facts, ownNodes(object)) !== undefined;
+    return object.type === 'Super' || runsTwice ? undefined : { kind: 'object', node: object };
   }
   const binds = serverBindsOf(facts).filter((bind) => facts.sdkValuesOf(bind).some(({ path }) => path === callee.path));
   return binds.length ? { kind: 'bound', binds } : undefined;
+}
+
+/** Whether a `?.` on the way to the member may cut the call short. */
+export function isOptional(node: Node): boolean {
+  const bare = unwrap(node);
+  if (bare.type === 'CallExpression') return bare.optional || isOptional(bare.callee);
+  return bare.type === 'MemberExpression' && (bare.optional || isOptional(bare.object));
 }
 
 const serverBindsOf = derive((facts): Call[] =>

@@ -1,34 +1,27 @@
 // Whether a handler can run again from the top after each answer, and what has to change for that.
-import { changesWhileServing, propertyReadAt } from './effects/changing-state.js';
-import { conductAt, Run } from './effects/effects.js';
+import { isDecorated } from './effects/conduct.js';
+import { Run } from './effects/effects.js';
+import { changeAround } from './effects/mutation.js';
+import { hazardAt } from './effects/repetition.js';
 import type { Facts } from './facts.js';
-import { GLOBAL, isExternal, RUNTIME, SDK, type Value } from './flow/values.js';
 import { nodesIn } from './reach.js';
-import type { Frame } from './routes/frames.js';
-import { nodesBefore } from './routes/order.js';
-import { framesOf, type Hop } from './routes/routes.js';
+import { isStateMachine } from './routes/compiled.js';
+import { type Frame, isRuntimeCall } from './routes/frames.js';
+import { executed, type Part, repeatedParts } from './routes/repeated.js';
+import type { Hop } from './routes/routes.js';
 import type { Invocation, Node, NodeOf } from './syntax/nodes.js';
-import { bindingOf, isVariable } from './syntax/scope.js';
-import {
-  ancestors,
-  bodyOf,
-  callOf,
-  closest,
-  contains,
-  descendants,
-  isFunction,
-  ownNodes,
-  textOf,
-} from './syntax/tree.js';
+import { ancestors, bodyOf, contains, ownNodes, textOf } from './syntax/tree.js';
 
 export interface Obstacle {
   node: Node;
   /**
    * - `effect`: it changes something. `unseen`: it calls code that may. `unstable`: it may give another value next time.
-   * - `absorbs`: it could take the signal that ends a round for a failure. `cleanup`: a `finally` that would run each round.
-   * - `wrapped`: the handler is registered through code that may run something first.
+   * - `absorbs`: it could take the signal that ends a round for a failure. `cleanup`: it would run as each round ends.
+   * - `wrapped`: the handler is reached through code that may run something first.
+   * - `shared`: a held handler goes through the same function.
+   * - `early`: it runs before the handler, where `once` records nothing. `queued`: it may run another request's ask.
    */
-  kind: 'effect' | 'unseen' | 'unstable' | 'absorbs' | 'cleanup' | 'wrapped';
+  kind: 'effect' | 'unseen' | 'unstable' | 'absorbs' | 'cleanup' | 'wrapped' | 'shared' | 'early' | 'queued';
 }
 
 export interface Replay {
@@ -42,141 +35,72 @@ export interface Replay {
 
 /** @param schemas functions that the SDK runs before the handler, such as a schema's transforms */
 export function judgeReplay(facts: Facts, hops: Map<Frame, Hop[]>, schemas: Frame[]): Replay {
-  const all = [...hops.values()].flat();
-  const tries = all.flatMap(({ from, fate }) =>
-    fate.end === 'awaited' ? triesAround(fate.at).map((node) => ({ from, node })) : [],
-  );
-  const cleanups = tries.flatMap(({ from, node }) =>
-    node.finalizer ? [[from, ownNodes(node.finalizer)] as Part] : [],
+  const steps = [...hops.values()].flat();
+  const cleanups = steps.flatMap(({ from, site }) =>
+    finalizersAround(site).map((each): Part => [from, ownNodes(each)]),
   );
   const parsers = schemas.map((frame): Part => [frame, nodesIn(frame.body)]);
-  const onTheWay = new Set(all.map(({ site }) => site));
-  const run = new Run(
-    facts,
-    executed(facts, [...repeatedParts(hops), ...cleanups, ...parsers], hops),
-    all[0]!.from.body,
-  );
+  const nodes = executed(facts, [...repeatedParts(hops), ...cleanups, ...parsers], hops);
+  const run = new Run(facts, nodes, steps[0]!.from.body);
+  const inCleanup = new Set(executed(facts, cleanups, hops));
+  const inParser = new Set(executed(facts, parsers, hops));
+  const asks = new Set(steps.flatMap(({ site, ask }) => (ask ? site : [])));
 
-  const replay: Replay = { obstacles: [], reads: [], catches: [] };
-  for (const { fate } of all) if (fate.absorber) replay.obstacles.push({ node: fate.absorber, kind: 'absorbs' });
-  for (const node of run.nodes) {
-    const isAsk = onTheWay.has(node) && all.some(({ site, ask }) => ask && site === node);
-    const kind = isAsk ? undefined : obstacleAt(facts, run, node);
-    const isCleanup = cleanups.some(([, nodes]) => nodes.includes(node));
-    if (kind === 'read' && canBeRecorded(node) && !isCleanup) replay.reads.push(node as Invocation);
-    else if (kind) replay.obstacles.push({ node, kind: isCleanup ? 'cleanup' : kind === 'read' ? 'unstable' : kind });
+  const obstacles = obstaclesOnTheWay(steps, cleanups);
+  const reads: Invocation[] = [];
+  for (const node of nodes) {
+    if (node.type === 'VariableDeclaration' && node.kind.endsWith('using')) obstacles.push({ node, kind: 'cleanup' });
+    const hazard = asks.has(node) ? undefined : hazardAt(facts, run, node);
+    const phase = inParser.has(node) ? 'early' : inCleanup.has(node) ? 'cleanup' : undefined;
+    if (phase && (hazard || isRuntimeCall(facts, node, 'once')))
+      obstacles.push({ node: changeAround(node), kind: phase });
+    else if (hazard === 'read') reads.push(node as Invocation);
+    else if (hazard) obstacles.push({ node: changeAround(node), kind: hazard });
+  }
+
+  const catches: Replay['catches'] = [];
+  for (const clause of new Set(steps.flatMap(({ fate }) => (fate.end === 'awaited' ? catchesAround(fate.at) : [])))) {
+    if (clause.param && clause.param.type !== 'Identifier') obstacles.push({ node: clause.param, kind: 'absorbs' });
+    else if (!rethrowsSignal(facts, clause)) catches.push(clause);
+  }
+  // The first is the one that gets reported, and a certain effect says the most.
+  obstacles.sort((a, b) => Number(b.kind === 'effect') - Number(a.kind === 'effect'));
+  return { obstacles, reads, catches };
+}
+
+function obstaclesOnTheWay(steps: Hop[], cleanups: Part[]): Obstacle[] {
+  const obstacles: Obstacle[] = [];
+  for (const { from, site, fate } of steps) {
+    const { body } = from;
+    if (fate.absorber) obstacles.push({ node: fate.absorber, kind: 'absorbs' });
+    if (isStateMachine(body)) obstacles.push({ node: body.parent, kind: 'absorbs' });
+    if (isDecorated(body) && 'decorators' in body.parent)
+      obstacles.push({ node: body.parent.decorators![0]!, kind: 'wrapped' });
+    if (cleanups.some(([, nodes]) => nodes.includes(site))) obstacles.push({ node: site, kind: 'cleanup' });
   }
   for (const [, nodes] of cleanups) {
     const exit = nodes.find(({ type }) => /^(Return|Throw|Break|Continue)Statement$/.test(type));
-    if (exit) replay.obstacles.push({ node: exit, kind: 'absorbs' });
+    if (exit) obstacles.push({ node: exit, kind: 'absorbs' });
   }
-  for (const { handler } of new Set(tries.map(({ node }) => node))) {
-    if (handler?.param && handler.param.type !== 'Identifier')
-      replay.obstacles.push({ node: handler.param, kind: 'absorbs' });
-    else if (handler && !rethrowsSignal(facts, handler)) replay.catches.push(handler);
-  }
-  return replay;
-}
-
-type Part = [Frame, Node[]];
-
-/** In each function on the way, what may run before the handler's last ask. */
-function repeatedParts(hops: Map<Frame, Hop[]>): Part[] {
-  const parts = new Map<Frame, Node[]>();
-  const whole = new Set<Frame>();
-  for (const [frame, own] of hops) {
-    const before = new Set(own.flatMap(({ site, fate }) => nodesBefore(frame.body, site, fate.at)));
-    parts.set(frame, [...before]);
-    for (const { site, to, edge } of own) if (to && (before.has(site) || edge!.how === 'each')) whole.add(to);
-  }
-  for (const frame of whole) {
-    parts.set(frame, nodesIn(frame.body));
-    for (const { to } of hops.get(frame)!) if (to) whole.add(to);
-  }
-  return [...parts];
-}
-
-/** The parts, and the whole of every function that they call off the way. */
-function executed(facts: Facts, parts: Part[], hops: Map<Frame, Hop[]>): Node[] {
-  const seen = new Set(hops.keys());
-  const pending = [...parts];
-  for (const [frame, nodes] of pending) {
-    for (const node of nodes) {
-      for (const { edge, frame: callee } of framesOf(facts).enteredAt(frame, node)) {
-        if (seen.has(callee) || edge.via?.module === RUNTIME) continue;
-        seen.add(callee);
-        pending.push([callee, nodesIn(callee.body)]);
-      }
-    }
-  }
-  return [...new Set(pending.flatMap(([, nodes]) => nodes))];
-}
-
-function obstacleAt(facts: Facts, run: Run, node: Node): Obstacle['kind'] | 'read' | undefined {
-  if (run.changesShared(node)) return 'effect';
-  const conduct = conductAt(facts, node);
-  if (conduct === 'write' || conduct === 'setup') return 'effect';
-  if (conduct === 'unknown') return 'unseen';
-  const isOwn = (thing: Parameters<Run['made']>[0] | (Parameters<Run['declares']>[0] & object)): boolean =>
-    'identifier' in thing ? run.declares(thing) : run.made(thing);
-  const isUnstable =
-    conduct === 'read' || changesWhileServing(facts).areReadAt(node, isOwn) || readsLibraryState(facts, run, node);
-  if (!isUnstable || isOnlyLogged(facts, node)) return undefined;
-  return conduct === 'read' ? 'read' : 'unstable';
-}
-
-/** A library's object may change by itself, and each round is a request with an id of its own. */
-function readsLibraryState(facts: Facts, run: Run, node: Node): boolean {
-  const read = propertyReadAt(node);
-  if (!read || callOf(node) || node.parent.type === 'MemberExpression') return false;
-  if (node.parent.type === 'Property' && textOf(node.parent.key) === 'relatedRequestId') return false;
-  return facts.valuesOf(node).some((value: Value) => {
-    if (value.kind !== 'external') return false;
-    if (value.module === SDK) return /^Context\.(requestId|mcpReq\.id)$/.test(value.path);
-    const isInert = value.module === GLOBAL || value.module.startsWith('zod') || !value.owner;
-    return !isInert && value.site !== undefined && !run.made(value);
-  });
-}
-
-function isOnlyLogged(facts: Facts, node: Node): boolean {
-  const statement = closest(node, (each) => each.type === 'ExpressionStatement' || isFunction(each));
-  if (statement?.type !== 'ExpressionStatement') return false;
-  const { expression } = statement;
-  return conductAt(facts, expression.type === 'AwaitExpression' ? expression.argument : expression) === 'log';
-}
-
-/** Moving a call into an arrow function must neither strand an `await` nor lose what TypeScript has narrowed. */
-function canBeRecorded(call: Node): boolean {
-  const inside = descendants(call);
-  if (inside.some(({ type }) => type === 'AwaitExpression' || type === 'YieldExpression')) return false;
-  if (!call.file.isTypeScript) return true;
-  const earlier = nodesIn(bodyOf(call)).filter(({ end }) => end <= call.start);
-  const narrowed = new Set(earlier.filter(isTested).map(textOf));
-  return !inside.some((node) => {
-    const isConstant = node.type === 'Identifier' && (!isVariable(node) || bindingOf(node)?.kind === 'const');
-    return !isConstant && /^(Identifier|MemberExpression)$/.test(node.type) && narrowed.has(textOf(node));
-  });
-}
-
-function isTested({ parent }: Node): boolean {
-  return /^(IfStatement|(Unary|Binary|Logical|Conditional|Assignment|Chain)Expression|SwitchStatement)$/.test(
-    parent?.type,
-  );
+  return obstacles;
 }
 
 function triesAround(node: Node): NodeOf<'TryStatement'>[] {
   const body = bodyOf(node);
-  return ancestors(node).flatMap((each) => {
-    if (each.type !== 'TryStatement' || !contains(body, each) || (each.finalizer && contains(each.finalizer, node)))
-      return [];
-    return contains(each.block, node) ? each : [{ ...each, handler: null }];
-  });
+  return ancestors(node).flatMap((each) => (each.type === 'TryStatement' && contains(body, each) ? each : []));
 }
 
-export function rethrowsSignal(facts: Facts, { body, param }: NodeOf<'CatchClause'>): boolean {
+/** These run in every round, whether the ask is awaited or only returned. */
+function finalizersAround(node: Node): Node[] {
+  return triesAround(node).flatMap(({ finalizer }) => (finalizer && !contains(finalizer, node) ? finalizer : []));
+}
+
+function catchesAround(node: Node): NodeOf<'CatchClause'>[] {
+  return triesAround(node).flatMap(({ block, handler }) => (handler && contains(block, node) ? handler : []));
+}
+
+function rethrowsSignal(facts: Facts, { body, param }: NodeOf<'CatchClause'>): boolean {
   const [first] = body.body;
   if (first?.type === 'ThrowStatement') return param?.type === 'Identifier' && textOf(first.argument) === param.name;
-  const call = first?.type === 'ExpressionStatement' ? first.expression : undefined;
-  if (call?.type !== 'CallExpression') return false;
-  return facts.valuesOf(call.callee).some((value) => isExternal(value, RUNTIME, 'rethrowInputRequired'));
+  return first?.type === 'ExpressionStatement' && isRuntimeCall(facts, first.expression, 'rethrowInputRequired');
 }

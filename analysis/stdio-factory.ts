@@ -41,7 +41,7 @@ export function factoryShapeOf(facts: Facts, { site, calls }: StdioEntry): Facto
 
   const nodes = ownNodes(build);
   // A failure has to stop the process at start-up, and closing the probe's server must not run the real one's hook.
-  const isTimely = (node: Node): boolean => {
+  const mattersWhen = (node: Node): boolean => {
     const setsHook = node.type === 'MemberExpression' && isWritten(node) && facts.sdkValuesOf(node.object).length > 0;
     return (
       setsHook ||
@@ -50,6 +50,6 @@ export function factoryShapeOf(facts: Facts, { site, calls }: StdioEntry): Facto
       /^(parse|readFileSync)$/.test(methodCall(node)?.name ?? '')
     );
   };
-  if (firstEffectIn(facts, nodes) || withCallees(facts, nodes).some(isTimely)) return undefined;
+  if (firstEffectIn(facts, nodes) || withCallees(facts, nodes).some(mattersWhen)) return undefined;
   return { connect, build, declarations };
 }

@@ -1,13 +1,15 @@
 // Asks that no `tools/call`, `prompts/get` or `resources/read` is there to carry.
-import { askingVariantsOf } from './asking-handlers.js';
+import { asksOf } from './asks.js';
 import { derive, type Facts } from './facts.js';
+import { SDK } from './flow/values.js';
 import { handlersOf } from './handlers.js';
 import { handshakeUsesOf } from './handshake.js';
 import { CARRIES_INPUT } from './protocol.js';
-import { runsTarget } from './reach.js';
+import { callersOf, runsTarget } from './reach.js';
 import { askingBodiesOf, framesOf, hopsFrom, type Route, routesAlong } from './routes/routes.js';
-import type { Node } from './syntax/nodes.js';
-import { type Body, closest, isClass, nameOf } from './syntax/tree.js';
+import { askingVariantsOf } from './routes/variants.js';
+import { type Body, bodyOf, nameOf } from './syntax/tree.js';
+import { isUnused } from './unused.js';
 
 export interface StrayAsk extends Route {
   /**
@@ -23,51 +25,49 @@ export interface StrayAsk extends Route {
 
 export const strayAsksOf = derive((facts): StrayAsk[] => {
   const hooks = new Set(handshakeUsesOf(facts).flatMap(({ kind, bodies }) => (kind === 'initialized' ? bodies : [])));
-  const ofHandlers = askingVariantsOf(facts).flatMap(({ handler: { method }, frame, hops }) => {
-    return routesAlong(hops).flatMap((route): StrayAsk[] => {
-      const isCarried = CARRIES_INPUT.has(method);
-      if ((isCarried && !route.droppedAt) || hooks.has(frame.body)) return [];
-      const cause = isCarried
-        ? 'background'
-        : method === 'notifications/roots/list_changed'
-          ? 'roots-changed'
-          : 'request';
-      return [{ ...route, cause, method, start: frame.body }];
+  const ofHandlers = askingVariantsOf(facts)
+    .filter(({ frame }) => !hooks.has(frame.body))
+    .flatMap(({ handler: { method }, frame, hops }) => {
+      const cause = causeInHandler(method);
+      const routes = routesAlong(hops).filter(({ droppedAt }) => cause !== 'background' || droppedAt);
+      return routes.map((route): StrayAsk => ({ ...route, cause, method, start: frame.body }));
     });
-  });
-  const handled = new Set(handlersOf(facts).flatMap(({ bodies }) => bodies));
-  const ofOthers = [...askingBodiesOf(facts)].flatMap((start) => {
-    const isCalled = handled.has(start) || facts.flow.edgesTo(start).some((edge) => runsTarget(facts, edge));
-    if (!hooks.has(start) && (isCalled || isUnused(facts, start))) return [];
-    const cause = hooks.has(start) ? 'hook' : start.type === 'Program' ? 'start-up' : 'unseen';
-    return routesAlong(hopsFrom(facts, framesOf(facts).of(start))).map((route): StrayAsk => ({
-      ...route,
-      cause,
-      start,
-    }));
+  const ofOthers = otherStartsOf(facts, hooks).flatMap((start) => {
+    const method = methodServedBy(facts, start);
+    const cause = hooks.has(start) ? 'hook' : start.type === 'Program' ? 'start-up' : method ? 'request' : 'unseen';
+    const routes = routesAlong(hopsFrom(facts, framesOf(facts).of(start)));
+    return routes.map((route): StrayAsk => ({ ...route, cause, method, start }));
   });
   return [...ofHandlers, ...ofOthers].filter(({ ask }) => ask.form !== 'thrown');
 });
 
-/** A named function or method that nothing mentions. A library could still call an object's or a subclass's method. */
-function isUnused(facts: Facts, body: Body): boolean {
-  const name = body.type === 'Program' ? undefined : nameOf(body);
-  if (!name || body.parent.type === 'Property' || body.parent.type === 'ExportDefaultDeclaration') return false;
-  const owner = body.parent.type === 'MethodDefinition' ? closest(body, isClass) : undefined;
-  if (owner && (owner.superClass || ('decorators' in body.parent && body.parent.decorators.length))) return false;
-  const isUse = (node: Node): boolean => {
-    const isExport = node.parent.type === 'MemberExpression' && node.parent.parent.type === 'AssignmentExpression';
-    const isDeclaration = node.parent === body || node.parent === body.parent;
-    return (
-      !isDeclaration &&
-      !/Specifier$/.test(node.parent.type) &&
-      !(isExport && /^exports\./.test(node.file.text.slice(node.parent.start)))
-    );
-  };
-  if (
-    body.parent.type === 'AssignmentExpression' &&
-    !/exports\.\w+$/.test(body.file.text.slice(body.parent.start, body.parent.left.end))
-  )
-    return false;
-  return ![...facts.flow.files].some((file) => file.identifiersNamed(name).some(isUse));
+function causeInHandler(method: string | undefined): StrayAsk['cause'] {
+  if (CARRIES_INPUT.has(method)) return 'background';
+  return method === 'notifications/roots/list_changed' ? 'roots-changed' : 'request';
+}
+
+/** The functions that lead to an ask, and that neither a registration nor the project's own code runs. */
+function otherStartsOf(facts: Facts, hooks: Set<Body>): Body[] {
+  const handled = new Set(handlersOf(facts).flatMap(({ bodies }) => bodies));
+  const isCalled = (body: Body): boolean => facts.flow.edgesTo(body).some((edge) => runsTarget(facts, edge));
+  const isStart = (body: Body): boolean => hooks.has(body) || handled.has(body) || !isCalled(body);
+  const starts = [...askingBodiesOf(facts)].filter((body) => {
+    if (hooks.has(body) || methodServedBy(facts, body)) return true;
+    return !handled.has(body) && !isCalled(body) && !isUnused(facts, body);
+  });
+  // Functions that only call one another, as one that polls does, are still started by something.
+  const inCycles = asksOf(facts)
+    .map(({ site }) => bodyOf(site))
+    .filter((body) => ![...callersOf(facts, [body])].some(isStart));
+  return [...new Set([...starts, ...inCycles])];
+}
+
+/** For the callbacks that the SDK takes outside a registration's last argument. */
+function methodServedBy(facts: Facts, body: Body): string | undefined {
+  const paths = facts.flow.edgesTo(body).flatMap(({ via }) => (via?.module === SDK ? via.path : []));
+  if (paths.includes('ResourceTemplate')) return 'resources/list';
+  if (paths.some((path) => path.endsWith('fallbackRequestHandler'))) return 'methods that have no handler';
+  const completes =
+    paths.includes('completable') || (body.parent?.type === 'Property' && nameOf(body.parent.parent) === 'complete');
+  return completes ? 'completion/complete' : undefined;
 }

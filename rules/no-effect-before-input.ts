@@ -19,7 +19,7 @@ export const noEffectBeforeInput: Rule<Invocation> = {
           subject: node,
         })),
         ...replay.obstacles
-          .filter(({ kind }) => kind !== 'absorbs' && kind !== 'wrapped')
+          .filter(({ kind }) => !/^(absorbs|wrapped|queued)$/.test(kind))
           .map((obstacle) => ({
             node: obstacle.node,
             message: `${name} runs again after each answer, and ${reasonFor(obstacle)}.`,

@@ -1,5 +1,6 @@
 import { changesRegistrations, hasBridge, takesBridges } from '../analysis/bridges.js';
 import { firstEffectIn, withCallees } from '../analysis/effects/effects.js';
+import { changeAround } from '../analysis/effects/mutation.js';
 import { entriesServing } from '../analysis/entries.js';
 import type { Facts } from '../analysis/facts.js';
 import { type HandshakeUse, handshakeUsesOf } from '../analysis/handshake.js';
@@ -20,11 +21,18 @@ export const noHandshakeState: Rule<HandshakeUse> = {
     }),
 };
 
+const READ_IN_HOOK =
+  'Move this work to start-up, or to `oninitialized` or the handlers, and read the client there with getClientVersion().';
+
 type Verdict = Pick<Report, 'message' | 'remedy' | 'blocks'>;
 
 function reportOn(facts: Facts, use: HandshakeUse): Verdict | undefined {
   const { node, kind, bodies, servers } = use;
   const entries = entriesServing(facts, servers);
+  if (kind === 'tapped') {
+    const message = `${code(node)} watches the transport for initialize, which a 2026-07-28 client never sends.`;
+    return { message, remedy: READ_IN_HOOK, blocks: entries };
+  }
   if (kind !== 'initialized' && kind !== 'initialize') {
     const message = `${code(node)} holds what the handshake said, and 2026-07-28 has none, so a check of it would take the wrong branch.`;
     if (/^(capabilities|version)$/.test(kind) && receiverOf(facts, node as Invocation)) return { message };
@@ -37,12 +45,17 @@ function reportOn(facts: Facts, use: HandshakeUse): Verdict | undefined {
   const effect =
     firstEffectIn(facts, nodes) ?? withCallees(facts, nodes).find((each) => changesRegistrations(facts, each));
   const matters = effect !== undefined || !bodies.length;
-  const lost = effect ? `, so ${code(effect)} would not happen` : '';
+  const lost = effect ? `, so ${code(changeAround(effect))} would not happen` : '';
   if (kind === 'initialize') {
-    if (!matters) return undefined;
-    const remedy =
-      'Move this work to start-up, or to `oninitialized` and read the client there with getClientVersion().';
-    return { message: `A 2026-07-28 client never sends initialize${lost}.`, remedy, blocks: entries };
+    // An error turns a client away.
+    const refusal = withCallees(facts, nodes).find(({ type }) => type === 'ThrowStatement');
+    if (!matters && !refusal) return undefined;
+    const consequence = lost || (refusal ? `, so ${code(refusal)} would not turn it away` : '');
+    return {
+      message: `A 2026-07-28 client never sends initialize${consequence}.`,
+      remedy: READ_IN_HOOK,
+      blocks: entries,
+    };
   }
   const message = `This hook never runs for a 2026-07-28 client${lost}.`;
   const blocks = entries.filter((entry) => !takesBridges(facts, entry));

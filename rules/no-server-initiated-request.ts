@@ -1,4 +1,4 @@
-import { type AskingHandler, askingHandlersOf } from '../analysis/asking-handlers.js';
+import { type AskingHandler, askingHandlersOf, waitsForAnswers } from '../analysis/asking-handlers.js';
 import { type Ask, asksOf } from '../analysis/asks.js';
 import { isWrappedIn } from '../analysis/bridges.js';
 import { type Entry, entriesOf, entriesServing } from '../analysis/entries.js';
@@ -39,22 +39,22 @@ function reportOn(facts: Facts, options: Options, ask: Ask): Report<Ask> | undef
     );
     return {
       ...report,
-      message: `${report.message} The server that it goes through cannot be seen from here.`,
-      remedy: 'Call it directly on a server that is imported, passed in, or declared with its SDK type.',
+      message: `${report.message} ${form === 'untraced' ? 'The server that it goes through cannot be seen from here.' : 'It cannot be rewritten in this form.'}`,
+      remedy:
+        'Call it by its name on a variable that holds the server, imported, passed in or declared with its SDK type.',
       blocks: [...new Set([...entriesServing(facts, servers), ...(form === 'untraced' ? nearby : [])])],
     };
   }
   // An entry that already serves this ask had the user's word when it was migrated.
   const needsWord = ({ kind, serves }: Entry): boolean => kind === 'http' && !(isServed && serves !== 'legacy');
-  const isHeld = ({ obstacle, asks }: AskingHandler): boolean =>
-    !!obstacle && asks.some((each) => each.form !== 'thrown');
+  const isHeld = (handler: AskingHandler): boolean => handler.obstacle !== undefined && waitsForAnswers(handler);
   const held = options.singleProcess ? [] : handlers.filter(isHeld);
   const blocks = entriesServing(
     facts,
     held.flatMap(({ handler }) => handler.servers),
   ).filter(needsWord);
   if (!blocks.length) return isServed ? undefined : report;
-  const [first] = held as [AskingHandler];
+  const first = held[0]!;
   const obstacle = first.obstacle!;
   return {
     ...report,

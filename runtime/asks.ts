@@ -31,14 +31,15 @@ import type {
   StandardSchemaV1,
 } from '@modelcontextprotocol/server';
 import { clientCapabilities } from './client-info.js';
-import { isModern, lowLevel, scopeOf } from './context.js';
-import type { Question, ServerWith } from './context.js';
+import { carrierOf, isModern, lowLevel } from './context.js';
+import type { ArgumentsOf, Having, Question, ResultOf, ServerWith } from './context.js';
 
 type McpReq = ServerContext['mcpReq'];
 type ContextWith<Method extends keyof McpReq> = { mcpReq: Pick<McpReq, Method> };
 type ElicitParams = ElicitRequestFormParams | ElicitRequestURLParams;
 type Sampler = ServerWith<'createMessage'> | ContextWith<'requestSampling'>;
 type Requester = ServerWith<'request'> | ContextWith<'send'>;
+type Arguments = [Question['params'], RequestOptions?];
 
 interface Ask {
   key: string;
@@ -54,13 +55,20 @@ const SAMPLE = 'sampling/createMessage';
 const ROOTS = 'roots/list';
 
 /** `elicitInput()` for clients of either era. `key` names the question on the wire. */
+export function elicit<Via extends Having<'elicitInput'>>(
+  via: Via,
+  key: string,
+  ...args: ArgumentsOf<Via['elicitInput']>
+): ResultOf<Via['elicitInput']>;
 export function elicit(
   via: ServerWith<'elicitInput'> | ContextWith<'elicitInput'>,
   key: string,
-  ...args: [params: ElicitParams, options?: RequestOptions | undefined]
-): Promise<ElicitResult> {
-  const [params, options] = args;
-  const question = { method: ELICIT, params: { ...params, mode: params?.mode ?? 'form' } };
+  params: ElicitParams,
+  options?: RequestOptions,
+): Promise<ElicitResult>;
+export function elicit(via: object, key: string, ...args: unknown[]): unknown {
+  const [params, options] = args as Arguments;
+  const question = { method: ELICIT, params: { ...params, mode: params?.['mode'] ?? 'form' } };
   return ask(via, 'elicitInput', args, { key, question, options });
 }
 
@@ -77,29 +85,37 @@ export function sample(
   params: CreateMessageRequestParamsWithTools,
   options?: RequestOptions,
 ): Promise<CreateMessageResultWithTools>;
+export function sample<Via extends Having<'createMessage'>>(
+  via: Via,
+  key: string,
+  ...args: ArgumentsOf<Via['createMessage']>
+): ResultOf<Via['createMessage']>;
 export function sample(
   via: Sampler,
   key: string,
   params: CreateMessageRequest['params'],
   options?: RequestOptions,
 ): Promise<CreateMessageResult | CreateMessageResultWithTools>;
-export function sample(
-  via: Sampler,
-  key: string,
-  ...args: [params: CreateMessageRequest['params'], options?: RequestOptions | undefined]
-): Promise<unknown> {
-  const [params, options] = args;
+export function sample(via: object, key: string, ...args: unknown[]): unknown {
+  const [params, options] = args as Arguments;
   const method = 'mcpReq' in via ? 'requestSampling' : 'createMessage';
   return ask(via, method, args, { key, question: { method: SAMPLE, params }, options });
 }
 
 /** `listRoots()` for clients of either era. */
+export function requestRoots<Via extends Having<'listRoots'>>(
+  via: Via,
+  key: string,
+  ...args: ArgumentsOf<Via['listRoots']>
+): ResultOf<Via['listRoots']>;
 export function requestRoots(
   via: ServerWith<'listRoots'> | ContextWith<'send'>,
   key: string,
-  ...args: [params?: ListRootsRequest['params'] | undefined, options?: RequestOptions | undefined]
-): Promise<ListRootsResult> {
-  const [params, options] = args;
+  params?: ListRootsRequest['params'],
+  options?: RequestOptions,
+): Promise<ListRootsResult>;
+export function requestRoots(via: object, key: string, ...args: unknown[]): unknown {
+  const [params, options] = args as Arguments;
   const question = { method: ROOTS, ...(params && { params }) };
   if ('mcpReq' in via) return ask(via, 'send', [question, ...args.slice(1)], { key, question, options });
   return ask(via, 'listRoots', args, { key, question, options });
@@ -119,10 +135,15 @@ export function requestInput<Schema extends StandardSchemaV1>(
   resultSchema: Schema,
   options?: RequestOptions,
 ): Promise<StandardSchemaV1.InferOutput<Schema>>;
-export function requestInput(via: Requester, key: string, ...args: [Question, unknown?, unknown?]): Promise<unknown> {
-  const [question, second, third] = args;
+export function requestInput<Via extends Having<'request'>>(
+  via: Via,
+  key: string,
+  ...args: ArgumentsOf<Via['request']>
+): ResultOf<Via['request']>;
+export function requestInput(via: object, key: string, ...args: unknown[]): unknown {
+  const [question, second, third] = args as [Question, unknown?, unknown?];
   const method = 'mcpReq' in via ? 'send' : 'request';
-  if (![ELICIT, SAMPLE, ROOTS].includes(question.method)) return callSdk(via, method, args) as Promise<unknown>;
+  if (![ELICIT, SAMPLE, ROOTS].includes(question.method)) return callSdk(via, method, args);
   const schema = second && '~standard' in Object(second) ? (second as StandardSchemaV1) : undefined;
   const options = (schema ? third : second) as RequestOptions | undefined;
   return ask(via, method, args, { key, question, options, schema, raw: true });
@@ -146,7 +167,7 @@ function callSdk(via: object, method: string, args: unknown[]): unknown {
   return Reflect.apply(Reflect.get(receiver, method) as () => unknown, receiver, args);
 }
 
-function ask<Answer>(via: object, method: string, args: unknown[], modern: Ask): Promise<Answer> {
+function ask(via: object, method: string, args: unknown[], modern: Ask): Promise<unknown> {
   const answer: Promise<unknown> = new Promise((resolve) => resolve(callSdk(via, method, args))).catch(
     (error: unknown) => {
       // The SDK refuses before it sends anything, which tells the era of whatever stands behind `via`.
@@ -156,11 +177,11 @@ function ask<Answer>(via: object, method: string, args: unknown[], modern: Ask):
       return askInRound(receiverOf(via), modern);
     },
   );
-  return answer as Promise<Answer>;
+  return answer;
 }
 
 async function askInRound(receiver: object, { key, question, options, raw, schema }: Ask): Promise<unknown> {
-  const scope = scopeOf(receiver);
+  const scope = carrierOf(receiver);
   if (!scope?.ask) {
     await setImmediate();
     return unanswered(key, question, 'no request that can carry a question is in progress');

@@ -2,7 +2,7 @@
 import { CLIENT_CAPABILITIES_META_KEY, CLIENT_INFO_META_KEY } from '@modelcontextprotocol/server';
 import type { ClientCapabilities, Implementation, Server } from '@modelcontextprotocol/server';
 import { envelopes, isModern, lowLevel, scopeOf } from './context.js';
-import type { ServerWith } from './context.js';
+import type { Having, ResultOf, ServerWith } from './context.js';
 
 function declared<Value>(server: Server, key: string): Value | undefined {
   const scope = scopeOf(server);
@@ -12,6 +12,10 @@ function declared<Value>(server: Server, key: string): Value | undefined {
 }
 
 /** `getClientCapabilities()` for clients of either era. */
+export function clientCapabilities<Via extends Having<'getClientCapabilities'>>(
+  via: Via,
+): ResultOf<Via['getClientCapabilities']>;
+export function clientCapabilities(via: ServerWith<'getClientCapabilities'>): ClientCapabilities | undefined;
 export function clientCapabilities(via: ServerWith<'getClientCapabilities'>): ClientCapabilities | undefined {
   const server = lowLevel(via);
   if (!isModern(server)) return server.getClientCapabilities();
@@ -24,6 +28,8 @@ export function clientCapabilities(via: ServerWith<'getClientCapabilities'>): Cl
 }
 
 /** `getClientVersion()` for clients of either era. */
+export function clientVersion<Via extends Having<'getClientVersion'>>(via: Via): ResultOf<Via['getClientVersion']>;
+export function clientVersion(via: ServerWith<'getClientVersion'>): Implementation | undefined;
 export function clientVersion(via: ServerWith<'getClientVersion'>): Implementation | undefined {
   const server = lowLevel(via);
   const info = isModern(server) ? declared<Implementation>(server, CLIENT_INFO_META_KEY) : undefined;

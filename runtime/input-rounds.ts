@@ -9,7 +9,8 @@ import type {
   Server,
   ServerContext,
 } from '@modelcontextprotocol/server';
-import { lowLevel, SCOPE, scopes } from './context.js';
+import type { Outcome } from './call.js';
+import { callsInProgress, lowLevel, SCOPE, scopes } from './context.js';
 import type { Owner } from './context.js';
 import { answerTo, Exchange, InputRequired } from './exchange.js';
 import type { Replay, State } from './exchange.js';
@@ -40,6 +41,7 @@ export function withInputRounds<Wrapped extends McpServer | Server>(
   // A weak key should stop the server now, not at its first question.
   if (!isKeyChecked) configuredKeys();
   isKeyChecked = true;
+  if (!callsInProgress.has(server)) callsInProgress.set(server, new Set());
   askForLinksInstead(server);
   routingOf(server).serve = (request, ctx, next) => {
     const state = ctx.mcpReq.requestState();
@@ -80,10 +82,12 @@ function start(
   (exchange.ctx.mcpReq as Owner)[SCOPE] = exchange;
   const response = exchange.call.open(ctx);
   const outcome = runInScope(exchange, request, next);
-  outcome.then(
-    (result) => exchange.finish(result),
-    () => exchange.finish(outcome),
-  );
+  const calls = ctx.http ? undefined : callsInProgress.get(server)?.add(exchange);
+  const finish = (result: Outcome): void => {
+    calls?.delete(exchange);
+    exchange.finish(result);
+  };
+  outcome.then(finish, () => finish(outcome));
   return response;
 }
 

@@ -1,9 +1,9 @@
 // Values that a replayed handler must see again in every round.
 import { Buffer } from 'node:buffer';
-import { isDeepStrictEqual } from 'node:util';
 import { scopes } from './context.js';
 import { Exchange, InputRequired } from './exchange.js';
 import type { Journal } from './journal.js';
+import { decode, responseToJson, toJson } from './recorded.js';
 
 /** With its encoding, this fits the 100 kB that body parsers allow by default. */
 const MAX_RECORDED_BYTES = 48_000;
@@ -41,23 +41,31 @@ function record<Value>(journal: Journal, id: string, compute: () => Value): Valu
   try {
     result = journal.recording(compute);
   } catch (error) {
-    write(journal, id, 'sync', 'error', error);
+    write(journal, id, 'sync', 'error', toJson(error));
     throw error;
   }
   if (!(result instanceof Promise)) {
-    write(journal, id, 'sync', 'value', result);
+    write(journal, id, 'sync', 'value', toJson(result));
     return result;
   }
   const written = result.then(
-    (value: unknown) => write(journal, id, 'async', 'value', value),
-    (error: unknown) => write(journal, id, 'async', 'error', error),
+    async (value: unknown) => {
+      const json = value instanceof Response ? await responseToJson(value, MAX_RECORDED_BYTES) : toJson(value);
+      write(journal, id, 'async', 'value', json);
+    },
+    (error: unknown) => write(journal, id, 'async', 'error', toJson(error)),
   );
   return journal.track(written.then(() => journal.turnOf(id))).then(() => result) as Value;
 }
 
-function write(journal: Journal, id: string, timing: Recorded[0], outcome: Recorded[1], value: unknown): void {
+function write(
+  journal: Journal,
+  id: string,
+  timing: Recorded[0],
+  outcome: Recorded[1],
+  json: string | undefined,
+): void {
   if (journal.obstacle) return;
-  const json = toJson(value);
   const bytes = (recordedBytes.get(journal) ?? sizeOf(journal)) + Buffer.byteLength(`${id}${json}`) + ENTRY_BYTES;
   recordedBytes.set(journal, bytes);
   if (json === undefined) journal.obstacle = `the ${outcome} of once ${id} is not plain data`;
@@ -68,39 +76,4 @@ function write(journal: Journal, id: string, timing: Recorded[0], outcome: Recor
 /** What earlier rounds recorded. Answers, which are never arrays, do not count. */
 function sizeOf(journal: Journal): number {
   return Buffer.byteLength(JSON.stringify([...journal.entries].filter(([, entry]) => Array.isArray(entry))));
-}
-
-/** Undefined for a value that would not come back the same, such as a class instance or a cycle. */
-function toJson(value: unknown): string | undefined {
-  try {
-    const json = JSON.stringify(encode(value));
-    return isDeepStrictEqual(decode(JSON.parse(json)), value) ? json : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function mapFields(object: object, map: (field: unknown) => unknown): object {
-  return Object.fromEntries(Object.entries(object).map(([name, field]) => [name, map(field)]));
-}
-
-/** JSON in which every array starts with the name of a type. */
-function encode(value: unknown): unknown {
-  if (value === undefined) return ['undefined'];
-  if (typeof value === 'bigint') return ['bigint', String(value)];
-  if (value instanceof Date) return ['date', value.toISOString()];
-  if (Buffer.isBuffer(value)) return ['buffer', value.toString('base64')];
-  if (value instanceof Error) return ['error', value.message, mapFields(value, encode)];
-  if (Array.isArray(value)) return ['array', ...value.map(encode)];
-  return typeof value === 'object' && value !== null ? mapFields(value, encode) : value;
-}
-
-function decode(value: unknown): unknown {
-  if (!Array.isArray(value)) return typeof value === 'object' && value !== null ? mapFields(value, decode) : value;
-  const [type, text, fields] = value as [string, string, object];
-  if (type === 'bigint') return BigInt(text);
-  if (type === 'date') return new Date(text);
-  if (type === 'buffer') return Buffer.from(text, 'base64');
-  if (type === 'error') return Object.assign(new Error(text), decode(fields));
-  return type === 'array' ? value.slice(1).map(decode) : undefined;
 }

@@ -1,7 +1,7 @@
 // Serves clients of both eras from one server that is already built.
 import { CLIENT_CAPABILITIES_META_KEY, Server } from '@modelcontextprotocol/server';
 import type { Implementation, JSONRPCMessage, McpServer, Transport } from '@modelcontextprotocol/server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { envelopes, lowLevel } from './context.js';
 
 type Write = (message: JSONRPCMessage) => Promise<void>;
@@ -21,6 +21,8 @@ export interface ConnectStdioOptions {
   /** 'reject' serves 2026-07-28 alone. */
   legacy?: 'serve' | 'reject';
   bridges?: Bridge[];
+  /** For code that chooses among transports: any but stdio is connected as it is. */
+  mayBeOther?: boolean;
 }
 
 /** `server.connect(transport)` for clients of either era. */
@@ -29,6 +31,7 @@ export function connectStdio(
   transport: Transport,
   options: ConnectStdioOptions = {},
 ): Promise<void> {
+  if (options.mayBeOther && !(transport instanceof StdioServerTransport)) return server.connect(transport);
   const { start } = transport;
   // `connect` sets its callbacks and then starts the transport, which is the moment to step in between.
   transport.start = () => {

@@ -1,78 +1,95 @@
-// Which state changes while a server is serving. What is only set during start-up is the same in every round.
-import { derive, type Facts } from '../facts.js';
+import type { Facts } from '../facts.js';
 import { SDK, type Value } from '../flow/values.js';
-import { handlersOf } from '../handlers.js';
-import { callersOf, nodesReachedFrom, runsTarget } from '../reach.js';
-import { serversOf } from '../servers.js';
-import type { FunctionNode, Node } from '../syntax/nodes.js';
+import type { Identifier, Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';
-import { type Body, bodyOf, isFunction, keyOf, methodCall, withWrappers } from '../syntax/tree.js';
-import { isInitialisation, mutationAt, originOf, rootOf, withContents } from './mutation.js';
+import { holdersOf } from './holders.js';
+import {
+  isInitialisation,
+  isOpaque,
+  isReadWhole,
+  mutationAt,
+  originOf,
+  propertyReadAt,
+  withContents,
+} from './mutation.js';
+import { exportedAs, importedBy } from './stores.js';
+
+/** What a reader has made for itself, and no one else can change. */
+export interface Owner {
+  declares(binding: Binding): boolean;
+  made(value: Value): boolean;
+}
 
 /** The variables and properties that some code changes. */
 export class Changes {
-  private readonly bindings = new Set<Binding>();
-  /** Exported variables, which other files know under bindings of their own. */
-  private readonly exported = new Set<string>();
+  private readonly assigned = new Set<Binding>();
+  /** Variables whose plain data is changed in place. */
+  private readonly holders = new Set<Binding>();
   private readonly properties = new Map<Value, Set<string | undefined>>();
+  /** Properties whose plain data is changed in place. */
+  private readonly holdingProperties = new Map<Value, Set<string | undefined>>();
 
   constructor(private readonly facts: Facts) {}
 
   /** @param isOwn says which declarations and allocations do not count */
   add(nodes: Node[], isOwn: (origin: Node) => boolean = () => false): this {
+    const note = (table: Changes['properties'], owner: Value, name: string | undefined): void => {
+      const origin = originOf(owner);
+      if (origin && isOwn(origin)) return;
+      const isCollection = owner.kind === 'list' || owner.kind === 'map';
+      table.set(owner, (table.get(owner) ?? new Set<string | undefined>()).add(isCollection ? undefined : name));
+    };
     for (const node of nodes) {
       const mutation = mutationAt(this.facts, node);
       if (!mutation || isInitialisation(mutation) || this.storesSdkObject(node)) continue;
-      const root = mutation.target && rootOf(mutation.target);
-      // Plain data has no identity, so a change to it is charged to the variable that holds it.
-      const holder = root?.type === 'Identifier' && mutation.values.some(isOpaque) ? bindingOf(root) : undefined;
-      const binding = mutation.binding ?? holder;
-      if (binding && !isOwn(binding.identifier)) {
-        this.bindings.add(binding);
-        if (binding.scope.type === 'Program') this.exported.add(binding.name);
-      }
-      for (const value of mutation.values) {
-        const origin = originOf(value);
-        if (!isOpaque(value) && !(origin && isOwn(origin))) this.change(value, mutation.name);
-      }
-      if (!holder && mutation.values.some(isOpaque)) this.changeHolder(mutation.target!);
+      const { binding, target, values, name } = mutation;
+      if (binding && !isOwn(binding.identifier)) this.assigned.add(binding);
+      for (const value of values) if (!isOpaque(value)) note(this.properties, value, name);
+      if (!target || !values.some(isOpaque)) continue;
+      const { bindings, properties } = holdersOf(this.facts, target);
+      for (const holder of bindings) if (!isOwn(holder.identifier)) this.holders.add(holder);
+      for (const [owner, key] of properties) note(this.holdingProperties, owner, key);
     }
     return this;
   }
 
-  /** Whether the node reads something that is changed. `isOwn` names what the reader has made for itself. */
-  areReadAt(node: Node, isOwn: (thing: Value | Binding) => boolean): boolean {
-    const isChanged = (value: Value, name: string | undefined): boolean => {
-      const names = this.properties.get(value);
-      return !!names && !isOwn(value) && (name === undefined || names.has(name) || names.has(undefined));
-    };
-    if (node.type === 'Identifier' && isVariable(node)) {
-      const binding = bindingOf(node);
-      if (binding && !isOwn(binding) && this.isChangedVariable(binding)) return true;
-    }
+  /** Whether the node reads something that is changed. */
+  areReadAt(node: Node, reader: Owner): boolean {
+    const { facts } = this;
+    const isChanged = (owner: Value, name: string | undefined): boolean =>
+      [this.properties, this.holdingProperties].some((table) => has(table, owner, name)) && !reader.made(owner);
+    if (node.type === 'Identifier' && isVariable(node) && this.isChangedVariable(node, reader)) return true;
     const read = propertyReadAt(node);
-    if (read && this.facts.valuesOf(read.object).some((value) => isChanged(value, read.name))) return true;
-    if (!this.isReadWhole(node)) return false;
-    return [...withContents(this.facts.valuesOf(node))].some((value) => isChanged(value, undefined));
+    const owners = read ? facts.valuesOf(read.object) : [];
+    if (owners.some((owner) => isChanged(owner, read!.name))) return true;
+    const isModule = owners.some((owner) => owner.kind === 'object' && owner.node.type === 'Program');
+    if (isModule && read!.name && exportedAs(facts, read!.name).some((each) => this.isAssigned(each))) return true;
+    if (owners.some((owner) => !isOpaque(owner) && !reader.made(owner)) && this.isChangedData(node, reader))
+      return true;
+    return (
+      isReadWhole(facts, node) && [...withContents(facts.valuesOf(node))].some((each) => isChanged(each, undefined))
+    );
   }
 
-  private change(value: Value, name: string | undefined): void {
-    this.properties.set(value, (this.properties.get(value) ?? new Set<string | undefined>()).add(name));
+  private isChangedVariable(node: Identifier, reader: Owner): boolean {
+    const binding = bindingOf(node);
+    if (!binding || reader.declares(binding)) return false;
+    const variables = [node, ...importedBy(this.facts, binding.declaration)];
+    return variables.some((each) => this.isAssigned(each)) || this.isChangedData(node, reader);
   }
 
-  /** For `this.settings.limit = 1`, where `settings` is plain data. */
-  private changeHolder(target: Node): void {
-    const read = propertyReadAt(target);
-    if (!read) return;
-    const owners = this.facts.valuesOf(read.object);
-    for (const owner of owners) if (!isOpaque(owner)) this.change(owner, read.name);
-    if (owners.some(isOpaque)) this.changeHolder(read.object);
+  private isAssigned(node: Node): boolean {
+    return node.type === 'Identifier' && this.assigned.has(bindingOf(node)!);
   }
 
-  private isChangedVariable(binding: Binding): boolean {
-    const { declaration } = binding;
-    const imported = declaration.type === 'ImportSpecifier' && keyOf({ key: declaration.imported, computed: false });
-    return this.bindings.has(binding) || (!!imported && this.exported.has(imported));
+  private isChangedData(node: Node, reader: Owner): boolean {
+    if (!this.holders.size && !this.holdingProperties.size) return false;
+    if (node.type === 'Property' || !this.facts.valuesOf(node).some(isOpaque)) return false;
+    const { bindings, properties } = holdersOf(this.facts, node);
+    return (
+      [...bindings].some((each) => this.holders.has(each) && !reader.declares(each)) ||
+      properties.some(([owner, name]) => has(this.holdingProperties, owner, name) && !reader.made(owner))
+    );
   }
 
   /** Keeping a server in a variable does not make the handlers' data change. */
@@ -85,61 +102,10 @@ export class Changes {
       stored.every((value) => value.kind === 'external' && value.module === SDK && value.path.endsWith('()'))
     );
   }
-
-  /** Spread, looped over, or handed to code that the analysis does not follow. */
-  private isReadWhole(node: Node): boolean {
-    const { parent } = withWrappers(node);
-    if (parent?.type === 'CallExpression' || parent?.type === 'NewExpression') {
-      const isFollowed = this.facts.flow.edgesFrom(parent).some(({ how }) => how === 'call');
-      return !isFollowed && withWrappers(node) !== parent.callee && !this.facts.sdkValuesOf(node).length;
-    }
-    if (parent?.type === 'MemberExpression' && methodCall(parent.parent)) {
-      return (
-        this.facts.valuesOf(node).some(({ kind }) => kind === 'list') &&
-        /^(join|toString|flat)$/.test(keyOf(parent) ?? '')
-      );
-    }
-    if (parent?.type === 'BinaryExpression') return parent.operator === 'in';
-    return (
-      /^(SpreadElement|ForOfStatement|ForInStatement|TemplateLiteral)$/.test(parent?.type) || isArrayDestructured(node)
-    );
-  }
 }
 
-const isOpaque = ({ kind }: Value): boolean => kind === 'data' || kind === 'unknown' || kind === 'constant';
-
-function isArrayDestructured({ parent }: Node): boolean {
-  return parent?.type === 'VariableDeclarator' && parent.id.type === 'ArrayPattern';
+/** An undefined name stands for every property. */
+function has(table: Map<Value, Set<string | undefined>>, owner: Value, name: string | undefined): boolean {
+  const names = table.get(owner);
+  return !!names && (name === undefined || names.has(name) || names.has(undefined));
 }
-
-export function propertyReadAt(node: Node): { object: Node; name: string | undefined } | undefined {
-  if (node.type === 'MemberExpression') return { object: node.object, name: keyOf(node) };
-  const inPattern = node.parent?.type === 'ObjectPattern';
-  return inPattern ? { object: node.parent, name: node.type === 'Property' ? keyOf(node) : undefined } : undefined;
-}
-
-export const changesWhileServing = derive((facts): Changes => {
-  const { flow } = facts;
-  const functions = [...flow.files].flatMap((file) => file.nodes.filter(isFunction));
-  const isCalledFromOutside = (node: FunctionNode): boolean => {
-    const edges = flow.edgesTo(node);
-    return !edges.length || edges.some((edge) => edge.how === 'library' && runsTarget(facts, edge));
-  };
-  const builders = callersOf(
-    facts,
-    serversOf(facts).map(({ site }) => bodyOf(site)),
-  );
-  const callbacks: Body[] = functions.filter(isCalledFromOutside);
-  const serving = [
-    ...handlersOf(facts).flatMap(({ bodies }) => bodies),
-    ...callbacks.filter((body) => !builders.has(body)),
-  ];
-  const changes = new Changes(facts).add(nodesReachedFrom(facts, serving));
-  // A callback that builds a server, such as a route, is that server's start-up as far as its own objects go.
-  for (const builder of callbacks.filter((body) => builders.has(body))) {
-    const nodes = nodesReachedFrom(facts, [builder]);
-    const own = new Set(nodes);
-    changes.add(nodes, (origin) => own.has(origin));
-  }
-  return changes;
-});

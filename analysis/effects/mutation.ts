@@ -1,8 +1,8 @@
 import type { Facts } from '../facts.js';
-import type { Value } from '../flow/values.js';
+import { GLOBAL, type Value } from '../flow/values.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf } from '../syntax/scope.js';
-import { closest, isFunction, isWritten, keyOf, methodCall, textOf, unwrap } from '../syntax/tree.js';
+import { closest, isFunction, isWritten, keyOf, methodCall, unwrap, withWrappers } from '../syntax/tree.js';
 
 export interface Mutation {
   node: Node;
@@ -17,7 +17,11 @@ export interface Mutation {
 }
 
 const MUTATORS = /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|set|add|delete|clear)$/;
-const MUTATES_ARGUMENT = /^(Object\.(assign|definePropert(y|ies)|setPrototypeOf)|Reflect\.(set|deleteProperty))$/;
+/** Those of dates, URLs and headers. */
+const GLOBAL_MUTATORS = /^(append|set(UTC)?(Time|FullYear|Month|Date|Hours|Minutes|Seconds|Milliseconds))$/;
+const MUTATES_ARGUMENT =
+  /^(Object\.(assign|definePropert(y|ies)|setPrototypeOf)|Reflect\.(set|(delete|define)Property))$/;
+const LODASH_MUTATES = /\b(merge|assign|extend|set|unset|update|defaults|pull|remove)\w*\W*$/;
 
 /** What a node changes by itself, without following calls. Declaring a variable is no change. */
 export function mutationAt(facts: Facts, node: Node): Mutation | undefined {
@@ -28,15 +32,67 @@ export function mutationAt(facts: Facts, node: Node): Mutation | undefined {
     return binding?.identifier === node ? undefined : { node, binding, values: [] };
   }
   if (node.type === 'MemberExpression') return isWritten(node) ? of(node.object, keyOf(node)) : undefined;
+  if (node.type !== 'CallExpression') return undefined;
+  const [first] = node.arguments;
+  if (first && facts.valuesOf(node.callee).some(mutatesArgument)) return of(first);
   const method = methodCall(node);
   if (!method) return undefined;
-  const [first] = method.call.arguments;
-  if (first && unwrap(method.object).type === 'Identifier' && MUTATES_ARGUMENT.test(textOf(method.member)))
-    return of(first);
-  if (!MUTATORS.test(method.name)) return undefined;
+  const receivers = facts.valuesOf(method.object);
   // The project's own method of that name is followed like any other call.
-  const values = facts.valuesOf(method.object).filter(({ kind }) => !/^(object|class|function)$/.test(kind));
+  const values = MUTATORS.test(method.name)
+    ? receivers.filter(({ kind }) => !/^(object|class|function)$/.test(kind))
+    : receivers.filter((value) => GLOBAL_MUTATORS.test(method.name) && isBuiltIn(value));
   return values.length ? { node, target: method.object, values } : undefined;
+}
+
+function mutatesArgument(callee: Value): boolean {
+  if (callee.kind !== 'external') return false;
+  const { module, path } = callee;
+  if (module === GLOBAL) return MUTATES_ARGUMENT.test(path);
+  return module.startsWith('lodash') && LODASH_MUTATES.test(path || module);
+}
+
+function isBuiltIn(value: Value): boolean {
+  return value.kind === 'data' || (value.kind === 'external' && value.module === GLOBAL);
+}
+
+/** The whole of `count++` or `a.b = c`, given what is written. */
+export function changeAround(node: Node): Node {
+  const outer = withWrappers(node);
+  const isTarget = node.type !== 'CallExpression' && isWritten(node);
+  return isTarget && /^(Assignment|Update|Unary)Expression$/.test(outer.parent.type) ? outer.parent : node;
+}
+
+/** A value that stands for many: the flow cannot tell one piece of plain data from another. */
+export function isOpaque({ kind }: Value): boolean {
+  return kind === 'data' || kind === 'unknown' || kind === 'constant';
+}
+
+export function propertyReadAt(node: Node): { object: Node; name: string | undefined } | undefined {
+  if (node.type === 'MemberExpression') return { object: node.object, name: keyOf(node) };
+  const inPattern = node.parent?.type === 'ObjectPattern';
+  return inPattern ? { object: node.parent, name: node.type === 'Property' ? keyOf(node) : undefined } : undefined;
+}
+
+/** Spread, looped over, turned into text, or handed to code that the analysis does not follow. */
+export function isReadWhole(facts: Facts, node: Node): boolean {
+  if (node.type === 'Program') return false;
+  const outer = withWrappers(node);
+  const { parent } = outer;
+  switch (parent.type) {
+    case 'CallExpression':
+    case 'NewExpression':
+      if (outer === parent.callee || facts.flow.edgesFrom(parent).some(({ how }) => how === 'call')) return false;
+      return !facts.sdkValuesOf(node).length;
+    case 'MemberExpression':
+      return parent.object === outer && /^(join|toString|flat)$/.test(methodCall(parent.parent)?.name ?? '');
+    case 'BinaryExpression':
+      return !/^([!=]==|instanceof)$/.test(parent.operator);
+    case 'VariableDeclarator':
+      return parent.id.type === 'ArrayPattern';
+    default:
+      return /^(SpreadElement|For(Of|In)Statement|TemplateLiteral)$/.test(parent.type);
+  }
 }
 
 /** Whether it only sets up an object that is still being constructed. */

@@ -1,6 +1,6 @@
 // Follows the promise of an ask to the edge of its function, to see who waits for it and who could catch it.
 import type { Facts } from '../facts.js';
-import { type Edge, GLOBAL, isExternal } from '../flow/values.js';
+import { type Edge, GLOBAL, isExternal, RUNTIME } from '../flow/values.js';
 import { nodesIn } from '../reach.js';
 import type { Node } from '../syntax/nodes.js';
 import {
@@ -13,6 +13,7 @@ import {
   statementOf,
   textOf,
 } from '../syntax/tree.js';
+import { isCoroutineCall } from './compiled.js';
 
 export interface Fate {
   /** `dropped`: the function goes on, and may finish, without it. */
@@ -23,8 +24,8 @@ export interface Fate {
   absorber?: Node | undefined;
 }
 
-const RUNS_LATER =
-  /^(set(Timeout|Interval|Immediate)|queueMicrotask|process\.nextTick)$|\.(on|once|add(Event)?Listener)$/;
+const TIMER = /^(set(Timeout|Interval|Immediate)|queueMicrotask|process\.nextTick)$/;
+const SUBSCRIBES = /^(on|once|(add(Event)?|prepend)Listener|p?[sS]ubscribe|watch(File)?|schedule\w*|consume)$/;
 
 /** @param edge how the site runs the function that asks, where the site is not the ask itself */
 export function fateOf(facts: Facts, site: Node, edge?: Edge): Fate {
@@ -34,12 +35,8 @@ export function fateOf(facts: Facts, site: Node, edge?: Edge): Fate {
 }
 
 function follow(facts: Facts, site: Node, edge: Edge | undefined, seen: Set<Node>): Fate {
-  const name = methodCall(site)?.name ?? '';
-  const isLetGo =
-    edge?.how === 'each' ? !/^(map|flatMap|reduce|from)$/.test(name) : RUNS_LATER.test(edge?.via?.path ?? '');
-  if (isLetGo || (edge && site.type === 'NewExpression' && edge.how === 'call')) return { end: 'dropped', at: site };
-  const isPlain = !edge || edge.how === 'call' || edge.how === 'then' || (edge.how === 'each' && name !== 'reduce');
-  let absorber = isPlain ? undefined : site;
+  if (edge && isLetGo(edge)) return { end: 'dropped', at: site };
+  let absorber = !edge || passesRejectionOn(edge) ? undefined : site;
   let isList = edge?.how === 'each';
   for (let at = site; ; at = at.parent) {
     const { parent } = at;
@@ -55,8 +52,11 @@ function follow(facts: Facts, site: Node, edge: Edge | undefined, seen: Set<Node
       case 'ArrowFunctionExpression':
         return { end: 'returned', at, absorber: absorber ?? (isList ? at : undefined) };
       case 'ConditionalExpression':
-      case 'LogicalExpression':
       case 'SequenceExpression':
+        if (at === (parent.type === 'SequenceExpression' ? parent.expressions[0] : parent.test))
+          return { end: 'dropped', at };
+        continue;
+      case 'LogicalExpression':
       case 'SpreadElement':
         continue;
       case 'ArrayExpression':
@@ -86,6 +86,20 @@ function follow(facts: Facts, site: Node, edge: Edge | undefined, seen: Set<Node
         return { end: 'dropped', at };
     }
   }
+}
+
+function isLetGo({ site, how, via }: Edge): boolean {
+  const name = methodCall(site)?.name ?? '';
+  if (how === 'each') return !/^(map|flatMap|reduce|from)$/.test(name);
+  if (how === 'call') return site.type === 'NewExpression';
+  if (how !== 'library' || via?.module === RUNTIME) return false;
+  return TIMER.test(via?.path ?? '') || SUBSCRIBES.test(name || (via?.path.split('.').at(-1) ?? ''));
+}
+
+function passesRejectionOn({ site, how, target }: Edge): boolean {
+  // A generator runs in steps, with its consumer's code between them.
+  if (isFunction(target) && target.generator) return isCoroutineCall(site);
+  return how === 'call' || how === 'then' || (how === 'each' && methodCall(site)?.name !== 'reduce');
 }
 
 /** A promise that is put somewhere counts as awaited if the same function later waits for that place. */

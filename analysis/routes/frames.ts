@@ -5,7 +5,8 @@ import { type Edge, isExternal, RUNTIME } from '../flow/values.js';
 import { nodesIn, runsTarget } from '../reach.js';
 import type { FunctionNode, Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf, isReassigned } from '../syntax/scope.js';
-import { type Body, contains, isFunction, unwrap } from '../syntax/tree.js';
+import { type Body, contains, isFunction, methodCall } from '../syntax/tree.js';
+import { isCoroutineCall } from './compiled.js';
 
 /** The call that a function was entered by, and where that call's own names lead. */
 export interface Scope {
@@ -61,7 +62,7 @@ export class Frames {
     if (given)
       return this.closuresOf(given.argument, given.scope, budget - 1) ?? this.merged(given.argument, given.scope);
     if (node.type !== 'CallExpression') return undefined;
-    if (node.arguments[0] && isReplayableCall(this.facts, node)) {
+    if (node.arguments[0] && isRuntimeCall(this.facts, node, 'replayable')) {
       return this.closuresOf(node.arguments[0], scope, budget - 1) ?? this.merged(node.arguments[0], scope);
     }
     const [factory, ...others] = this.facts.flow.edgesFrom(node);
@@ -91,13 +92,13 @@ export class Frames {
   private enter({ scope }: Frame, site: Node, edges: readonly Edge[]): Entered[] {
     const call = site.type === 'CallExpression' ? site : undefined;
     const closures = call && this.closuresOf(call.callee, scope);
-    const isIndirect =
-      call && unwrap(call.callee).type === 'MemberExpression' && /\.(call|apply)$/.test(calleeText(call));
+    const isIndirect = /^(call|apply)$/.test(methodCall(site)?.name ?? '') || isCoroutineCall(site);
     return edges.flatMap((edge): Entered[] => {
       if (!runsTarget(this.facts, edge)) return [];
       const { target, how } = edge;
       const isDirect = how === 'call' && call && isFunction(target) && !isIndirect;
-      if (!isDirect) return [{ edge, frame: this.of(target, scopeAround(target, scope)) }];
+      if (!isDirect || this.facts.valuesOf(call.callee).some(({ kind }) => kind === 'bound'))
+        return [{ edge, frame: this.of(target, scopeAround(target, scope)) }];
       const made = closures?.filter(({ body }) => body === target) ?? [{ scope: scopeAround(target, scope) }];
       return made.map((closure) => ({
         edge,
@@ -107,15 +108,8 @@ export class Frames {
   }
 }
 
-export function isReplayableCall(facts: Facts, node: Node): boolean {
-  return (
-    node.type === 'CallExpression' &&
-    facts.valuesOf(node.callee).some((value) => isExternal(value, RUNTIME, 'replayable'))
-  );
-}
-
-function calleeText({ callee, file }: Node & { callee: Node }): string {
-  return file.text.slice(Math.max(callee.start, callee.end - 8), callee.end);
+export function isRuntimeCall(facts: Facts, node: Node, name: string): boolean {
+  return node.type === 'CallExpression' && facts.valuesOf(node.callee).some((each) => isExternal(each, RUNTIME, name));
 }
 
 function scopeAround(node: Node, scope: Scope | undefined): Scope | undefined {
@@ -136,7 +130,7 @@ export function argumentFor(
   return argument && { argument, scope: at!.caller };
 }
 
-function returnedExpressions(node: FunctionNode): Node[] {
+export function returnedExpressions(node: FunctionNode): Node[] {
   if (node.body.type !== 'BlockStatement') return [node.body];
   return nodesIn(node).flatMap((each) => (each.type === 'ReturnStatement' && each.argument ? each.argument : []));
 }

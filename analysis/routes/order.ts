@@ -1,6 +1,6 @@
 // Which parts of a function may have run by the time it gets to a node.
 import type { Node } from '../syntax/nodes.js';
-import { type Body, covers, isLoop, methodCall, ownNodes } from '../syntax/tree.js';
+import { type Body, covers, isLoop, ownNodes } from '../syntax/tree.js';
 import { nodesIn } from '../reach.js';
 
 /**
@@ -27,10 +27,22 @@ export function nodesBefore(body: Body, site: Node, settledAt: Node = site): Nod
       const cases = earlier.slice(1);
       cases.slice(cases.findLastIndex(endsCase) + 1).forEach(addPassing);
     } else if (parent.type === 'TryStatement') earlier.forEach(addAll);
-    else if (covers(settledAt, parent) && methodCall(parent)?.name !== 'then') siblings.forEach(addAll);
-    else earlier.forEach(addPassing);
+    else if (covers(settledAt, parent) || isPatternOf(parent, at)) siblings.forEach(addAll);
+    else if (
+      parent.type === 'AssignmentExpression' &&
+      parent.operator === '=' &&
+      !parent.left.type.endsWith('Pattern')
+    ) {
+      children.get(parent.left)!.forEach(addAll);
+    } else earlier.forEach(addPassing);
   }
   return [...found].sort((a, b) => a.serial - b.serial);
+}
+
+/** The default values in a pattern are worked out after what stands to their right. */
+function isPatternOf(parent: Node, node: Node): boolean {
+  if (parent.type === 'VariableDeclarator') return parent.id === node;
+  return parent.type === 'AssignmentExpression' && parent.left === node;
 }
 
 const childrenByBody = new WeakMap<Body, Map<Node, Node[]>>();

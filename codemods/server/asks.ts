@@ -1,6 +1,7 @@
 import { askingHandlersOf } from '../../analysis/asking-handlers.js';
 import type { Ask } from '../../analysis/asks.js';
 import { receiverOf } from '../../analysis/receivers.js';
+import { isCoroutineCall } from '../../analysis/routes/compiled.js';
 import type { Call, Node } from '../../analysis/syntax/nodes.js';
 import { ancestors, bodyOf, contains, isLoop, nameOf } from '../../analysis/syntax/tree.js';
 import { noServerInitiatedRequest } from '../../rules/no-server-initiated-request.js';
@@ -39,8 +40,15 @@ export const rewriteAsks: Codemod = (migration) => {
 function keyOf({ site, kind }: Ask): string {
   if (kind === 'roots') return kind;
   const variable = variableTaking(site);
-  const names = [variable && !SAYS_NOTHING.test(variable) ? variable : undefined, nameOf(bodyOf(site)), variable];
+  const names = [variable && !SAYS_NOTHING.test(variable) ? variable : undefined, nameOfOwner(site), variable];
   return names.find((name) => name !== undefined) ?? (kind === 'sampling' ? 'completion' : 'answer');
+}
+
+function nameOfOwner(site: Node): string | undefined {
+  const body = bodyOf(site);
+  if (body.type !== 'Program' && isCoroutineCall(body.parent)) return nameOfOwner(body.parent);
+  const name = nameOf(body)?.replace('#', '');
+  return name && !/^(handler?|execute|run|call(back)?|exports|default)$/.test(name) ? name : undefined;
 }
 
 function loopsAround(site: Node): Node[] {

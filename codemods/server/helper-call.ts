@@ -1,8 +1,8 @@
-import { receiverOf } from '../../analysis/receivers.js';
+import { isOptional, receiverOf } from '../../analysis/receivers.js';
 import type { Call, Node } from '../../analysis/syntax/nodes.js';
-import { ancestors, contains, methodCall, unwrap } from '../../analysis/syntax/tree.js';
-import type { Part } from '../edit/editor.js';
-import { indentOf, quoted, startsLine } from '../edit/style.js';
+import { closest, descendants, methodCall, statementOf } from '../../analysis/syntax/tree.js';
+import type { Editor, Part } from '../edit/editor.js';
+import { indentOf, quoted, startsLine, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
 
 /** Turns `receiver.method(...args)` into `helper(receiver, key, ...args)`, keeping the arguments as they are laid out. */
@@ -19,7 +19,9 @@ export function callHelperInstead(migration: Migration, call: Call, helper: stri
   }
 
   const via: Part[] =
-    receiver.kind === 'object' ? [receiver.node] : [`{ mcpReq: { ${receiver.method}: `, call.callee, ' } }'];
+    receiver.kind === 'object'
+      ? receiverParts(call, receiver.node)
+      : [`{ mcpReq: { ${receiver.method}: `, call.callee, ' } }'];
   const [first] = call.arguments;
   const gap = first && startsLine(first) ? `\n${indentOf(first)}` : '';
   const leading = [gap, ...via, ...keys.map((each) => `,${gap || ' '}${each}`)];
@@ -38,16 +40,30 @@ function afterParenthesis({ file, callee, typeArguments }: Call): number {
   return offset + 1;
 }
 
+/** TypeScript cannot narrow a call's result by the test that `keepShortCircuit` puts in front. */
+export function receiverParts(call: Call, receiver: Node): Part[] {
+  const hasCall = descendants(receiver).some(({ type }) => type === 'CallExpression');
+  const isUnnarrowed = call.file.isTypeScript && hasCall && isOptional(call.callee);
+  if (!isUnnarrowed) return [receiver];
+  return /^(Call|Member)Expression$/.test(receiver.type) ? [receiver, '!'] : ['(', receiver, ')!'];
+}
+
 /** `server?.elicitInput()` gives undefined where there is no server, and so must its replacement. */
-function keepShortCircuit({ edit }: Migration, call: Call, receiver: Node): void {
-  const isOptional = (node: Node): boolean => {
-    const bare = unwrap(node);
-    return bare.type === 'MemberExpression' && (bare.optional || isOptional(bare.object));
-  };
-  const chain = ancestors(call).find(({ type }) => type === 'ChainExpression');
-  if (!chain || chain.start !== call.start || !contains(chain, call) || !isOptional(methodCall(call)!.member)) return;
-  const standsAlone = /^(VariableDeclarator|ReturnStatement|IfStatement|Property)$/.test(chain.parent.type);
-  const [open, close] = standsAlone ? ['', ''] : ['(', ')'];
-  const guard = chain.parent.type === 'ExpressionStatement' ? 'void ' : '';
-  edit.replace(chain, `${guard}${open}`, receiver, ' ? ', chain, ` : undefined${close}`);
+export function keepShortCircuit({ edit }: Migration, call: Call, receiver: Node): void {
+  const chain = closest(call, ({ type }) => type === 'ChainExpression');
+  if (!chain || chain.start !== call.start || !isOptional(methodCall(call)!.member)) return;
+  const test: Part[] = /^(Identifier|(Call|Member)Expression)$/.test(receiver.type) ? [receiver] : ['(', receiver, ')'];
+  replaceByConditional(edit, chain, [...test, ' ? ', chain, ' : undefined']);
+}
+
+/** Adds the parentheses that the place needs. A statement may not begin with one where semicolons are left out. */
+export function replaceByConditional(edit: Editor, node: Node, parts: Part[]): void {
+  const { parent } = node;
+  const standsAlone = /^(VariableDeclarator|ReturnStatement|IfStatement|Property|ArrowFunctionExpression)$/;
+  if (standsAlone.test(parent.type)) return edit.replace(node, ...parts);
+  const statement = statementOf(node);
+  const opensStatement = statement.type === 'ExpressionStatement' && statement.start === node.start;
+  const guard = styleOf(node.file).semicolon ? '' : ';';
+  const lead = parent === statement ? 'void ' : opensStatement ? guard : '';
+  edit.replace(node, lead, '(', ...parts, ')');
 }

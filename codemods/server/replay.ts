@@ -1,7 +1,9 @@
-import { askingHandlersOf } from '../../analysis/asking-handlers.js';
-import type { Invocation, NodeOf } from '../../analysis/syntax/nodes.js';
-import { descendants, methodCall, textOf } from '../../analysis/syntax/tree.js';
+import { askingHandlersOf, waitsForAnswers } from '../../analysis/asking-handlers.js';
+import type { Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
+import { descendants, methodCall, unwrap } from '../../analysis/syntax/tree.js';
 import { noEffectBeforeInput } from '../../rules/no-effect-before-input.js';
+import { noServerInitiatedRequest } from '../../rules/no-server-initiated-request.js';
+import { recommendsOnce } from '../../rules/obstacles.js';
 import { noSwallowedInputRequired } from '../../rules/no-swallowed-input-required.js';
 import { indentOf, isMultiline, quoted, startsLine, styleOf } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
@@ -10,9 +12,9 @@ import { meetsModernClients } from './reached.js';
 
 export const prepareReplay: Codemod = (migration) => {
   const { facts, review, edit, imports } = migration;
-  const handlers = askingHandlersOf(facts).filter(({ handler, isMarked, obstacle, asks }) => {
-    const waitsForAnswers = asks.some(({ form }) => form !== 'thrown');
-    return waitsForAnswers && !isMarked && !obstacle && meetsModernClients(migration, handler.servers);
+  const waiting = askingHandlersOf(facts).filter(waitsForAnswers);
+  const handlers = waiting.filter(({ handler, isMarked, obstacle }) => {
+    return !isMarked && !obstacle && meetsModernClients(migration, handler.servers);
   });
   const reads = [
     ...handlers.flatMap(({ replay }) => replay.reads),
@@ -27,11 +29,34 @@ export const prepareReplay: Codemod = (migration) => {
   for (const expression of new Set(handlers.map((each) => each.expression))) {
     edit.wrap(expression, `${imports.runtime(expression, 'replayable')}(`, ')');
   }
+  // Whoever is told to use `once` must find it in the copied runtime.
+  const blocking = review.findingsOf(noServerInitiatedRequest).filter(({ blocks }) => blocks?.length);
+  for (const { isMarked, obstacle, asks, replay } of waiting) {
+    const isReported = isMarked || (obstacle && blocking.some(({ subject }) => asks.includes(subject!)));
+    for (const each of isReported ? replay.obstacles.filter(recommendsOnce) : []) imports.provide(each.node, 'once');
+  }
 };
 
 function recordOnce({ edit, imports }: Migration, call: Invocation): void {
-  const key = variableTaking(call) ?? methodCall(call)?.name ?? textOf(call.callee);
-  edit.wrap(call, `${imports.runtime(call, 'once')}(${quoted(call.file, key)}, () => `, ')');
+  const value = withFormatting(call);
+  const key = variableTaking(value) ?? methodCall(call)?.name ?? nameOfCallee(call);
+  edit.wrap(value, `${imports.runtime(call, 'once')}(${quoted(call.file, key)}, () => `, ')');
+}
+
+function nameOfCallee({ callee }: Invocation): string {
+  const bare = unwrap(callee);
+  return bare.type === 'Identifier' ? bare.name : 'value';
+}
+
+/** `new Date().toISOString()` reads better in one piece. */
+function withFormatting(node: Node): Node {
+  const next = node.parent.type === 'MemberExpression' ? methodCall(node.parent.parent) : undefined;
+  const formats =
+    next?.object === node &&
+    /^(to\w*String|toFixed|getTime|slice|substring|trim)$/.test(next.name) &&
+    !next.member.optional &&
+    next.call.arguments.every(({ type }) => type === 'Literal');
+  return formats ? withFormatting(next.call) : node;
 }
 
 function rethrowFirst({ edit, imports }: Migration, clause: NodeOf<'CatchClause'>): void {

@@ -5,12 +5,13 @@ import { handshakeUsesOf } from '../../analysis/handshake.js';
 import { nodesReachedFrom } from '../../analysis/reach.js';
 import { connectCallsOf, type StdioEntry, stdioEntriesOf } from '../../analysis/stdio.js';
 import { factoryShapeOf } from '../../analysis/stdio-factory.js';
-import type { Call, Invocation, Node } from '../../analysis/syntax/nodes.js';
+import type { Call, Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { bindingOf, definitionOf } from '../../analysis/syntax/scope.js';
 import { methodCall, propertyOf } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';
 import { quoted } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
+import { keepShortCircuit, receiverParts, replaceByConditional } from './helper-call.js';
 import { serversThatNotify } from './wrap-servers.js';
 
 const STDIO = '@modelcontextprotocol/server/stdio';
@@ -22,19 +23,26 @@ export const serveBothErasOnStdio: Codemod = (migration) => {
     if (review.blockersOf(entry).length) continue;
     if (entry.serves !== 'legacy') updateOptions(migration, entry);
     else if (!serveFromFactory(migration, entry)) {
-      for (const call of connectCallsOf(facts, entry))
+      for (const call of connectCallsOf(facts, entry)) {
         if (!done.has(call)) connectThroughRuntime(migration, entry, call);
-      for (const call of connectCallsOf(facts, entry)) done.add(call);
+        done.add(call);
+      }
       noteToolsByClient(migration, entry);
     }
   }
 };
 
-function optionsFor({ facts, review, imports }: Migration, entry: StdioEntry, place: Node): string {
+function optionsFor(
+  { facts, review, imports }: Migration,
+  entry: StdioEntry,
+  place: Node,
+  more: string[] = [],
+): string {
   const bridges = bridgesNeededBy(facts, entry).map((bridge) => imports.runtime(place, bridge));
   const options = [
     ...(bridges.length ? [`bridges: [${bridges.join(', ')}]`] : []),
     ...(review.erasAfter(entry) === 'modern' ? [`legacy: ${quoted(place.file, 'reject')}`] : []),
+    ...more,
   ];
   return options.length ? `, { ${options.join(', ')} }` : '';
 }
@@ -56,30 +64,20 @@ function serveFromFactory(migration: Migration, entry: StdioEntry): boolean {
 function connectThroughRuntime(migration: Migration, entry: StdioEntry, call: Call): void {
   const { facts, edit, imports } = migration;
   const transport = call.arguments[0]!;
-  const server = methodCall(call)?.object ?? call.callee;
-  const bridged: Part[] = [
-    `${imports.runtime(call, 'connectStdio')}(`,
-    server,
-    ', ',
-    transport,
-    `${optionsFor(migration, entry, call)})`,
-  ];
-  if (isAlwaysStdio(facts, transport)) return edit.replace(call, ...bridged);
-  const test = ` instanceof ${imports.add(call, STDIO, 'StdioServerTransport')} ? `;
-  const [open, close] = /^(ReturnStatement|ArrowFunctionExpression)$/.test(call.parent.type) ? ['', ''] : ['(', ')'];
-  const lead =
-    call.parent.type === 'ExpressionStatement' || call.parent.type === 'MemberExpression' ? startOfStatement(call) : '';
-  const subject =
-    transport.type === 'Identifier' || transport.type === 'MemberExpression' ? [transport] : ['(', transport, ')'];
-  edit.replace(call, lead, open, ...subject, test, ...bridged, ' : ', call, close);
-}
-
-/** A statement may not begin with a parenthesis where the line above has no semicolon. */
-function startOfStatement(call: Call): string {
-  let at: Node = call;
-  while (at.parent.start === call.start && at.type !== 'ExpressionStatement' && at.parent.type !== 'Program')
-    at = at.parent;
-  return at.type === 'ExpressionStatement' ? 'void ' : '';
+  const { object } = methodCall(call)!;
+  const server = object.type === 'Super' ? ['this'] : receiverParts(call, object);
+  const isMixed = !isAlwaysStdio(facts, transport);
+  // An expression that makes the transport must run only once.
+  const isTestedHere =
+    isMixed && /^(Identifier|MemberExpression)$/.test(transport.type) && !facts.flow.edgesFrom(transport).length;
+  const options = optionsFor(migration, entry, call, isMixed && !isTestedHere ? ['mayBeOther: true'] : []);
+  const bridged: Part[] = [`${imports.runtime(call, 'connectStdio')}(`, ...server, ', ', transport, `${options})`];
+  if (!isTestedHere) edit.replace(call, ...bridged);
+  else {
+    const test = ` instanceof ${imports.add(call, STDIO, 'StdioServerTransport')} ? `;
+    replaceByConditional(edit, call, [transport, test, ...bridged, ' : ', call]);
+  }
+  keepShortCircuit(migration, call, object);
 }
 
 /** A parameter may get other transports from callers that are not here. */
@@ -115,7 +113,7 @@ function updateOptions(migration: Migration, entry: StdioEntry): void {
   }
 }
 
-function optionsAt(call: Invocation, position: number): (Node & { type: 'ObjectExpression' }) | undefined {
+function optionsAt(call: Invocation, position: number): NodeOf<'ObjectExpression'> | undefined {
   const options = call.arguments[position] && definitionOf(call.arguments[position]);
   return options?.type === 'ObjectExpression' ? options : undefined;
 }

@@ -1,12 +1,13 @@
 import { asksOf } from '../../analysis/asks.js';
 import { isWrappedIn } from '../../analysis/bridges.js';
+import { isAboutRequest } from '../../analysis/effects/conduct.js';
 import { entriesServing } from '../../analysis/entries.js';
 import { derive } from '../../analysis/facts.js';
 import { RUNTIME } from '../../analysis/flow/values.js';
 import { nodesIn } from '../../analysis/reach.js';
 import { type Server, serversAt, serversCalledAt, serversOf } from '../../analysis/servers.js';
-import type { ClassNode, FunctionNode, Node } from '../../analysis/syntax/nodes.js';
-import { statementOf, textOf } from '../../analysis/syntax/tree.js';
+import type { ClassNode, Node } from '../../analysis/syntax/nodes.js';
+import { isFunction, propertyOf, statementOf } from '../../analysis/syntax/tree.js';
 import { styleOf } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
 import { meetsModernClients } from './reached.js';
@@ -15,17 +16,11 @@ const NO_HOLD = '{ hold: false }';
 
 /** On 2026-07-28, log messages and progress have to name the request that they belong to. */
 export const serversThatNotify = derive((facts): Server[] => {
-  const isAboutRequest = (notification: Node | undefined): boolean => {
-    const methods = notification ? facts.flow.read(facts.valuesOf(notification), 'method') : [];
-    return methods.some(
-      (each) => each.kind === 'constant' && /^notifications\/(message|progress)$/.test(String(each.value)),
-    );
-  };
   return facts
     .sdkCalls(/^(Mcp)?Server\(\)\.(sendLoggingMessage|notification)$/)
     .filter(
       ({ site, callee }) =>
-        !facts.isTest(site.file) && (callee.path.endsWith('Message') || isAboutRequest(site.arguments[0])),
+        !facts.isTest(site.file) && (callee.path.endsWith('Message') || isAboutRequest(facts, site.arguments[0])),
     )
     .flatMap(({ site }) => serversCalledAt(facts, site));
 });
@@ -66,7 +61,9 @@ function wrap(migration: Migration, { site }: Server, helper: string, options: s
 
 function superCallOf({ body }: ClassNode): Node | undefined {
   const constructors = body.body.flatMap((member) => {
-    return member.type === 'MethodDefinition' && member.kind === 'constructor' ? (member.value as FunctionNode) : [];
+    return member.type === 'MethodDefinition' && member.kind === 'constructor' && isFunction(member.value)
+      ? member.value
+      : [];
   });
   return constructors.flatMap(nodesIn).find((node) => node.type === 'CallExpression' && node.callee.type === 'Super');
 }
@@ -77,7 +74,12 @@ function setHold({ facts, edit }: Migration, server: Server, mayHold: boolean): 
     const [wrapped, options] = site.arguments;
     if (!wrapped || !serversAt(facts, wrapped).includes(server)) continue;
     if (!mayHold && !options) edit.wrap(wrapped, '', `, ${NO_HOLD}`);
-    if (mayHold && options && /^\{\s*hold: false,?\s*\}$/.test(textOf(options))) {
+    if (
+      mayHold &&
+      options?.type === 'ObjectExpression' &&
+      options.properties.length === 1 &&
+      propertyOf(options, 'hold')
+    ) {
       edit.replace({ file: site.file, start: wrapped.end, end: options.end });
     }
   }

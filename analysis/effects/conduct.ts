@@ -1,0 +1,136 @@
+// What a call does besides running the project's own functions, which are judged by their bodies.
+import type { Facts } from '../facts.js';
+import { type External, SDK, type Value } from '../flow/values.js';
+import { isCoroutineCall } from '../routes/compiled.js';
+import type { ClassNode, Invocation, Node } from '../syntax/nodes.js';
+import { closest, isClass, methodCall, textOf, unwrap } from '../syntax/tree.js';
+import { schemaCallbacksOf, schemaParsedAt } from './hidden-calls.js';
+import { type Conduct, conductOf, NOTIFIES } from './library-calls.js';
+import { mutationAt } from './mutation.js';
+
+/** Methods of plain data, and of what `once` gives back, that change nothing. Those that do are `mutationAt`'s. */
+const BUILT_IN_METHOD = new RegExp(
+  `^(${[
+    'at|char(Code)?At|codePointAt|concat|(starts|ends)With|includes|(lastI|i)ndexOf|localeCompare|match(All)?|normalize',
+    'pad(Start|End)|repeat|replace(All)?|search|slice|split|substr(ing)?|trim\\w*|to[A-Z]\\w+|exec|test',
+    'entries|every|filter|find(Last)?(Index)?|flat(Map)?|forEach|get|has|join|keys|map|reduce(Right)?|some|values|with',
+    'get(UTC)?(Time|FullYear|Month|Date|Day|Hours|Minutes|Seconds|Milliseconds|TimezoneOffset)',
+    'is(File|Directory|SymbolicLink)|json|text|arrayBuffer|subarray|equals',
+  ].join('|')})$`,
+);
+const METHOD_OF_EVERY_OBJECT = /^(toString|toLocaleString|valueOf|hasOwnProperty)$/;
+const TAKES_CALLBACK = /^(then|catch|finally|every|filter|find\w*|flatMap|forEach|map|reduce\w*|some|sort|from)$/;
+const SEVERITY: Conduct[] = ['pure', 'log', 'setup', 'read', 'unknown', 'write'];
+
+const worstOf = (conducts: Conduct[]): Conduct => SEVERITY.findLast((each) => conducts.includes(each)) ?? 'unknown';
+const isPlain = ({ kind }: Value): boolean => /^(data|constant|list|map)$/.test(kind);
+
+export function conductAt(facts: Facts, node: Node): Conduct {
+  switch (node.type) {
+    case 'TaggedTemplateExpression':
+      return conductOfCallees(facts, facts.valuesOf(node.tag));
+    case 'ImportExpression':
+      return 'unknown';
+    case 'CallExpression':
+    case 'NewExpression':
+      return worstOf([conductOfCall(facts, node), conductOfCallbacks(facts, callbacksOf(facts, node))]);
+    default:
+      return 'pure';
+  }
+}
+
+/** As in `paths.forEach(unlinkSync)`. No call in the source stands for these, so a result cannot be recorded. */
+export function conductOfCallbacks(facts: Facts, callbacks: readonly Value[]): Conduct {
+  const callable = callbacks.filter((value) => !isPlain(value) && value.kind !== 'object');
+  return callable.length ? conductOfCallees(facts, callable) : 'pure';
+}
+
+function callbacksOf(facts: Facts, call: Invocation): readonly Value[] {
+  const name = methodCall(call)?.name ?? '';
+  if (!TAKES_CALLBACK.test(name)) return schemaCallbacksOf(facts, schemaParsedAt(call));
+  if (facts.flow.edgesFrom(call).some(({ how }) => how === 'call')) return [];
+  const passed = name === 'from' ? call.arguments.slice(1, 2) : call.arguments.slice(0, name === 'then' ? 2 : 1);
+  return passed.flatMap((argument) => facts.valuesOf(argument));
+}
+
+function conductOfCall(facts: Facts, call: Invocation): Conduct {
+  const callee = unwrap(call.callee);
+  if (callee.type === 'Super') return conductOfParent(facts, closest(call, isClass)!);
+  if (isCoroutineCall(call)) return 'pure';
+  const callees = facts.valuesOf(callee);
+  const method = methodCall(call);
+  if (!method) return conductOfCallees(facts, callees, call);
+
+  const receivers = facts.valuesOf(method.object);
+  if (/^(then|catch|finally)$/.test(method.name) || isFunctionBind(facts, call)) return 'pure';
+  if (/^(call|apply)$/.test(method.name) && !callees.length) return conductOfCallees(facts, receivers);
+  const isUniversal = METHOD_OF_EVERY_OBJECT.test(method.name);
+  const isBuiltIn = isUniversal || BUILT_IN_METHOD.test(method.name) || mutationAt(facts, call) !== undefined;
+  if (receivers.some(isPlain) && !isBuiltIn) return 'unknown';
+  const others = callees.filter(({ kind }) => kind !== 'data');
+  if (others.length) return conductOfCallees(facts, others, call);
+  // An object that lacks the method is known by its type alone, and may be anything that fits.
+  return receivers.length && (isUniversal || receivers.every(isPlain)) ? 'pure' : 'unknown';
+}
+
+/** Libraries have methods named `bind` too, for sockets and directories. */
+function isFunctionBind(facts: Facts, call: Invocation): boolean {
+  const method = methodCall(call);
+  if (method?.name !== 'bind') return false;
+  const target = unwrap(method.object);
+  const [self] = call.arguments;
+  if (self && target.type === 'MemberExpression' && textOf(unwrap(self)) === textOf(unwrap(target.object))) return true;
+  const isUnbound = self !== undefined && /^(null|undefined|this)$/.test(textOf(self));
+  return isUnbound || facts.valuesOf(target).every(({ kind }) => kind === 'function' || kind === 'bound');
+}
+
+function conductOfParent(facts: Facts, { superClass }: ClassNode, seen?: Set<Value>): Conduct {
+  return superClass ? conductOfCallees(facts, facts.valuesOf(superClass), undefined, seen) : 'pure';
+}
+
+/** @param call the place where the result could be recorded, if it calls these directly */
+function conductOfCallees(
+  facts: Facts,
+  callees: readonly Value[],
+  call?: Invocation,
+  seen = new Set<Value>(),
+): Conduct {
+  return worstOf(
+    callees.map((callee): Conduct => {
+      if (seen.has(callee)) return 'pure';
+      switch (callee.kind) {
+        case 'external':
+          return conductOfLibrary(facts, callee, call);
+        case 'bound':
+          return conductOfCallees(facts, callee.target.values, undefined, seen.add(callee));
+        case 'class':
+          return conductOfParent(facts, callee.node, seen.add(callee));
+        case 'function':
+          return isDecorated(callee.node) ? 'unknown' : 'pure';
+        default:
+          return callee.kind === 'type' ? 'pure' : 'unknown';
+      }
+    }),
+  );
+}
+
+/** A decorator may put anything in a method's place. */
+export function isDecorated({ parent }: Node): boolean {
+  return parent !== undefined && 'decorators' in parent && parent.type !== 'Identifier' && !!parent.decorators?.length;
+}
+
+function conductOfLibrary(facts: Facts, callee: External, call: Invocation | undefined): Conduct {
+  if (callee.module === SDK && NOTIFIES.test(callee.path))
+    return isAboutRequest(facts, call?.arguments[0]) ? 'log' : 'unknown';
+  const conduct = conductOf(callee, call);
+  const takesCallback = call?.arguments.some((each) => facts.valuesOf(each).some(({ kind }) => kind === 'function'));
+  return conduct === 'read' && (!call || takesCallback) ? 'unknown' : conduct;
+}
+
+/** Whether a notification is a log message or progress, which belong to a request and which a replay mutes. */
+export function isAboutRequest(facts: Facts, notification: Node | undefined): boolean {
+  const methods = notification ? facts.flow.read(facts.valuesOf(notification), 'method') : [];
+  return methods.some(
+    (each) => each.kind === 'constant' && /^notifications\/(message|progress)$/.test(String(each.value)),
+  );
+}

@@ -1,0 +1,91 @@
+// What would go wrong if one node ran again in a later round.
+import { derive, type Facts } from '../facts.js';
+import { GLOBAL, SDK, type Value } from '../flow/values.js';
+import { nodesIn } from '../reach.js';
+import type { Node } from '../syntax/nodes.js';
+import { bindingOf, definitionOf, isVariable } from '../syntax/scope.js';
+import { bodyOf, callOf, descendants, keyOf, methodCall, ownNodes, textOf, withWrappers } from '../syntax/tree.js';
+import { conductOf } from './library-calls.js';
+import { conductAt, Run, withCallees } from './effects.js';
+import { isOnlyLogged } from './logging.js';
+import { propertyReadAt } from './mutation.js';
+import { changesWhileServing } from './serving.js';
+
+/** `read` is unstable too, but is a call whose result `once` can record. */
+export type Hazard = 'effect' | 'unseen' | 'unstable' | 'read';
+
+export function hazardAt(facts: Facts, run: Run, node: Node): Hazard | undefined {
+  const conduct = conductAt(facts, node);
+  if (conduct === 'write' || conduct === 'setup' || run.changesShared(node)) return 'effect';
+  if (movesSharedCursor(facts, run, node)) return 'effect';
+  if (conduct === 'unknown' || goesThroughProxy(facts, node)) return 'unseen';
+  const isUnstable =
+    conduct === 'read' || changesWhileServing(facts).areReadAt(node, run) || readsLibraryState(facts, run, node);
+  if (!isUnstable || isOnlyLogged(facts, node)) return undefined;
+  return conduct === 'read' && canBeRecorded(facts, node) ? 'read' : 'unstable';
+}
+
+/** A generator, a stream and a global regular expression each remember how far they have been read. */
+function movesSharedCursor(facts: Facts, run: Run, node: Node): boolean {
+  const method = methodCall(node);
+  if (method && /^(test|exec)$/.test(method.name)) {
+    const pattern = definitionOf(method.object);
+    const value = pattern.type === 'Literal' ? pattern.value : undefined;
+    return value instanceof RegExp && (value.global || value.sticky) && !run.nodes.includes(pattern);
+  }
+  const { parent } = node;
+  const isLoopedOver = parent?.type === 'ForOfStatement' && parent.right === node;
+  const isTakenApart = parent?.type === 'VariableDeclarator' && parent.id.type === 'ArrayPattern';
+  if (!isLoopedOver && !isTakenApart && parent?.type !== 'SpreadElement') return false;
+  return facts.valuesOf(node).some((value) => {
+    const isGenerator = value.kind === 'list' && value.node.type === 'YieldExpression';
+    return (isGenerator || (isLoopedOver && parent.await && value.kind !== 'list')) && !run.made(value);
+  });
+}
+
+const proxied = derive((facts): Set<Value> => {
+  const targets = facts.libraryCalls(GLOBAL, /^Proxy$/).flatMap(({ site }) => site.arguments[0] ?? []);
+  return new Set(targets.flatMap((target) => facts.valuesOf(target)).filter(({ kind }) => kind !== 'data'));
+});
+
+function goesThroughProxy(facts: Facts, node: Node): boolean {
+  const subject = propertyReadAt(node)?.object ?? (node.type === 'CallExpression' ? node.callee : undefined);
+  return subject !== undefined && facts.valuesOf(subject).some((value) => proxied(facts).has(value));
+}
+
+/** A library's object may change by itself, and each round is a request with an id of its own. */
+function readsLibraryState(facts: Facts, run: Run, node: Node): boolean {
+  if (!propertyReadAt(node) || callOf(node)) return false;
+  const { parent } = withWrappers(node);
+  if (parent.type === 'MemberExpression' && parent.object === withWrappers(node)) return false;
+  if (parent.type === 'Property' && keyOf(parent) === 'relatedRequestId') return false;
+  return facts.valuesOf(node).some((value) => {
+    if (value.kind !== 'external') return false;
+    if (value.module === SDK) return /^Context\.(requestId|mcpReq\.id)$/.test(value.path);
+    const isInert = value.module === GLOBAL || !value.owner || /^(pure|log)$/.test(conductOf(value));
+    return !isInert && value.site !== undefined && !run.made(value);
+  });
+}
+
+/** A replay skips the call with its arguments. Moving it into an arrow function must not strand an `await` either. */
+function canBeRecorded(facts: Facts, call: Node): boolean {
+  const inside = descendants(call);
+  if (inside.some(({ type }) => type === 'AwaitExpression' || type === 'YieldExpression')) return false;
+  const alone = new Run(facts, withCallees(facts, ownNodes(call)));
+  if (alone.nodes.some((node) => alone.changesShared(node))) return false;
+  return !call.file.isTypeScript || !losesNarrowing(call, inside);
+}
+
+/** Inside a closure, TypeScript forgets what tests and assignments have shown about anything but a constant. */
+function losesNarrowing(call: Node, inside: Node[]): boolean {
+  const earlier = nodesIn(bodyOf(call)).filter(({ end }) => end <= call.start);
+  const narrowed = new Set(earlier.filter(isTested).map(textOf));
+  return inside.some((node) => {
+    const mayChange = node.type === 'Identifier' && isVariable(node) && bindingOf(node)?.kind !== 'const';
+    return (mayChange || node.type === 'MemberExpression') && narrowed.has(textOf(node));
+  });
+}
+
+function isTested({ parent }: Node): boolean {
+  return /^((If|Switch)Statement|(Unary|Binary|Logical|Conditional|Assignment|Chain)Expression)$/.test(parent?.type);
+}

@@ -1,0 +1,83 @@
+import { describe, expect, test } from 'vitest';
+import { ASK, blockers, HEAD, project, tool } from './support.js';
+
+const container = "import { container } from 'injector'; const found = container.get('mcp');";
+const plugin = (body) => ({ 'src/plugin.js': `export default async function (host) { ${body} }` });
+const template = (options) => `import { ResourceTemplate } from '@modelcontextprotocol/sdk/server/mcp.js';
+  server.resource('job', new ResourceTemplate('job://{id}', ${options}), () => ({ contents: [] }));`;
+
+// prettier-ignore
+describe.each([
+  ['no-server-initiated-request', [
+    ['a server from a container', container + tool('await found.elicitInput({});')],
+    ['sampling on a server from a container', container + tool('await found.server.createMessage(args);')],
+    ['a method taken off a server from a container', container + tool('const ask = found.elicitInput.bind(found); await ask({});')],
+    ['a raw request on a server from a container', container + tool("await found.request({ method: 'roots/list' });")],
+    ['a computed name', tool("const name = args.id ? 'elicitInput' : 'ping'; await server.server[name]({});")],
+    ['call()', tool('await server.server.elicitInput.call(server.server, {});')],
+    ['a bound method that goes to a library', "import { guard } from 'approvals'; guard({ ask: server.server.elicitInput.bind(server.server) });"],
+    ['a message written to the transport', "const wire = new StdioServerTransport(); await server.connect(wire);" + tool("await wire.send({ id: 1, method: 'roots/list' });")],
+    ['an optional call on something that has an effect', 'const open = () => { write(); return server.server; };' + tool('await open()?.elicitInput({});')],
+    ['a plug-in that nothing imports', '', plugin('await host.listRoots();')],
+    ['a plug-in that takes the method apart', '', plugin('const { elicitInput } = host; await elicitInput({});')],
+  ]],
+  ['no-handshake-state', [
+    ['a getter on a server from a container', container + tool('if (!found.getClientCapabilities()) write();')],
+    ['a bound getter on a server from a container', `${container} export const read = found.getClientCapabilities.bind(found);`],
+    ['a private field', tool("if (!server.server['_clientCapabilities']) write();")],
+    ['a private field that is taken apart', tool('const { _clientCapabilities } = server.server as any;')],
+    ['a computed getter', `const getter = ['getClientCapabilities'][0]; ${tool('server.server[getter]();')}`],
+    ['an initialize handler that turns clients away', "import { InitializeRequestSchema } from '@modelcontextprotocol/sdk/types.js'; server.server.setRequestHandler(InitializeRequestSchema, ({ params }) => { if (params.clientInfo.name !== 'ours') throw new Error('no'); });"],
+    ['a listener that watches for initialize', "const wire = new StdioServerTransport(); wire.onmessage = ({ method }) => { if (method === 'initialize') write(); }; await server.connect(wire);"],
+  ]],
+  ['no-input-outside-request', [
+    ['a promise that is let go', ASK + tool('void ask();')],
+    ['a timer', ASK + tool('setTimeout(() => ask());')],
+    ['forEach', ASK + tool('[1].forEach(async () => { await ask(); });')],
+    ['a subscription that is awaited', `import { bus } from 'broker'; ${ASK}${tool("await bus.subscribe('job', () => ask());")}`],
+    ['a listener', `import { EventEmitter } from 'node:events'; const bus = new EventEmitter(); ${ASK} bus.on('job', () => ask()); ${tool("bus.emit('job');")}`],
+    ['a worker that drains a queue', `${ASK} const jobs = []; setInterval(() => jobs.shift()?.()); ${tool('await new Promise((done) => jobs.push(() => ask().then(done)));')}`],
+    ['a poll that a library starts', `import { start } from 'runner'; ${ASK} async function poll() { await ask(); await poll(); } start({ poll });`],
+    ['a resource list', ASK + template('{ list: () => ask() }')],
+    ['a completion', ASK + template('{ list: undefined, complete: { id: () => ask() } }')],
+    ['the fallback handler', `${ASK} server.server.fallbackRequestHandler = () => ask();`],
+    ['a helper that also serves a list', ASK + template('{ list: ask }') + tool('await ask();')],
+    ['start-up', `${ASK} await ask();`],
+    ['a registration after a hook has asked', `${ASK} server.server.oninitialized = async () => { await ask(); server.tool('late', () => ({})); };`],
+  ]],
+])('%s blocks', (rule, rows) => {
+  test.each(rows)('%s', (...[, code, others]) => {
+    expect(blockers(project(code, others))).toContainEqual(expect.stringContaining(rule));
+  });
+});
+
+// prettier-ignore
+test.each([
+  ['dead code', `${ASK} export async function old() { await ask(); }`],
+  ['a dead method of a subclass', `${ASK} class Base {} export class Jobs extends Base { async #old() { await ask(); } async older() { await ask(); } }`],
+  ['a private field', `class Asker { #server = server.server; ask() { return this.#server.elicitInput({}); } } ${tool('await new Asker().ask();')}`],
+  ['a bound method', `const ask = server.server.elicitInput.bind(server.server); ${tool('await ask({});')}`],
+  ['a test for the method', tool("if (typeof server.server.getClientCapabilities === 'function') write();")],
+  ['a promise that a timer settles', ASK + tool('await new Promise((resolve) => setTimeout(() => ask().then(resolve)));')],
+  ['a question in a hook', `${ASK} server.server.oninitialized = () => { void ask(); };`],
+  ["another library's methods", `import { chat } from 'chatter'; ${tool('await chat.createMessage({ messages: [], maxTokens: 1 }); await chat.listRoots();')}`],
+])('nothing blocks %s', (_title, code) => {
+  expect(blockers(project(code))).toEqual([]);
+});
+
+describe('a stdio entry', () => {
+  const wrapper = (members) => `${HEAD} class Logged { constructor(inner) { this.inner = inner; } ${members} }
+    await server.connect(new Logged(new StdioServerTransport()));`;
+
+  test('moves with a wrapper around its transport, unless that has setters', () => {
+    expect(blockers(wrapper(''))).toEqual([]);
+    expect(blockers(wrapper('set onmessage(listener) { this.inner.onmessage = listener; }'))).toHaveLength(1);
+  });
+
+  test('stays where connect is not called by its name, or takes more', () => {
+    const bound = `${HEAD} const connect = server.connect.bind(server); await connect(new StdioServerTransport());`;
+    const overridden = `${HEAD} class App extends McpServer { connect(transport, label) { return super.connect(transport); } }
+      await new App({}).connect(new StdioServerTransport(), 'main');`;
+    expect([bound, overridden].map((text) => blockers(text).length)).toEqual([1, 1]);
+  });
+});
