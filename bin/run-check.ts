@@ -36,7 +36,10 @@ export async function runCheck(paths: string[], flags: CheckFlags): Promise<numb
   if (output) {
     writeOutput(output, report);
     console.error(`${verdictOf(audit)} The report is in ${output}.`);
-  } else process.stdout.write(report);
+  } else {
+    // Unlike a plain write, this lets a reader such as `head` stop early.
+    console.log(report.trimEnd());
+  }
 
   const { errors, warnings } = audit.summary;
   if (warnings > maxWarnings) console.error(`Too many warnings: ${warnings}, and --max-warnings is ${maxWarnings}.`);

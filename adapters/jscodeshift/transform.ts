@@ -15,7 +15,7 @@ export type Transform = (
 export function optionsOf({ 'single-process': singleProcess = false, legacy = 'keep' }: Flags = {}): Options {
   if (typeof singleProcess !== 'boolean') {
     // jscodeshift takes the word after an unknown option for its value.
-    throw new UserError('Write --single-process=true, or put --single-process last.');
+    throw new UserError('Write it as --single-process=true.');
   }
   if (legacy !== 'keep' && legacy !== 'reject') throw new UserError('--legacy takes keep or reject.');
   return { singleProcess, legacy };
