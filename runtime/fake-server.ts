@@ -1,16 +1,16 @@
 // For tests whose fake server records `tool()`, `prompt()` or `resource()` calls, which SDK 2 no longer has.
 
-type Fake = Record<string, (...args: unknown[]) => unknown>;
+export type FakeServer = Record<'tool' | 'prompt' | 'resource', (...args: unknown[]) => unknown>;
 
 /** A `register*` method that calls the fake's older method, with the arguments that it used to get. */
-export function forwardTo(method: 'tool' | 'prompt' | 'resource'): (...args: unknown[]) => unknown {
-  return function (this: Fake, ...args) {
+export function forwardTo(method: keyof FakeServer): (...args: unknown[]) => unknown {
+  return function (this: FakeServer, ...args) {
     const handler = args.pop();
     const config = args.pop() as Record<string, unknown>;
     const schema = (config['inputSchema'] ?? config['argsSchema']) as { '~standard'?: object; shape?: object };
     const shape = schema?.['~standard'] ? schema.shape : schema;
     const metadata = Object.keys(config).length > 0 ? [config] : [];
     const between = method === 'resource' ? metadata : [config['description'], shape, config['annotations']];
-    return this[method]?.(...args, ...between.filter((each) => each !== undefined), handler);
+    return this[method](...args, ...between.filter((each) => each !== undefined), handler);
   };
 }

@@ -20,7 +20,7 @@ export function hasOwnContextTypes(facts: Facts, files: SourceFile[], holders: N
     );
   };
   const annotations = files.flatMap((file) => file.nodesOf('TSTypeAnnotation')).filter(describesContext);
-  const casts = holders.filter((node) => node.type === 'TSAsExpression');
+  const casts = holders.filter((node) => node.type === 'TSAsExpression' || node.type === 'TSTypeAssertion');
   if (![...annotations, ...casts].every(({ typeAnnotation }) => fitsSdk2(facts, typeAnnotation))) return true;
   return files
     .flatMap((file) => file.nodesOf('TSTypeReference'))

@@ -36,7 +36,18 @@ export interface Contexts {
 }
 
 const isContext = (value: Value): boolean => isExternal(value, SDK, 'Context');
-const HOLDERS = ['Identifier', 'MemberExpression', 'CallExpression', 'ObjectPattern', 'TSAsExpression'] as const;
+const HOLDERS = [
+  'Identifier',
+  'MemberExpression',
+  'CallExpression',
+  'ObjectPattern',
+  'TSAsExpression',
+  'TSTypeAssertion',
+  'ConditionalExpression',
+  'LogicalExpression',
+  'AwaitExpression',
+  'AssignmentExpression',
+] as const;
 const CALLS_HANDLERS =
   /_registered[A-Z]|_requestHandlers|\b(register(Tool|Prompt|Resource)|tool|prompt|resource|setRequestHandler)(: *(vi|jest|\(|async|function|mock)|['"]\)| = |\([^)\n]*\) *\{)/;
 

@@ -1,7 +1,7 @@
 // The uses of `tool`, `prompt` and `resource`, which SDK 2 replaced with methods that take a config.
 import { derive, type Facts } from '../facts.js';
 import { contextPosition } from '../flow/sdk-model.js';
-import type { Call, Node } from '../syntax/nodes.js';
+import type { Call, Member, Node } from '../syntax/nodes.js';
 import { bindingOf, definitionOf, referencesTo } from '../syntax/scope.js';
 import {
   callOf,
@@ -9,12 +9,14 @@ import {
   descendants,
   isClass,
   isFunction,
+  isWritten,
   keyOf,
   methodCall,
   textOf,
   unwrap,
   withWrappers,
 } from '../syntax/tree.js';
+import { sdk1LoadsIn } from './loads.js';
 
 export type Kind = 'tool' | 'prompt' | 'resource';
 
@@ -25,13 +27,15 @@ export interface OldRegistrations {
   names: { node: Node; kind: Kind }[];
   /** Where the arguments are passed on in a way that depends on their old order. */
   unclear: Node[];
+  /** Where a test looks at the method of a mocked server, which keeps its name. */
+  fakeReads: Member[];
 }
 
 const KIND = /^(tool|prompt|resource)$/;
 const PATH = /^McpServer\(\)\.(tool|prompt|resource)$/;
 
 export const oldRegistrationsOf = derive((facts): OldRegistrations => {
-  const found: OldRegistrations = { calls: [], names: [], unclear: [] };
+  const found: OldRegistrations = { calls: [], names: [], unclear: [], fakeReads: [] };
   const calls = new Map(
     facts.sdkCalls(PATH).map(({ site, callee }) => [site as Call, callee.path.split('.')[1] as Kind]),
   );
@@ -42,6 +46,10 @@ export const oldRegistrationsOf = derive((facts): OldRegistrations => {
         continue;
       // A subclass may have a method of this name that is all its own.
       if (isOwnMethod(facts, member)) continue;
+      if (isLookAtFake(facts, member)) {
+        found.fakeReads.push(member);
+        continue;
+      }
       found.names.push({ node: member.property, kind });
       const { parent } = withWrappers(member);
       if (parent.type === 'AssignmentExpression' && parent.left === withWrappers(member))
@@ -67,6 +75,14 @@ export const oldRegistrationsOf = derive((facts): OldRegistrations => {
   }
   return found;
 });
+
+function isLookAtFake(facts: Facts, member: Member): boolean {
+  const { file } = member;
+  if (!facts.isTest(file) || callOf(member) || isWritten(member)) return false;
+  return (
+    sdk1LoadsIn(file).some(({ form }) => form === 'mock') || /\b(tool|prompt|resource): *(vi|jest)\./.test(file.text)
+  );
+}
 
 function isForwarding(call: Call): boolean {
   return (

@@ -27,6 +27,6 @@ export function isOnSdk1(facts: Facts, file: SourceFile): boolean {
 }
 
 export const packagesOnSdk1 = derive((facts): Set<Package> => {
-  const loadsSdk1 = new RegExp(`(from|import|[rR]equire)\\s*\\(?\\s*['"\`]${SDK_1}[/'"\`]`);
+  const loadsSdk1 = new RegExp(`(from|import|[rR]equire|[mM]ock(Module)?)\\s*\\(?\\s*['"\`]${SDK_1}[/'"\`]`);
   return new Set(facts.project.packages.filter(({ files }) => files.some(({ text }) => loadsSdk1.test(text))));
 });

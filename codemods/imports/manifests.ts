@@ -98,14 +98,14 @@ function requestFor(
       range.startsWith('~') && /^[\^>]/.test(declared(name) ?? '') && isBelow(declared(name), major, minor + 1);
     if (isBelow(declared(name), major, minor) || isLoose) raise[name] = range;
   }
-  if (leavesSdk1 && needs.has('zod')) {
+  if (leavesSdk1 && (needs.has('zod') || declared(EXT_APPS))) {
     // Code that imports `zod/v4` alone is the same under either major version.
     const entries = [...zodEntriesOf(pkg)];
     const isZod3 =
       zodMajorOf(project, pkg) === 3 && (entries.includes('zod') || !entries.some((each) => each.includes('v4')));
     // zod-to-json-schema needs the `zod/v3` entry, and SDK 2 needs the JSON Schema converter of 4.2.
     const [range, major, minor] = isZod3 ? (['^3.25.76', 3, 25] as const) : (['^4.2.0', 4, 2] as const);
-    if (!declared('zod')) add.zod = { range, dev: needs.get('zod')! };
+    if (!declared('zod')) add.zod = { range, dev: needs.get('zod') ?? false };
     else if (isBelow(declared('zod'), major, minor) && (!isZod3 || needs.has('zod-to-json-schema'))) raise.zod = range;
   }
   if (leavesSdk1 && isBelow(declared(EXT_APPS), 2, 0)) {

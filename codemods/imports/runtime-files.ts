@@ -5,7 +5,7 @@ import { append, type SourceFile } from '../../analysis/source-file.js';
 import type { FileChange } from '../disk/change.js';
 import { styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
-import { copyRuntime } from '../runtime-copy.js';
+import { copyRuntime, runtimeFileOf } from '../runtime-copy.js';
 
 export interface RuntimeFiles {
   changes: FileChange[];
@@ -36,10 +36,16 @@ export function placeRuntime({ facts, notes }: Migration, users: Map<SourceFile,
       notes.push({ message: `${folder}: ${copy.keptEdited.join(', ')} had your edits, and so stayed as before.` });
     }
     for (const file of files) {
-      const path = relative(dirname(file.path), join(home.dir, `index${home.importExtension}`)).replaceAll(sep, '/');
+      // A client may run in a browser, which cannot load what the index has for servers.
+      const entry = isForClients(users.get(file)!) && !isForClients(names) ? 'client' : 'index';
+      const path = relative(dirname(file.path), join(home.dir, entry + home.importExtension)).replaceAll(sep, '/');
       placed.specifiers.set(file, path.startsWith('../') ? path : `./${path}`);
       placed.packages.set(file, copy.packages);
     }
   }
   return placed;
+}
+
+function isForClients(names: string[]): boolean {
+  return names.every((name) => runtimeFileOf(name) === 'client');
 }

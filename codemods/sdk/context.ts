@@ -3,7 +3,7 @@ import { contextsOf, headerReadFrom, isFlat, MOVED_FIELDS } from '../../analysis
 
 import type { Member, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 
-import { keyOf, propertyOf } from '../../analysis/syntax/tree.js';
+import { isFunction, keyOf, propertyOf } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';
 import { quoted } from '../edit/style.js';
 import { respell } from '../imports/write-lists.js';
@@ -78,15 +78,23 @@ function movePattern({ edit }: Migration, pattern: Pattern): void {
   edit.replace(range, ...list([...groups.own, ...nested]));
 }
 
-function flatten({ edit, imports }: Migration, site: Node): void {
+function flatten({ facts, edit, imports }: Migration, site: Node): void {
   const last = 'arguments' in site ? site.arguments.at(-1) : site.type === 'AssignmentExpression' && site.right;
   if (!last) return;
   const holder = last.type === 'ObjectExpression' && (propertyOf(last, 'list') ?? propertyOf(last, 'callback'));
   const handler = holder ? holder.value : last;
   if (handler.type === 'SpreadElement') return;
+  // TypeScript infers no result type that SDK 2 accepts for a handler that is `any`, as one loaded by name is.
+  const isUntyped =
+    site.file.isTypeScript && !isFunction(handler) && facts.valuesOf(handler).some(({ kind }) => kind === 'unknown');
   const opening = `${imports.runtime(site, 'withFlatContext')}(`;
   if (holder && holder.method) {
     const keyword = 'async' in handler && handler.async ? 'async function ' : 'function ';
     edit.replace(holder, holder.key, ': ', opening, keyword, handler, ')');
-  } else edit.wrap(handler, holder && holder.shorthand ? `${keyOf(holder)}: ${opening}` : opening, ')');
+  } else
+    edit.wrap(
+      handler,
+      holder && holder.shorthand ? `${keyOf(holder)}: ${opening}` : opening,
+      isUntyped ? ') as never' : ')',
+    );
 }

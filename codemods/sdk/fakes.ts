@@ -4,7 +4,16 @@ import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import type { SourceFile } from '../../analysis/source-file.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { definitionOf, isVariable } from '../../analysis/syntax/scope.js';
-import { isFunction, keyOf, methodCall, stringOf, textOf, withWrappers } from '../../analysis/syntax/tree.js';
+import {
+  closest,
+  isFunction,
+  keyOf,
+  methodCall,
+  propertyOf,
+  stringOf,
+  textOf,
+  withWrappers,
+} from '../../analysis/syntax/tree.js';
 import { indentOf, quoted, startsLine, styleOf } from '../edit/style.js';
 import { respell } from '../imports/write-lists.js';
 import type { Migration } from '../migration.js';
@@ -20,6 +29,7 @@ export function moveFakes(migration: Migration): void {
     for (const kind of new Set(own.map((each) => each.kind))) {
       if (new RegExp(`\\b${kind}\\b`).test(file.text)) forwardRegistrations(migration, file, kind);
     }
+    if (own.length && file.isTypeScript) typeFakes(migration, file);
     if (/(Request|Notification)Schema/.test(file.text)) nameMethods(migration, file);
   }
 }
@@ -59,6 +69,44 @@ function forwardRegistrations({ edit, imports }: Migration, file: SourceFile, ki
     if (methodCall(call)?.name !== 'spyOn' || stringOf(method) !== kind || !/server/i.test(textOf(owner!))) continue;
     respell(edit, method!, quoted(file, name));
   }
+}
+
+/** A fake that is typed as an McpServer still has the old methods, which that type no longer does. */
+function typeFakes({ facts, edit, imports }: Migration, file: SourceFile): void {
+  if (!facts.files.includes(file)) return;
+  const fakeType = (place: Node): string => imports.runtime(place, 'FakeServer', { type: true });
+  const types = file
+    .nodesOf('TSTypeReference')
+    .filter(({ typeName }) => facts.sdkValuesOf(typeName, /^McpServer$/).length);
+  const makesFakes =
+    types.some((type) => closest(type, (node) => node.type === 'TSAsExpression')) &&
+    !file.text.includes('new McpServer');
+  const looksAtFake = file.nodesOf('MemberExpression').some((member) => {
+    return (
+      /^(tool|prompt|resource)$/.test(keyOf(member) ?? '') &&
+      facts.valuesOf(member.object).some((value) => {
+        return (
+          value.kind === 'object' &&
+          value.node.file === file &&
+          isStub(propertyIn(value.node, keyOf(member)!) ?? member.object)
+        );
+      })
+    );
+  });
+  if (makesFakes && looksAtFake) {
+    for (const type of types) {
+      const isOperand = /^TS(Array|IndexedAccess)Type$/.test(type.parent.type);
+      edit.wrap(type, isOperand ? '(' : '', ` & ${fakeType(type)}${isOperand ? ')' : ''}`);
+    }
+    return;
+  }
+  for (const { object } of oldRegistrationsOf(facts).fakeReads.filter((read) => read.file === file)) {
+    edit.wrap(object, '(', ` as unknown as ${fakeType(object)})`);
+  }
+}
+
+function propertyIn(object: Node, name: string): Node | undefined {
+  return object.type === 'ObjectExpression' ? propertyOf(object, name)?.value : undefined;
 }
 
 /** A test that looks a handler up by its schema now finds it under the method's name. */

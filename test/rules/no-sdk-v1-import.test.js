@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest';
+import { manifest, SERVER, spelledOut } from '../sdk/support.js';
+import { findings, migrate } from '../support/project.js';
+
+const found = (files) => findings('no-sdk-v1-import', spelledOut(files));
+const library = (name, dependency) => ({
+  [`node_modules/${name}/package.json`]: JSON.stringify({ name, peerDependencies: { [dependency]: '*' } }),
+  'src/index.ts': `import { watch } from '${name}';\n${SERVER}watch({ server });\n`,
+});
+
+test('reports each import as one that the migration moves', () => {
+  expect(found(`${SERVER}const io = require('@1/server/stdio.js');\n// '@1/types.js'\n`)).toMatchObject([
+    { line: 1, remedy: undefined },
+    { line: 3, remedy: undefined },
+  ]);
+});
+
+test.each([
+  ['WebSocketClientTransport', `import { WebSocketClientTransport as T } from '@1/client/websocket.js';\nnew T();\n`],
+  ['as a whole', `import * as types from '@1/types.js';\nconsole.log(types);\n`],
+  ["the framework's", `import { FastMCP } from 'fastmcp';\n${SERVER}new FastMCP();\n`],
+  ['watcher works with', library('watcher', '@modelcontextprotocol/sdk')],
+  ['@hono/mcp', `import { T } from '@hono/mcp';\n${SERVER}await server.connect(new T());\n`],
+  ['cannot be read', { 'src/index.ts': SERVER, 'src/broken.ts': `import { A } from '@1/types.js';\nconst = 1;\n` }],
+  ['whose order', `${SERVER}export const add = (...args: any[]) => server.tool(...args);\n`],
+  ['whose order', `${SERVER}const old = server.tool.bind(server);\nserver.tool = (a, b, c, d) => old(a, b, c, d);\n`],
+  [
+    'needs zod 4',
+    {
+      'package.json': manifest({}, { '@modelcontextprotocol/ext-apps': '^1.0.0', zod: '^3.25.0' }),
+      'src/index.ts': `import { App } from '@modelcontextprotocol/ext-apps';\n${SERVER}new App();\n`,
+    },
+  ],
+])('keeps the package whole on SDK 1: %s', (cause, files) => {
+  const pins = found(files).filter(({ remedy }) => remedy);
+  expect(pins.map(({ message }) => message)).toContainEqual(expect.stringContaining(cause));
+  expect(migrate(spelledOut(files)).changes.filter(({ after }) => /\/server["']/.test(after))).toEqual([]);
+});
+
+test.each([
+  ['a library that is on SDK 2', library('mcp-watcher', '@modelcontextprotocol/server')],
+  ['a library that takes any object', library('container', 'tslib')],
+  ['a removed name that nothing uses', `import { getCompleter } from '@1/server/completable.js';\n`],
+])('lets %s pass', (_name, files) => {
+  expect(found(files).filter(({ remedy }) => remedy)).toEqual([]);
+});
+
+test('pins the workspace packages that share a server with a pinned one, and no other', () => {
+  const { changes } = migrate(
+    spelledOut({
+      'package.json': JSON.stringify({ private: true, workspaces: ['*'] }),
+      'app/package.json': manifest({ name: 'app' }, { tools: '*' }),
+      'app/index.js': `import { add } from 'tools';\n${SERVER}add(server);\nserver.experimental.tasks;\n`,
+      'tools/package.json': manifest({ name: 'tools', main: 'index.js' }),
+      'tools/index.js': `import '@1/types.js';\nexport const add = (server) => server.tool('a', () => ({}));\n`,
+      'other/package.json': manifest({ name: 'other' }),
+      'other/index.js': SERVER,
+    }),
+  );
+  expect(changes.map(({ path }) => path.split(/[\\/]/).at(-2))).toEqual(['other', 'other']);
+});

@@ -1,0 +1,81 @@
+import { describe, expect, test } from 'vitest';
+import { moved, movedText, SERVER } from './support.js';
+
+describe('a context', () => {
+  const inHandler = (body, name) =>
+    movedText(`${SERVER}server.registerTool('a', {}, (extra) => {\n  ${body}\n});\n`, name);
+
+  test.each([
+    ['return extra.authInfo?.token;', 'return extra.http?.authInfo?.token;'],
+    ['return !extra.authInfo.scopes.length;', 'return !extra.http.authInfo.scopes.length;'],
+    [`return extra['requestId'];`, 'return extra.mcpReq.id;'],
+    [`return extra.requestInfo?.headers.cookie;`, `return extra.http?.req?.headers.get('cookie') ?? undefined;`],
+    [`return extra.requestInfo?.headers['x-a'] || 1;`, `return extra.http?.req?.headers.get('x-a') || 1;`],
+    [
+      'const { sessionId, requestId: id = 0, authInfo } = extra;',
+      'const { sessionId, mcpReq: { id: id = 0 }, http: { authInfo } = {} } = extra;',
+    ],
+    ['return ({ signal: 1 }).signal;', 'return ({ signal: 1 }).signal;'],
+  ])('is read in place: %s', (before, after) => {
+    const text = inHandler(before, 'a.js');
+    expect(text).toContain(after);
+    expect(text).not.toContain('withFlatContext');
+  });
+
+  test.each([
+    'return { ...extra }.authInfo;',
+    'const { signal, ...rest } = extra;',
+    `return 'authInfo' in extra;`,
+    'return extra[process.env.FIELD];',
+    'extra.authInfo = undefined;',
+    `return (process.env.A ? extra : { authInfo: 1 }).authInfo;`,
+    `return (extra as { authInfo?: object }).authInfo;`,
+    `return require('checker').check(extra);`,
+    `return extra.requestInfo?.headers;`,
+  ])('keeps its old fields: %s', (body) => {
+    const text = inHandler(body);
+    expect(text).toContain(body);
+    expect(text).toContain('withFlatContext((extra)');
+  });
+
+  test('keeps its old fields for a handler that is loaded by name', () => {
+    const text = `${SERVER}const { run } = await import(process.argv[2]);\nserver.tool('a', run);\n`;
+    expect(movedText(text, 'a.js')).toContain(`registerTool('a', {}, withFlatContext(run))`);
+  });
+});
+
+test('a timeout code stays a number where it is sent', () => {
+  const text = `import { ErrorCode, McpError } from '@1/types.js';\nthrow new McpError(ErrorCode.RequestTimeout, 'Slow');\n`;
+  expect(movedText(text)).toBe(
+    `import { ProtocolError } from '@server';\nthrow new ProtocolError(-32001 /* RequestTimeout */, 'Slow');\n`,
+  );
+});
+
+test('the status of an HTTP error is read from its new place', () => {
+  const text = `import { StreamableHTTPError } from '@1/client/streamableHttp.js';
+export const statusOf = (e: any) => (e instanceof StreamableHTTPError ? e.code : e.code + 1);\n`;
+  expect(movedText(text)).toContain('(e instanceof SdkHttpError ? e.status : e.code + 1)');
+});
+
+test('callTool loses its result schema and keeps its options', () => {
+  const text = `import { Client } from '@1/client/index.js';
+import { CallToolResultSchema } from '@1/types.js';
+export const call = (client: Client) => client.callTool({ name: 'a' }, CallToolResultSchema, { timeout: 5 });\n`;
+  const after = movedText(text);
+  expect(after).toContain(`client.callTool({ name: 'a' }, { timeout: 5 })`);
+  expect(after).not.toContain('Schema');
+});
+
+test('an OAuth provider goes on promising no iss parameter', () => {
+  const text = `import { mcpAuthRouter } from '@1/server/auth/router.js';
+class Upstream {
+  authorize() {}
+}
+export default mcpAuthRouter({ provider: new Upstream() });\n`;
+  expect(moved(text)['src/index.ts']).toContain('  authorizationResponseIssParameterSupported = false;\n  authorize');
+});
+
+test('a method named tool on something else is left alone', () => {
+  const text = `${SERVER}const box = { tool(name: string, use: () => void) {} };\nbox.tool('saw', () => {});\n`;
+  expect(movedText(text)).toContain(`box.tool('saw', () => {})`);
+});
