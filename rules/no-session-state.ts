@@ -1,5 +1,6 @@
 import { reliesOnOldSdk, routePlansOf } from '../analysis/http/plan.js';
 import type { Node } from '../analysis/syntax/nodes.js';
+import { statementOf } from '../analysis/syntax/tree.js';
 import { wordingOf } from './http/reasons.js';
 import type { Report, Rule } from './rule.js';
 
@@ -12,8 +13,14 @@ export const noSessionState: Rule = {
     for (const { route, sessionState } of routePlansOf(facts)) {
       const pinsPackage = reliesOnOldSdk(facts, route.entry);
       for (const found of sessionState) {
-        const blocks = [...(reports.get(found.node)?.blocks ?? []), route.entry];
-        reports.set(found.node, { node: found.node, ...wordingOf(found), blocks, ...(pinsPackage && { pinsPackage }) });
+        // Entry points that share a line share its report.
+        const place = statementOf(found.node);
+        const report = reports.get(place) ?? { node: found.node, ...wordingOf(found), blocks: [] };
+        reports.set(place, {
+          ...report,
+          blocks: [...new Set([...report.blocks!, route.entry])],
+          ...(pinsPackage && { pinsPackage }),
+        });
       }
     }
     return [...reports.values()];

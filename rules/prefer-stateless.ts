@@ -7,10 +7,10 @@ export const preferStateless: Rule = {
   level: 'warn',
   check: (facts) =>
     routePlansOf(facts)
+      .filter(({ route }) => route.entry.serves === 'legacy')
       .filter((plan) => !plan.sessionState.length && !plan.obstacles.length && plan.removal())
       .map(({ route }) => ({
         node: route.optionsNamed('sessionIdGenerator')[0] ?? route.entry.site,
         message: 'Nothing needs these sessions, yet they tie each client to one process.',
-        ...(route.entry.serves !== 'legacy' && { remedy: 'Remove the session map and `sessionIdGenerator`.' }),
       })),
 };

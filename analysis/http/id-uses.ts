@@ -4,7 +4,7 @@ import { definitionOf } from '../syntax/scope.js';
 import { bodyOf, descendants, excerptOf, keyOf, methodCall, statementOf, textOf, unwrap } from '../syntax/tree.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
 import type { Passage } from './passage.js';
-import type { Route } from './route.js';
+import { type Route, routesOf } from './route.js';
 import type { IdTrail } from './session-ids.js';
 import { consistsOf, isOnResponse, keyedAccess } from './steps.js';
 import { isInvocation, isLogged, isLogging, mentions, namesIn, targetOf } from './syntax.js';
@@ -49,7 +49,7 @@ function isHarmless(route: Route, passage: Passage, use: Node): boolean {
   const access = keyedAccess(use);
   if (access) {
     const { node, store, writes, removes } = access;
-    if (route.isStore(store) || removes) return true;
+    if (removes || routesOf(route.facts).some((each) => each.isStore(store))) return true;
     const countsOn = mentions(node, (each) => each !== store && textOf(each) === textOf(store));
     return writes ? !countsOn : servesSessionOnly(route, passage, node);
   }

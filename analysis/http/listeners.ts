@@ -61,6 +61,13 @@ const mountsOf = derive((facts): Map<FunctionNode, Call[]> => {
   return mounts;
 });
 
+/** An exported `GET`, or a controller's method under `@Get()`. */
+function isNamedForOtherMethod(node: FunctionNode): boolean {
+  const decorators = node.parent.type === 'MethodDefinition' ? node.parent.decorators : [];
+  const names = [nameOf(node), ...decorators.map(({ expression }) => namesIn(expression).at(-1))];
+  return names.some((name) => /^(GET|DELETE|OPTIONS|Get|Delete|Options)$/.test(name ?? '')) && !names.includes('Post');
+}
+
 export interface Approach {
   listeners: Listener[];
   /** The listeners, and the functions by which they get to the nodes. */
@@ -79,7 +86,7 @@ export function approachTo(facts: Facts, nodes: Node[], takesRequest: Set<Node>)
     const mounts = isFunction(node) ? (mountsOf(facts).get(node) ?? []) : [];
     const isCalledByOthers = !edges.length || (takesRequest.has(node) && edges.every(({ how }) => how === 'library'));
     if (isFunction(node) && (mounts.length || isCalledByOthers)) {
-      const takesPost = mounts.length ? mounts.some(mountsPost) : !/^(GET|DELETE|OPTIONS)$/.test(nameOf(node) ?? '');
+      const takesPost = mounts.length ? mounts.some(mountsPost) : !isNamedForOtherMethod(node);
       listeners.push({ node, mounts, takesPost });
     } else {
       for (const { site } of edges) bodies.add(bodyOf(site));

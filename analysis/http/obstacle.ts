@@ -8,6 +8,7 @@ export type ShapeReason =
   | 'transport-reused'
   | 'connect-shared'
   | 'no-way-through'
+  | 'version-list'
   | 'sends-before-request'
   | 'shared-server'
   | 'shared-server-used'

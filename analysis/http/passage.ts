@@ -1,20 +1,9 @@
 // A 2026-07-28 request stands for both of an older client's: the one that opens a session, and those that use it.
 // It has to meet the checks of both, and to get as far as a new transport.
-import { RUNTIME, isExternal } from '../flow/values.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
-import {
-  ancestors,
-  bodyOf,
-  closest,
-  contains,
-  descendants,
-  isFunction,
-  keyOf,
-  numberOf,
-  textOf,
-  unwrap,
-} from '../syntax/tree.js';
+import { ancestors, closest, contains, isFunction, numberOf, textOf, unwrap } from '../syntax/tree.js';
+import { bodyTestedAt, isWidened } from './handshake-tests.js';
 import type { Route } from './route.js';
 import type { IdTrail } from './session-ids.js';
 import { isOnResponse, kindOf, withCalls } from './steps.js';
@@ -48,8 +37,7 @@ export function passageOf(route: Route, ids: IdTrail): Passage {
   const opening = new Walk(route, { method: 'POST', hasSession: false, isHandshake: true, opens: () => true });
   const later = post(route.hasSessions, () => false);
   const isMet = (test: Node): boolean => opening.reached.has(test) || later.reached.has(test);
-  const isWide = (test: Node): boolean =>
-    mentions(test, (node) => route.facts.valuesOf(node).some((each) => isExternal(each, RUNTIME, 'needsNoSession')));
+  const isWide = (test: Node): boolean => isWidened(route.facts, test);
   const open = route.entry.modern ? [] : [...route.openingTests].filter((test) => isMet(test) && bodyTestedAt(test));
 
   const widest = post(false, () => true);
@@ -60,8 +48,8 @@ export function passageOf(route: Route, ids: IdTrail): Passage {
     const gets = (nodes: Node[]): boolean => nodes.some((node) => modern.reached.has(node));
     // Tests that only settle the matter together have to be widened together.
     const isUnsettled = [...modern.reached].some((node) => {
-      const isSettled =
-        [opening, later].every((walk) => walk.verdictOn(node) !== undefined) && widest.verdictOn(node) !== undefined;
+      const isOpenLater = later.reached.has(node) && later.verdictOn(node) === undefined;
+      const isSettled = widest.verdictOn(node) !== undefined && !isOpenLater;
       return isSettled && modern.verdictOn(node) === undefined;
     });
     const arrives =
@@ -91,25 +79,6 @@ function refusalsOfNeither(route: Route, modern: Walk, others: Walk[]): Node[] {
 function subsetsOf(items: Node[]): Node[][] {
   const subsets = items.reduce<Node[][]>((all, item) => [...all, ...all.map((each) => [...each, item])], [[]]);
   return subsets.sort((a, b) => a.length - b.length);
-}
-
-/** What a test for the handshake looks at: the message, or a list of them. */
-export function bodyTestedAt(test: Node): Node | undefined {
-  if (test.type === 'CallExpression') return test.arguments[0];
-  const sides = test.type === 'BinaryExpression' ? [test.left, test.right].map(definitionOf) : [];
-  const member = sides.find((side) => side.type === 'MemberExpression' && keyOf(side) === 'method');
-  if (member?.type === 'MemberExpression' && bodyOf(member) === bodyOf(test)) return member.object;
-  return test.type === 'BinaryExpression' ? sourceOfMethod(unwrap(test.left)) : undefined;
-}
-
-/** `body` in `const { method } = body`. */
-function sourceOfMethod(name: Node): Node | undefined {
-  const declarators = descendants(bodyOf(name)).filter((node) => node.type === 'VariableDeclarator');
-  const declares = ({ id }: NodeOf<'VariableDeclarator'>): boolean =>
-    id.type === 'ObjectPattern' &&
-    id.properties.some((each) => each.type === 'Property' && each.shorthand && keyOf(each) === 'method');
-  const source = namesIn(name).join() === 'method' ? declarators.find(declares)?.init : undefined;
-  return source && !mentions(source, isInvocation) ? source : undefined;
 }
 
 /** One node for each branch with a check in it: the test that leads to a refusal, else the call itself. */

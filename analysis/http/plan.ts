@@ -2,6 +2,7 @@
 import { withCallees } from '../effects/effects.js';
 import { connectionsOf } from '../connections.js';
 import { derive, type Facts } from '../facts.js';
+import { MODERN_REVISION } from '../protocol.js';
 import { SDK_1 } from '../sdk/symbols.js';
 import type { Call, Invocation, Node } from '../syntax/nodes.js';
 import {
@@ -9,14 +10,17 @@ import {
   bodyOf,
   contains,
   excerptOf,
+  isFunction,
   isWritten,
   methodCall,
   ownNodes,
   statementOf,
+  textOf,
 } from '../syntax/tree.js';
 import { serversCalledAt } from '../servers.js';
 import { type Change, changesOf, isAnnounced, isUnconditional } from './changes.js';
 import { connectsOf, type HttpEntry } from './entries.js';
+import { isOtherOpeningTest } from './handshake-tests.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
 import { type Passage, passageOf } from './passage.js';
 import type { Removal } from './removal.js';
@@ -24,12 +28,12 @@ import { type Route, routesOf } from './route.js';
 import { serverConnectedAt, sharedSourceOf } from './server-origin.js';
 import { stateInServer } from './server-state.js';
 import { withoutSessions } from './session-code.js';
-import { type IdTrail, traceSessionIds } from './session-ids.js';
+import { type IdTrail, traceFrom, traceSessionIds } from './session-ids.js';
 import { usesSessions } from './session-needs.js';
 import { sessionStateOf } from './session-state.js';
 import { type Rebuild, rebuildOf } from './shared-server.js';
 import { effectAmong, keyedAccess } from './steps.js';
-import { bare, isInvocation, mentions, rootOf, variableOf } from './syntax.js';
+import { bare, headerReadAt, isInvocation, mentions, rootOf, variableOf } from './syntax.js';
 
 /** A session that the route records by itself, which would also be done for each 2026-07-28 request. */
 export interface EarlyStore {
@@ -94,9 +98,27 @@ export class RoutePlan {
       return this.refuse('connect-shared', connect);
     if (route.isTransportShared) this.checkSharedTransport();
     else if (!this.passage.arrives && !this.passage.skipped.length) this.refuse('no-way-through', site);
+    this.checkProtocolTests();
     if (this.obstacles.length) return;
     this.checkOrigins(connect);
     this.checkNotifications(connect);
+  }
+
+  private checkProtocolTests(): void {
+    const { route } = this;
+    const [opening] = route.hasSessions ? route.nodesOnTheWay((node) => isOtherOpeningTest(route.facts, node)) : [];
+    if (opening) this.refuse('no-way-through', opening);
+    const versions = route.nodesOnTheWay((node) => headerReadAt(route.facts, node) === 'mcp-protocol-version');
+    const check = [...traceFrom(route, versions).uses].find(({ parent, file }) => {
+      const isCompared =
+        parent.type === 'BinaryExpression' &&
+        !mentions(parent, (node) => /^(undefined|null|'string'|"string")$/.test(textOf(node)));
+      return (
+        (isCompared || /^(includes|has|indexOf)$/.test(methodCall(parent)?.name ?? '')) &&
+        !file.text.includes(MODERN_REVISION)
+      );
+    });
+    if (check) this.refuse('version-list', check.parent);
   }
 
   private checkSharedTransport(): void {
@@ -125,7 +147,8 @@ export class RoutePlan {
     const { facts } = route;
     const server = serverConnectedAt(connect);
     const running = route.isTransportShared ? ownNodes(server) : [...passage.opening.reached];
-    const fresh = new Set(withCallees(facts, running).map(bodyOf));
+    const runs = withCallees(facts, running).filter((node) => !isFunction(node) && node.type !== 'PropertyDefinition');
+    const fresh = new Set(runs.map(bodyOf));
     if (route.isTransportShared) fresh.delete(bodyOf(connect));
 
     const reused = route.isTransportShared

@@ -8,6 +8,7 @@ import type { Call, Invocation, Member, Node, NodeOf } from '../syntax/nodes.js'
 import { definitionOf } from '../syntax/scope.js';
 import { type Body, bodyOf, callOf, isWritten, keyOf, methodCall, unwrap } from '../syntax/tree.js';
 import { type HttpEntry, httpEntriesOf } from './entries.js';
+import { openingTestsOf } from './handshake-tests.js';
 import { type Approach, approachTo, type Listener } from './listeners.js';
 import { headerReadAt, isContainer, isInvocation, namesIn, rootOf, variableOf } from './syntax.js';
 
@@ -18,21 +19,6 @@ const sessionHeaderReadsOf = derive((facts): Node[] =>
     if (!/session.?id/i.test(file.text)) return [];
     const reads = [...file.nodesOf('MemberExpression'), ...file.nodesOf('CallExpression'), ...file.nodesOf('Property')];
     return reads.filter((node) => !isWritten(node) && headerReadAt(facts, node) === 'mcp-session-id');
-  }),
-);
-
-/** Tests for the handshake: `isInitializeRequest`, a comparison with `'initialize'`, or what a migration made of them. */
-const openingTestsOf = derive((facts): Node[] =>
-  [...facts.flow.files].flatMap((file) => {
-    const isNamed = (node: Node): boolean =>
-      facts
-        .valuesOf(node)
-        .some((value) => value.kind === 'external' && /^(isInitializeRequest|needsNoSession)$/.test(value.path));
-    const calls = file.nodesOf('CallExpression').filter((call) => [call.callee, ...call.arguments].some(isNamed));
-    const comparisons = file.nodesOf('BinaryExpression').filter(({ operator, left, right }) => {
-      return /^[!=]==?$/.test(operator) && [left, right].some((side) => facts.constantsOf(side).includes('initialize'));
-    });
-    return [...calls, ...comparisons];
   }),
 );
 
@@ -94,6 +80,22 @@ export class Route {
       ...approachToTransports(facts).bodies,
       ...(this.isTransportShared ? [] : made.bodies),
     ]);
+  }
+
+  /** Nodes of the route, or of middleware that is mounted in its package. */
+  nodesOnTheWay(test: (node: Node) => boolean): Node[] {
+    const { facts } = this;
+    const home = facts.project.packageOf(this.entry.site.file);
+    const files = [...facts.flow.files].filter((file) => facts.project.packageOf(file) === home);
+    const isMounted = (each: Listener): boolean =>
+      this.listeners.some(({ node }) => node === each.node) ||
+      (each.mounts.length > 0 && !this.servesAnotherWayIn(each));
+    return files
+      .flatMap((file): Node[] => [...file.nodesOf('CallExpression'), ...file.nodesOf('MemberExpression')])
+      .filter(
+        (node) =>
+          !this.served.has(node) && test(node) && approachTo(facts, [node], new Set()).listeners.some(isMounted),
+      );
   }
 
   /** Whether the transport may give out session ids. */

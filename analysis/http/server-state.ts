@@ -62,7 +62,8 @@ function changedState(route: Route, building: Set<Node>, captured: Set<Value>, b
     const mutation = exempt.has(node) ? undefined : mutationAt(facts, node);
     const subject = mutation && !isInitialisation(mutation) ? subjectOf(mutation) : undefined;
     if (!mutation || !subject || found.has(subject)) continue;
-    if (!served.has(node) && !isReadByHandlers(route, mutation)) continue;
+    const isLocal = 'identifier' in subject && bodyOf(subject.identifier) === bodyOf(node);
+    if (!served.has(node) && (isLocal || !isReadByHandlers(route, mutation))) continue;
     found.set(subject, obstacle('state-in-server', node, excerptOf(mutation.name ? node : (mutation.target ?? node))));
   }
   return [...found.values()];
@@ -89,9 +90,8 @@ function libraryState({ served }: Route, building: Set<Node>, captured: Set<Valu
 }
 
 function madeUpValues(route: Route, building: Set<Node>): Found[] {
-  const use = [...traceMadeUpValues(route, building).uses].find(
-    (each) => route.served.has(each) && !building.has(each),
-  );
+  const { uses, holders } = traceMadeUpValues(route, building);
+  const use = [...uses].find((each) => route.served.has(each) && !building.has(each) && !holders.has(each));
   return use ? [obstacle('made-up-in-server', use, excerptOf(use))] : [];
 }
 

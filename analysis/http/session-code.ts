@@ -193,7 +193,7 @@ class SessionCode {
     if (!dropped.some((each) => taken.reached.has(each))) return undefined;
     const runs = withCalls(route, isOnPostPath ? ownNodes(bodyOf(node)) : dropped.flatMap(descendants));
     const handles = route.handles.filter((each) => runs.includes(each));
-    const isStillServed = isOnPostPath && route.handles.some((each) => this.lostStream.reached.has(each));
+    const isStillServed = isOnPostPath && handles.some((each) => this.lostStream.reached.has(each));
     return isStillServed ? undefined : handles.find((each) => taken.reached.has(each));
   }
 

@@ -10,6 +10,8 @@ export interface IdTrail {
   carriers: Set<Node>;
   /** Those of them that are used for something other than passing it on or logging it. */
   uses: Set<Node>;
+  /** Those that are objects with the id in them. */
+  holders: Set<Node>;
 }
 
 const PASSES_ON = /^(AwaitExpression|TemplateLiteral|SpreadElement|ArrayExpression)$/;
@@ -53,6 +55,13 @@ export function traceSessionIds(route: Route): IdTrail {
   return trail;
 }
 
+/** The same for any other value that a route reads. */
+export function traceFrom(route: Route, sources: Node[]): IdTrail {
+  const trail = new Trail(route);
+  for (const node of sources) trail.follow(node, []);
+  return trail;
+}
+
 const ONE_OF_A_KIND = /(^|\.)(random\w*|getRandomValues|uuid\w*|v4|nanoid|ulid|cuid|Symbol|Date|now)$/;
 
 /** The same for the ids and times that are made up while a server is built, which stand in for a session's id. */
@@ -70,6 +79,7 @@ export function traceMadeUpValues(route: Route, building: Iterable<Node>): IdTra
 class Trail implements IdTrail {
   readonly carriers = new Set<Node>();
   readonly uses = new Set<Node>();
+  readonly holders = new Set<Node>();
 
   constructor(
     private readonly route: Route,
@@ -90,6 +100,7 @@ class Trail implements IdTrail {
   follow(node: Node, path: string[]): void {
     if (this.carriers.has(node)) return;
     this.carriers.add(node);
+    if (path.length) this.holders.add(node);
     if (!isLogged(node) && !this.passOn(node, path)) this.uses.add(node);
   }
 

@@ -27,7 +27,7 @@ export function sessionStateOf(route: Route, ids: IdTrail, passage: Passage): Fo
     ...otherKeys(route, ids, passage),
     ...stateInServer(route, building, [...between, ...hookNodes(route, 'onsessioninitialized')]),
     ...subscriptionsOf(route),
-    ...passage.skipped.map((node) => obstacle('check-skipped', node, excerptOf(node))),
+    ...skippedChecks(passage, ids),
     ...passage.refusing.map((node) => obstacle('session-required', node, excerptOf(node))),
     ...checksInHooks(route),
     ...handshakeData(route, passage),
@@ -37,6 +37,16 @@ export function sessionStateOf(route: Route, ids: IdTrail, passage: Passage): Fo
   // One for each statement is enough to act on.
   const places = found.map(({ node }) => statementOf(node));
   return found.filter((_, index) => places.indexOf(places[index]!) === index);
+}
+
+function skippedChecks({ skipped }: Passage, ids: IdTrail): Found[] {
+  const found = skipped.map((node) => {
+    const takesId = isInvocation(node) && node.arguments.some((each) => ids.carriers.has(each));
+    return obstacle(takesId ? 'id-in-route' : 'check-skipped', node, excerptOf(node));
+  });
+  return found.filter(
+    (each) => each.reason === 'check-skipped' || found.find(({ name }) => name === each.name) === each,
+  );
 }
 
 const withTarget = (node: Node): Node[] => [node, ...(targetOf(node) ? [targetOf(node)!] : [])];

@@ -1,6 +1,6 @@
 // Sorts what a route does into the keeping of sessions, which 2026-07-28 can do without, and everything else.
 import { conductAt, Run, withCallees } from '../effects/effects.js';
-import { GLOBAL, isExternal } from '../flow/values.js';
+import { GLOBAL, isExternal, type Value } from '../flow/values.js';
 import { serversAt } from '../servers.js';
 import type { Invocation, Node, NodeOf } from '../syntax/nodes.js';
 import { ancestors, bodyOf, contains, keyOf, methodCall, stringOf, textOf } from '../syntax/tree.js';
@@ -30,8 +30,9 @@ export type StepKind = 'boilerplate' | 'upkeep' | 'answer' | 'unknown';
 
 const PLAIN_FUNCTION =
   /^(String|Boolean|Number|Array\.\w+|Object\.(keys|values|entries|hasOwn)|JSON\.\w+|Promise\.\w+|Map|Error|URL)$/;
-const PLAIN_METHOD =
-  /^(toString|trim|to(Lower|Upper)Case|slice|substring|startsWith|includes|test|some|every|map|forEach|keys|values|entries|has|then|catch|finally)$/;
+const TEXT_METHOD =
+  /^(toString|trim|to(Lower|Upper)Case|slice|substring|(starts|ends)With|includes|split|join|replace|test|then|catch|finally)$/;
+const LIST_METHOD = /^(some|every|map|filter|forEach|keys|values|entries|has)$/;
 const CLOCK = /^(Date(\.now|\.\w+)?|performance\.now|Math\.\w+|(set|clear)(Timeout|Interval))$/;
 const COUNTER = /^(refresh|restart|touch|unref|getTime|toISOString|inc|dec|increment|decrement|observe|gauge)$/;
 const COLLECTION_METHOD = /^(get|set|add|delete|clear|push)$/;
@@ -43,7 +44,10 @@ export function isOnResponse(node: Node): boolean {
 
 /** What one node does, without what it calls. */
 export function kindOf(route: Route, node: Node): StepKind {
-  if (node.type === 'ThrowStatement') return 'answer';
+  const isResponse = (value: Value): boolean => isExternal(value, GLOBAL, /^Response(\.json)?\(\)$/);
+  const isReady =
+    node.type === 'Identifier' && node.parent.type === 'ReturnStatement' && route.facts.valuesOf(node).some(isResponse);
+  if (node.type === 'ThrowStatement' || isReady) return 'answer';
   const target = targetOf(node);
   if (target) return kindOfWrite(route, target);
   return isInvocation(node) && !isLogging(node) && !isLogged(node) ? kindOfCall(route, node) : 'boilerplate';
@@ -70,7 +74,11 @@ function kindOfCall(route: Route, call: Invocation): StepKind {
   if (/^(on|once)$/.test(name) && /^(close|finish)$/.test(stringOf(first) ?? '')) return 'boilerplate';
   if (callee === 'next') return first ? 'answer' : 'boilerplate';
   if (facts.flow.edgesFrom(call).some(({ how }) => how === 'call') && name !== 'run') return 'boilerplate';
-  if (/(^|\.)(randomUUID|uuid\w*|nanoid)$/.test(callee) || PLAIN_FUNCTION.test(callee)) return 'boilerplate';
+  if (
+    /(^|\.)(isModernRequest|InitializeRequestSchema\.safeParse|randomUUID|uuid\w*|nanoid)$/.test(callee) ||
+    PLAIN_FUNCTION.test(callee)
+  )
+    return 'boilerplate';
   if (isOnResponse(call) && !isRequest(call)) {
     if (!/^(setHeader|set|header)$/.test(name)) return 'answer';
     return first && fixedString(facts, first)?.toLowerCase() === 'mcp-session-id' ? 'boilerplate' : 'upkeep';
@@ -80,8 +88,8 @@ function kindOfCall(route: Route, call: Invocation): StepKind {
   const isCollection = receivers.length > 0 && receivers.every((each) => isContainer(each) || each.kind === 'data');
   if (isCollection && COLLECTION_METHOD.test(name)) return 'upkeep';
   const isLibrarys = receivers.some((each) => each.kind === 'external' && !isExternal(each, GLOBAL));
-  const isPlain = PLAIN_METHOD.test(name) && (!isLibrarys || isRequest(call) || /^(then|catch|finally)$/.test(name));
-  return isPlain || (PLAIN_METHOD.test(name) && route.isSession(rootOf(call))) ? 'boilerplate' : 'unknown';
+  const isPlain = TEXT_METHOD.test(name) || (LIST_METHOD.test(name) && (!isLibrarys || isRequest(call)));
+  return isPlain ? 'boilerplate' : 'unknown';
 }
 
 /** The nodes, and all that their calls may run, short of a logger's insides. */

@@ -10,7 +10,7 @@ import { contains, isFunction, methodCall, statementOf } from '../../analysis/sy
 import type { Part } from '../edit/editor.js';
 import { indentOf, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
-import { gapAbove, move, separate } from './lines.js';
+import { gapAbove, move, separate, siblingsOf } from './lines.js';
 import { freeName } from './names.js';
 
 export interface Build {
@@ -123,11 +123,15 @@ function writeFactory(
   }
 
   const head: Part = { file: definition.file, start: definition.start, end: value.start };
-  const instance: Part[] = isStillUsed
-    ? [`\n\n${indent}`, head, `${isAsync ? 'await ' : ''}${name}()${semicolon}`]
-    : [];
   // The shared instance is built once all that it is built from exists.
   const last = statements.findLast((each) => each.start > definition.start && !isFunction(each));
+  const isApart =
+    last &&
+    siblingsOf(last).some(
+      (each) => each.start > definition.start && each.start < last.start && !statements.includes(each),
+    );
+  const above = isApart && !gapAbove(last) ? '\n' : '\n\n';
+  const instance: Part[] = isStillUsed ? [above + indent, head, `${isAsync ? 'await ' : ''}${name}()${semicolon}`] : [];
   const moved = statements.map((each) => move(edit, each, inner, ...(each === last ? instance : [])));
   separate(edit, definition);
   const gap = statements.some(gapAbove) ? '\n' : '';

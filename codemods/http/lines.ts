@@ -5,7 +5,7 @@ import type { SourceFile } from '../../analysis/source-file.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { textOf } from '../../analysis/syntax/tree.js';
 import type { Editor, Part, Range } from '../edit/editor.js';
-import { indentOf, lineStartOf, startsLine, styleOf } from '../edit/style.js';
+import { indentOf, lineStartOf, startsLine } from '../edit/style.js';
 
 export function siblingsOf({ parent }: Node): Node[] {
   return parent.type === 'SwitchCase' ? parent.consequent : childrenOf(parent);
@@ -31,12 +31,12 @@ export function gapAbove(statement: Node): Range | undefined {
   return gap ? { file, start, end: start + gap[0].length } : undefined;
 }
 
-/** The comment lines above a statement, with the line break before them. */
+/** The comment lines above a statement. */
 export function commentsAbove(statement: Node): Range {
   const { file, start } = linesOf(statement);
-  const from = gapAbove(statement)?.end ?? start;
-  const lineBreak = lineStartOf(file, statement.start) - styleOf(file).eol.length;
-  return { file, start: from, end: startsLine(statement) ? Math.max(from, lineBreak) : from };
+  const end = lineStartOf(file, statement.start);
+  const first = file.comments.find((comment) => comment.start > start && comment.end <= end);
+  return { file, start: first ? lineStartOf(file, first.start) : end, end };
 }
 
 /** These neighbouring statements at another indentation, each on a line of its own. */

@@ -1,9 +1,10 @@
 // Edits to a route whose sessions stay for older clients.
 import { isAnnounced } from '../../analysis/http/changes.js';
-import { bodyTestedAt } from '../../analysis/http/passage.js';
+import { bodyTestedAt } from '../../analysis/http/handshake-tests.js';
 import type { RoutePlan } from '../../analysis/http/plan.js';
 import type { Removal } from '../../analysis/http/removal.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
+import { unwrap } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';
 import { styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
@@ -11,12 +12,20 @@ import type { Migration } from '../migration.js';
 /** Opens the way to a new transport for requests that will never have a session. */
 export function letThrough({ facts, edit, imports }: Migration, { passage, earlyStores }: RoutePlan): void {
   for (const test of passage.widened) {
+    if (test.type === 'MemberExpression') {
+      const either = [test, ` || ${imports.runtime(test, 'isModernRequest')}(`, bodyTestedAt(test)!, ')'];
+      edit.replace(
+        test,
+        ...(/^(Unary|Logical|Binary)Expression$/.test(test.parent.type) ? ['(', ...either, ')'] : either),
+      );
+      continue;
+    }
     const name = imports.runtime(test, 'needsNoSession');
     if (test.type === 'CallExpression') {
       const isPassed = facts.sdkValuesOf(test.arguments[0]!, /^isInitializeRequest$/).length > 0;
       edit.replace(isPassed ? test.arguments[0]! : test.callee, name);
     } else if (test.type === 'BinaryExpression') {
-      edit.replace(test, test.operator.startsWith('!') ? '!' : '', `${name}(`, bodyTestedAt(test)!, ')');
+      edit.replace(test, test.operator.startsWith('!') ? '!' : '', `${name}(`, unwrap(bodyTestedAt(test)!), ')');
     }
   }
   for (const { statement, tellsBy } of earlyStores) {

@@ -32,6 +32,10 @@ const WORDING: Record<ShapeReason | SessionReason, Wording> = {
     'A request with no session gets to this transport only in ways that cannot be opened to 2026-07-28.',
     'Test for the handshake with `isInitializeRequest(body)`, and for a session with the `mcp-session-id` header.',
   ],
+  'version-list': () => [
+    'The route checks the protocol version itself, and does not know 2026-07-28.',
+    "Accept '2026-07-28' here, or leave the check to the SDK.",
+  ],
   'sends-before-request': () => [
     "This is sent before the request is handled, when the client's era is not known yet.",
     'Remove it: no client is listening at that point.',

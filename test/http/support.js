@@ -2,7 +2,10 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { transformSync } from 'esbuild';
 import { onTestFinished } from 'vitest';
+import { build } from '../support/build.js';
 import { listen } from '../support/visit.js';
 
 export const INITIALIZE = {
@@ -44,4 +47,21 @@ export async function serve(dir, spec) {
   const { url, stop } = await listen(dir, spec);
   onTestFinished(stop);
   return url;
+}
+
+/** Lays a project out to be run. The fixture tests check types, which takes much longer. */
+export function transpile(files) {
+  const scripts = Object.entries(files).flatMap(([name, text]) => {
+    if (!name.endsWith('.ts')) return [];
+    return [[name.replace(/^src\/(.*)\.ts$/, 'dist/$1.js'), transformSync(text, { loader: 'ts' }).code]];
+  });
+  return build({ 'package.json': files['package.json'], ...Object.fromEntries(scripts) });
+}
+
+export async function connectModern(url, options = {}) {
+  const versionNegotiation = { mode: { pin: '2026-07-28' } };
+  const client = new Client({ name: 'visitor', version: '1.0.0' }, { versionNegotiation, ...options });
+  await client.connect(new StreamableHTTPClientTransport(url));
+  onTestFinished(() => client.close());
+  return client;
 }
