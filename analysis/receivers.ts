@@ -2,24 +2,30 @@
 import { firstEffectIn } from './effects/effects.js';
 import { derive, type Facts } from './facts.js';
 import { SERVER_OBJECT } from './servers.js';
-import type { Call, Invocation, Node } from './syntax/nodes.js';
+import type { Call, Node } from './syntax/nodes.js';
 import { methodCall, ownNodes, unwrap } from './syntax/tree.js';
 
 export type Receiver =
   /** `server.elicitInput(...)`, `ctx.mcpReq.elicitInput(...)`, `extra.sendRequest(...)`. */
   | { kind: 'object'; node: Node }
+  /** `method.call(server, ...)`, which is also how compilers write `server.method?.(...)`. */
+  | { kind: 'first'; node: Node }
   /** A context's method that has been taken off it. It works without `this`. */
   | { kind: 'function'; method: string }
   /** The call goes through `server.method.bind(server)`, at these places. */
   | { kind: 'bound'; binds: Call[] };
 
-export function receiverOf(facts: Facts, call: Invocation): Receiver | undefined {
-  const [callee] = facts.sdkValuesOf(call.callee);
-  if (!callee || call.type !== 'CallExpression') return undefined;
-  const name = callee.path.split('.').at(-1)!;
+export function receiverOf(facts: Facts, call: Node): Receiver | undefined {
+  if (call.type !== 'CallExpression') return undefined;
   const method = methodCall(call);
+  const [callee] = facts.sdkValuesOf(method?.name === 'call' ? method.object : call.callee);
+  if (!callee) return undefined;
+  const name = callee.path.split('.').at(-1)!;
   const object = method?.name === name ? method.object : undefined;
-  if (/^(call|apply)$/.test(method?.name ?? '')) return undefined;
+  if (method?.name === 'call') {
+    const [self] = call.arguments;
+    return self && facts.sdkValuesOf(self, /^(Server\(\)|Context)$/).length ? { kind: 'first', node: self } : undefined;
+  }
   if (callee.path.startsWith('Context')) {
     const bare = object && unwrap(object);
     const context = callee.path.includes('mcpReq') ? bare?.type === 'MemberExpression' && bare.object : object;

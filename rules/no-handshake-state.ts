@@ -6,7 +6,6 @@ import type { Facts } from '../analysis/facts.js';
 import { type HandshakeUse, handshakeUsesOf } from '../analysis/handshake.js';
 import { nodesIn } from '../analysis/reach.js';
 import { receiverOf } from '../analysis/receivers.js';
-import type { Invocation } from '../analysis/syntax/nodes.js';
 import type { Report, Rule } from './rule.js';
 import { code } from './trail.js';
 
@@ -35,7 +34,7 @@ function reportOn(facts: Facts, use: HandshakeUse): Verdict | undefined {
   }
   if (kind !== 'initialized' && kind !== 'initialize') {
     const message = `${code(node)} holds what the handshake said, and 2026-07-28 has none, so a check of it would take the wrong branch.`;
-    if (/^(capabilities|version)$/.test(kind) && receiverOf(facts, node as Invocation)) return { message };
+    if (/^(capabilities|version)$/.test(kind) && receiverOf(facts, node)) return { message };
     const remedy =
       'Call getClientCapabilities() or getClientVersion() on a server that is imported, passed in, or declared with its SDK type.';
     return { message, remedy, blocks: entries };

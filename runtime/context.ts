@@ -8,7 +8,7 @@ export type ServerWith<Method extends keyof Server> = Pick<Server, Method> | { s
 type Callable = (...args: never[]) => unknown;
 
 /** A project's own interface for a server's method, or `any`. A helper keeps the types that the method has there. */
-export type Having<Name extends string> = Partial<Record<Name, Callable>>;
+export type Having<Name extends string> = Partial<Record<Name, Callable | undefined>>;
 export type ArgumentsOf<Method> = Method extends (...args: infer Args) => unknown ? Args : never;
 export type ResultOf<Method extends Callable | undefined> = ReturnType<NonNullable<Method>>;
 

@@ -4,7 +4,7 @@ import { type Handler, handlersOf } from '../handlers.js';
 import type { Node } from '../syntax/nodes.js';
 import { bindingOf, definitionOf } from '../syntax/scope.js';
 import { descendants, enclosingFunction, isFunction, nameOf, propertyOf, stringOf } from '../syntax/tree.js';
-import { argumentFor, type Frame, type Scope } from './frames.js';
+import { argumentFor, type Frame, isRuntimeCall, type Scope } from './frames.js';
 import { askingBodiesOf, framesOf, type Hop, hopsFrom } from './routes.js';
 
 /** One function that a registration may be given. */
@@ -45,7 +45,7 @@ function variantsOf(facts: Facts, handler: Handler): Variant[] {
     if (closures.length === 1) return variant(frame, handler.expression, undefined);
     const { body } = frame;
     const isLiteral = isFunction(body) && body.parent.type === 'Property' && !body.parent.method;
-    return variant(frame, isLiteral ? body : handler.expression, nameInRegistry(body));
+    return variant(frame, isLiteral ? body : handler.expression, nameInRegistry(facts, body));
   });
 }
 
@@ -65,7 +65,8 @@ function scopesOfHelper(facts: Facts, { site, expression }: Handler): Scope[] {
   return scopes.every((scope) => scope !== undefined) ? scopes : [];
 }
 
-function nameInRegistry(body: Node): string | undefined {
-  const entry = body.parent?.parent;
-  return (entry?.type === 'ObjectExpression' && stringOf(propertyOf(entry, 'name')?.value)) || nameOf(body);
+function nameInRegistry(facts: Facts, body: Node): string | undefined {
+  const value = isRuntimeCall(facts, body.parent, 'replayable') ? body.parent : body;
+  const entry = value.parent.parent;
+  return (entry?.type === 'ObjectExpression' && stringOf(propertyOf(entry, 'name')?.value)) || nameOf(value);
 }

@@ -18,6 +18,11 @@ export function callHelperInstead(migration: Migration, call: Call, helper: stri
     return;
   }
 
+  if (receiver.kind === 'first') {
+    const rest = [...keys, ...call.arguments.slice(1)].flatMap((each) => [', ', each]);
+    return edit.replace(call, `${imports.runtime(call, helper)}(`, receiver.node, ...rest, ')');
+  }
+
   const via: Part[] =
     receiver.kind === 'object'
       ? receiverParts(call, receiver.node)

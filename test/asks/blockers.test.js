@@ -14,7 +14,7 @@ describe.each([
     ['a method taken off a server from a container', container + tool('const ask = found.elicitInput.bind(found); await ask({});')],
     ['a raw request on a server from a container', container + tool("await found.request({ method: 'roots/list' });")],
     ['a computed name', tool("const name = args.id ? 'elicitInput' : 'ping'; await server.server[name]({});")],
-    ['call()', tool('await server.server.elicitInput.call(server.server, {});')],
+    ['apply()', tool('await server.server.elicitInput.apply(server.server, [{}]);')],
     ['a bound method that goes to a library', "import { guard } from 'approvals'; guard({ ask: server.server.elicitInput.bind(server.server) });"],
     ['a message written to the transport', "const wire = new StdioServerTransport(); await server.connect(wire);" + tool("await wire.send({ id: 1, method: 'roots/list' });")],
     ['an optional call on something that has an effect', 'const open = () => { write(); return server.server; };' + tool('await open()?.elicitInput({});')],

@@ -1,7 +1,7 @@
 // Wraps a few lines in a stdio server, so that a table can hold only what each row is about.
 import { askingHandlersOf } from '../../analysis/asking-handlers.js';
 import { excerptOf } from '../../analysis/syntax/tree.js';
-import { review } from '../support/project.js';
+import { migrate, review } from '../support/project.js';
 
 export const HEAD = `import fs from 'node:fs';
 import { randomUUID } from 'node:crypto';
@@ -35,4 +35,12 @@ export function verdicts(files) {
 export function blockers(files) {
   const blocking = review(files).findings.filter(({ blocks }) => blocks?.length);
   return blocking.map(({ rule, message }) => `${rule.id}: ${message}`);
+}
+
+/** A migrated project whose `replayable` tool has then been given this body. */
+export function edited(body, above = '') {
+  const seed = tool('try { await ask(randomUUID()); } catch {}');
+  const { files } = migrate(project(ASK + seed));
+  const text = files['src/index.ts'].replace(/^try .*/m, () => body);
+  return { ...files, 'src/index.ts': `${text}\n${above}` };
 }

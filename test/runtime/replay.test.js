@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inputRequired, McpServer, UrlElicitationRequiredError } from '@modelcontextprotocol/server';
 import { describe, expect, test, vi } from 'vitest';
@@ -281,5 +281,39 @@ describe('UrlElicitationRequiredError', () => {
     const wire = await openWire(serverWith(needingLink({})));
     const { error } = await wire.send(harness.modernRequest('tools/call', { name: 'run' }, {}));
     expect(error.message).toContain(link.url);
+  });
+});
+
+describe('once records', () => {
+  test("a file's stats", async () => {
+    const tool = async (server) => {
+      const stats = await once('stats', () => stat('package.json'));
+      await elicit(server, 'sure', form('?'));
+      return [stats.isFile(), stats.isDirectory(), stats.mtime.getTime() === Math.round(stats.mtimeMs)];
+    };
+    expect(await runStateless(tool)).toBe('true,false,true');
+  });
+
+  test('a response, which the handler can still read', async () => {
+    const get = vi.fn(async () => Response.json({ name: 'atlas' }, { status: 203, headers: { etag: 'a' } }));
+    const tool = async (server) => {
+      const response = await once('page', get);
+      const { name } = await response.json();
+      const { content } = await elicit(server, 'sure', form(name));
+      return [content.value, response.status, response.headers.get('etag')];
+    };
+    expect(await runStateless(tool)).toBe('re atlas,203,a');
+    expect(get).toHaveBeenCalledOnce();
+  });
+
+  test('no endless response, for which it holds the request', async () => {
+    const endless = () => new ReadableStream({ pull: (controller) => controller.enqueue(new Uint8Array(1000)) });
+    const get = vi.fn(async () => new Response(endless()));
+    const tool = async (server) => {
+      const { status } = await once('page', get);
+      return (await elicit(server, 'sure', form(String(status)))).content.value;
+    };
+    expect(textOf(await (await connect('modern', replaying(tool))).run())).toBe('re 200');
+    expect(get).toHaveBeenCalledOnce();
   });
 });
