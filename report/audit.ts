@@ -1,6 +1,8 @@
+import { entriesServing, type Entry } from '../analysis/entries.js';
 import { declaresSdk } from '../analysis/project/manifest.js';
 import { realPath, relativeName } from '../analysis/project/paths.js';
 import { importsSdk } from '../analysis/project/read-source.js';
+import type { Server } from '../analysis/servers.js';
 import manifest from '../package.json' with { type: 'json' };
 import type { Review } from '../rules/review.js';
 import type { Finding } from '../rules/rule.js';
@@ -68,8 +70,16 @@ function auditFinding(review: Review, finding: Finding, locate: Locate): AuditFi
 /** Whether the migration will fix the finding, but only once what blocks it is gone. */
 export function waitsForPerson(review: Review, { node, subject, remedy }: Finding): boolean {
   if (remedy) return false;
-  const entry = review.entries.find((each) => each === subject);
-  return review.isPinned(node.file) || (entry !== undefined && review.blockersOf(entry).length > 0);
+  const entries = entriesConcerned(review, subject);
+  const staysLegacy = (entry: Entry): boolean => review.erasAfter(entry) === 'legacy';
+  return review.isPinned(node.file) || (entries.length > 0 && entries.every(staysLegacy));
+}
+
+/** A subject may be an entry itself, or something behind servers, such as an ask. */
+function entriesConcerned({ facts, entries }: Review, subject: unknown): Entry[] {
+  const own = entries.filter((entry) => entry === subject);
+  const { servers = [] } = (subject ?? {}) as { servers?: Server[] };
+  return own.length ? own : entriesServing(facts, servers);
 }
 
 /** Only files that may have to do with MCP are parsed, and only in a project that uses it does a failure matter. */
