@@ -6,6 +6,7 @@ import type { Invocation, Node } from './syntax/nodes.js';
 import { definitionOf } from './syntax/scope.js';
 import { methodCall, propertyOf, stringOf } from './syntax/tree.js';
 import { untracedAsksOf } from './untraced-asks.js';
+import { isDead } from './unused.js';
 
 export type { AskKind };
 
@@ -41,7 +42,9 @@ export const asksOf = derive((facts): Ask[] => {
     add(call.site, 'bridged', named(call) ?? kindOfRawRequest(facts, request));
   }
   const traced = new Set<Node>(asks.map(({ site }) => site));
-  for (const [site, kind] of untracedAsksOf(facts)) if (!traced.has(site)) add(site, 'untraced', kind);
+  for (const [site, kind] of untracedAsksOf(facts)) {
+    if (!traced.has(site) && !isDead(facts, site)) add(site, 'untraced', kind);
+  }
   return asks.sort((a, b) => bySourceOrder(a.site, b.site));
 });
 

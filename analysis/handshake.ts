@@ -7,6 +7,7 @@ import { nodesReachedFrom } from './reach.js';
 import { type Server, serversAt, serversBehindCall, serversCalledAt, serversOf } from './servers.js';
 import type { Member, Node, NodeOf } from './syntax/nodes.js';
 import { type Body, callOf, isWritten, keyOf, stringOf, withWrappers } from './syntax/tree.js';
+import { isDead } from './unused.js';
 
 export interface HandshakeUse {
   /** The call, the member that is assigned or read, or the registration. */
@@ -51,7 +52,7 @@ export const handshakeUsesOf = derive((facts): HandshakeUse[] => {
     ])
     .flatMap((each) => keyUse(facts, each) ?? []);
   return [...getters, ...handlers, ...reads, ...keys]
-    .filter(({ node }) => !facts.isTest(node.file))
+    .filter(({ node, kind }) => !facts.isTest(node.file) && !(kind === 'untraced' && isDead(facts, node)))
     .sort((a, b) => bySourceOrder(a.node, b.node));
 });
 

@@ -1,8 +1,22 @@
 // Dead code, which never runs and so neither asks nor changes anything.
+import { connectionsOf } from './connections.js';
 import { derive, type Facts } from './facts.js';
 import { SDK } from './flow/values.js';
+import { callersOf, runsTarget } from './reach.js';
+import type { SourceFile } from './source-file.js';
 import type { ClassNode, Identifier, Node } from './syntax/nodes.js';
-import { type Body, closest, isClass, isFunction, isWritten, keyOf, nameOf, stringOf, textOf } from './syntax/tree.js';
+import {
+  type Body,
+  bodyOf,
+  closest,
+  isClass,
+  isFunction,
+  isWritten,
+  keyOf,
+  nameOf,
+  stringOf,
+  textOf,
+} from './syntax/tree.js';
 
 const CALLED_BY_NO_NAME = /^(constructor|toString|toJSON|valueOf|then|default|on[a-z]+)$/;
 
@@ -12,6 +26,19 @@ export function isUnused(facts: Facts, body: Body): boolean {
   if (!name || CALLED_BY_NO_NAME.test(name) || facts.flow.edgesTo(body).length) return false;
   return isCalledByNameAlone(facts, body) && !mentionedNames(facts).has(name);
 }
+
+/** Whether only unused functions lead to the node. That cannot be said of a library, or of a file that nothing loads. */
+export function isDead(facts: Facts, node: Node): boolean {
+  const callers = [...callersOf(facts, [bodyOf(node)])];
+  const starts = callers.filter((body) => !facts.flow.edgesTo(body).some((edge) => runsTarget(facts, edge)));
+  return starts.length > 0 && starts.every((body) => loadedByEntries(facts).has(body.file) && isUnused(facts, body));
+}
+
+const loadedByEntries = derive((facts): Set<SourceFile> => {
+  const loaded = new Set(connectionsOf(facts).map(({ site }) => site.file));
+  for (const file of loaded) for (const imported of facts.flow.importsOf(file)) loaded.add(imported);
+  return loaded;
+});
 
 function isCalledByNameAlone(facts: Facts, body: Body): boolean {
   const { parent } = body;
@@ -35,6 +62,13 @@ function extendsLibrary(facts: Facts, node: ClassNode, seen: Set<Node>): boolean
 
 function isExport(node: Node): boolean {
   return node.type === 'MemberExpression' && isWritten(node) && /^(module\.)?exports$/.test(textOf(node.object));
+}
+
+/** `module.exports = { ... }` or `const { ... } = require(...)`. */
+function isExportOrRequireList({ parent }: Node): boolean {
+  if (parent.type === 'AssignmentExpression') return textOf(parent.left) === 'module.exports';
+  const source = parent.type === 'VariableDeclarator' ? parent.init : undefined;
+  return source?.type === 'CallExpression' && textOf(source.callee) === 'require';
 }
 
 const mentionedNames = derive((facts): Set<string> => {
@@ -65,6 +99,8 @@ function isMention(node: Identifier): boolean {
       return textOf(parent.local) !== textOf(parent.exported);
     case 'AssignmentExpression':
       return !(parent.left.type === 'MemberExpression' && isExport(parent.left) && keyOf(parent.left) === node.name);
+    case 'Property':
+      return !parent.shorthand || !isExportOrRequireList(parent.parent);
     default:
       return !isExport(parent);
   }

@@ -54,6 +54,7 @@ describe.each([
 // prettier-ignore
 test.each([
   ['dead code', `${ASK} export async function old() { await ask(); }`],
+  ['dead code whose server is unknown', 'export function old(host) { if (host.getClientCapabilities()) return host.elicitInput({}); }'],
   ['a dead method of a subclass', `${ASK} class Base {} export class Jobs extends Base { async #old() { await ask(); } async older() { await ask(); } }`],
   ['a private field', `class Asker { #server = server.server; ask() { return this.#server.elicitInput({}); } } ${tool('await new Asker().ask();')}`],
   ['a bound method', `const ask = server.server.elicitInput.bind(server.server); ${tool('await ask({});')}`],
