@@ -16,7 +16,7 @@ export const noSdkV1Import: Rule = {
     const movable = [
       ...loads.map(({ source, specifier }) => ({
         node: source,
-        message: `${specifier} is part of SDK 1, which cannot speak 2026-07-28.`,
+        message: `\`${specifier}\` is part of SDK 1, which cannot speak 2026-07-28.`,
       })),
       ...apps.map(({ source }) => ({ node: source, message: 'Release 1 of ext-apps is tied to SDK 1.' })),
     ];

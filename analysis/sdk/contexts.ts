@@ -124,7 +124,7 @@ function canRewrite(facts: Facts, node: Node, found: Contexts): boolean {
     case 'NewExpression': {
       const callees = facts.valuesOf(parent.callee);
       const isHarmless = (value: Value): boolean =>
-        isExternal(value, GLOBAL, /^console\./) || isExternal(value, RUNTIME);
+        isExternal(value, GLOBAL, /^console\./) || isExternal(value, RUNTIME) || isExternal(value, SDK);
       const isSeen = callees.every((value) => /^(function|class|bound|data)$/.test(value.kind) || isHarmless(value));
       return isSeen && (callees.length > 0 || parent.callee.type === 'Super');
     }

@@ -34,8 +34,8 @@ export function libraryObstaclesOf(facts: Facts): Obstacle[] {
     named.add(pkg.dir + name);
     found.push({
       node,
-      message: `${name} works with an object of SDK 1 here, and is not known to work with SDK 2.`,
-      remedy: `Install a release of ${name} that depends on SDK 2, or do without it.`,
+      message: `\`${name}\` works with an object of SDK 1 here, and is not known to work with SDK 2.`,
+      remedy: `Install a release of \`${name}\` that depends on SDK 2, or do without it.`,
     });
   }
   return found;
@@ -51,7 +51,7 @@ export function oldAppsLoadsIn(facts: Facts, pkg: Package): Load[] {
 function appsWithZod3(facts: Facts, pkg: Package): Obstacle[] {
   const [load] = oldAppsLoadsIn(facts, pkg);
   if (!load || zodMajorOf(facts.project, pkg) === 4) return [];
-  const message = `${EXT_APPS} 1 needs SDK 1, and its release 2 needs zod 4.`;
+  const message = `\`${EXT_APPS}\` 1 needs SDK 1, and its release 2 needs zod 4.`;
   return [
     { node: load.source, message, remedy: 'Raise zod to ^4.2.0. Importing `zod/v3` keeps your schemas as they are.' },
   ];
@@ -62,12 +62,12 @@ function frameworksIn(pkg: Package): Obstacle[] {
   const [load] = files.flatMap((file) => loadsIn(file, (specifier) => FRAMEWORK.test(specifier)));
   const name = load && packageNameOf(load.specifier);
   if (!name || name === pkg.manifest.name || sdkOfInstalled(pkg, name) === 2) return [];
-  const message = `${name} owns this server, so the upgrade is the framework's.`;
+  const message = `\`${name}\` owns this server, so the upgrade is the framework's.`;
   return [
     {
       node: load.source,
       message,
-      remedy: `Install a release of ${name} that is built on SDK 2, and follow its guide.`,
+      remedy: `Install a release of \`${name}\` that is built on SDK 2, and follow its guide.`,
     },
   ];
 }

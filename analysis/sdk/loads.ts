@@ -1,8 +1,18 @@
 // The places where a file loads a module, in any form, and the exports that it takes from each.
 import type { SourceFile } from '../source-file.js';
 import type { Identifier, Node, NodeOf } from '../syntax/nodes.js';
-import { bindingOf, referencesTo } from '../syntax/scope.js';
-import { callOf, isFunction, keyOf, methodCall, stringOf, textOf, unwrap, withWrappers } from '../syntax/tree.js';
+import { bindingOf, definitionOf, referencesTo } from '../syntax/scope.js';
+import {
+  callOf,
+  descendants,
+  isFunction,
+  keyOf,
+  methodCall,
+  stringOf,
+  textOf,
+  unwrap,
+  withWrappers,
+} from '../syntax/tree.js';
 import { SDK_1, sdk1PathOf } from './symbols.js';
 
 /** One export, as taken by a specifier, a property of a pattern, a member access or an `import()` type. */
@@ -54,6 +64,21 @@ export function sdk1LoadsIn(file: SourceFile): Sdk1Load[] {
   return loads;
 }
 
+/** The loads of SDK 1 whose specifier is put together at run time. */
+export function computedLoadsIn(file: SourceFile): Node[] {
+  if (!file.text.includes(SDK_1)) return [];
+  const required = file
+    .nodesOf('CallExpression')
+    .flatMap(({ callee, arguments: [first] }) =>
+      first && callee.type === 'Identifier' && LOADER.test(callee.name) ? first : [],
+    );
+  const specifiers = [...file.nodesOf('ImportExpression').map(({ source }) => source), ...required];
+  return specifiers.filter((specifier) => {
+    const pieces = stringOf(specifier) === undefined ? descendants(specifier).map(definitionOf) : [];
+    return pieces.some((piece) => textOf(piece).startsWith(SDK_1, 1));
+  });
+}
+
 export function loadsIn(file: SourceFile, wanted: (specifier: string) => boolean): Load[] {
   return [...file.nodesOf('Literal'), ...file.nodesOf('TemplateLiteral')]
     .flatMap((source) => {
@@ -85,7 +110,8 @@ function loadAt(source: Node, specifier: string): Load | undefined {
       if (node.arguments[0] !== source) return undefined;
       if (isMocker(node)) return { ...load, form: 'mock' };
       const callee = textOf(unwrap(node.callee));
-      if (LOADER.test(callee)) return follow(load, node);
+      if (LOADER.test(callee) || /^(\w+\.)?createRequire\(/.test(textOf(definitionOf(node.callee))))
+        return follow(load, node);
       return PATH_USER.test(callee) ? { ...load, form: 'path' } : undefined;
     }
     default:
@@ -118,7 +144,12 @@ function follow(load: Load, expression: Node): Load {
   const { parent } = value;
   switch (parent.type) {
     case 'AwaitExpression':
+    case 'YieldExpression':
       return follow(load, parent);
+    case 'ArrowFunctionExpression':
+      // As a compiler writes `import()`.
+      if (textOf(parent.parent).startsWith('Promise.resolve().then(')) return follow(load, parent.parent);
+      break;
     case 'ExpressionStatement':
     case 'ExportSpecifier':
       return parent.type === 'ExportSpecifier' ? { ...load, escape: value } : load;

@@ -8,7 +8,7 @@ import type { Node } from '../syntax/nodes.js';
 import { excerptOf, keyOf, methodCall } from '../syntax/tree.js';
 import { contextsOf } from './contexts.js';
 import { libraryObstaclesOf } from './libraries.js';
-import { localOf, type Sdk1Load, sdk1LoadsIn, usesOfVariable } from './loads.js';
+import { computedLoadsIn, localOf, type Sdk1Load, sdk1LoadsIn, usesOfVariable } from './loads.js';
 import { oldRegistrationsOf } from './registrations.js';
 import { isOnSdk1, packagesOnSdk1 } from './sides.js';
 import { destinationOf, mainModuleOf, renamedValuesOf, SDK_1 } from './symbols.js';
@@ -33,6 +33,11 @@ export const obstaclesOf = derive((facts): Obstacle[] => {
   const own = [
     ...files.flatMap(unreadable),
     ...files.flatMap(sdk1LoadsIn).flatMap(unmovable),
+    ...files.flatMap(computedLoadsIn).map((node) => ({
+      node,
+      message: 'This loads SDK 1 by a name that is put together at run time.',
+      remedy: 'Write the name of the module out in the call.',
+    })),
     ...oldRegistrationsOf(facts).unclear.map((node) => ({
       node,
       message: 'This passes on the arguments of `tool()`, `prompt()` or `resource()`, whose order SDK 2 changed.',
@@ -60,7 +65,7 @@ function unmovable(load: Sdk1Load): Obstacle[] {
   if (isTasksImport(path, '')) return [];
   const isLost = (form === 'star' || escape) && !mainModuleOf(path);
   if (isLost || (escape && renamedValuesOf(path).length)) {
-    const message = `${specifier} is used as a whole here, and SDK 2 has renamed, moved or dropped its exports.`;
+    const message = `\`${specifier}\` is used as a whole here, and SDK 2 has renamed, moved or dropped its exports.`;
     return [{ node: escape ?? source, message, remedy: 'Import the names that you use, one by one.' }];
   }
   return load.uses.flatMap((use) => {

@@ -1,6 +1,8 @@
 import { derive, type Facts } from '../facts.js';
+import { writtenRange } from '../project/manifest.js';
 import type { Package } from '../project/project.js';
 import type { SourceFile } from '../source-file.js';
+import { computedLoadsIn, sdk1LoadsIn } from './loads.js';
 import { CLIENT, SDK_1, SERVER } from './symbols.js';
 
 const OF_SERVER = /['"]@modelcontextprotocol\/(sdk\/(dist\/\w+\/)?server(?!\/auth\/types)|server)\b/;
@@ -21,12 +23,25 @@ export function sdkPackageFor(facts: Facts, file: SourceFile): string {
   return sideOf([file]) ?? sides.get(pkg)!;
 }
 
-/** Whether the file's package is written for SDK 1, in whole or in part. */
+/** Whether the file's code is written for SDK 1. A package that imports no SDK gets its objects from the others. */
 export function isOnSdk1(facts: Facts, file: SourceFile): boolean {
-  return packagesOnSdk1(facts).has(facts.project.packageOf(file));
+  return packagesForSdk1(facts).has(facts.project.packageOf(file));
 }
 
+const packagesForSdk1 = derive((facts): Set<Package> => {
+  const importers = packagesOnSdk1(facts);
+  const namesSdk2 = ({ text }: SourceFile): boolean => /['"]@modelcontextprotocol\/(server|client)['"/]/.test(text);
+  const isBorrower = ({ files }: Package): boolean => importers.size > 0 && !files.some(namesSdk2);
+  return new Set(facts.project.packages.filter((pkg) => importers.has(pkg) || isBorrower(pkg)));
+});
+
+/** The packages that load SDK 1. A mention in a string or in plain comments is no load. */
 export const packagesOnSdk1 = derive((facts): Set<Package> => {
-  const loadsSdk1 = new RegExp(`(from|import|[rR]equire|[mM]ock(Module)?)\\s*\\(?\\s*['"\`]${SDK_1}[/'"\`]`);
-  return new Set(facts.project.packages.filter(({ files }) => files.some(({ text }) => loadsSdk1.test(text))));
+  const inJsDoc = new RegExp(`(@import[^'"]*|@\\w+ +\\{.*import\\()['"]${SDK_1}/`);
+  const loadsSdk1 = (file: SourceFile, pkg: Package): boolean => {
+    if (!file.text.includes(SDK_1)) return false;
+    if (file.problem || sdk1LoadsIn(file).length || computedLoadsIn(file).length) return true;
+    return !!writtenRange(pkg.manifest, SDK_1) && file.comments.some(({ value }) => inJsDoc.test(value));
+  };
+  return new Set(facts.project.packages.filter((pkg) => pkg.files.some((file) => loadsSdk1(file, pkg))));
 });

@@ -80,7 +80,8 @@ function renameKey({ edit }: Migration, { node, key, name: old }: Use, name: str
 function loadTogether({ edit }: Migration, { node, source }: Sdk1Load, modules: string[]): void {
   const loads = modules.map((module) => textOf(node).replace(textOf(source), quoted(node.file, module)));
   const spread = (items: string[]): string => `({ ${items.map((item) => `...${item}`).join(', ')} })`;
-  if (/^\S*require/i.test(textOf(node))) return edit.replace(node, spread(loads));
+  if (node.type === 'CallExpression' && !/\.import(Actual|Mock)$/.test(textOf(node.callee)))
+    return edit.replace(node, spread(loads));
   const names = modules.map((module) => module.split('/')[1]!);
   edit.replace(node, `Promise.all([${loads.join(', ')}]).then(([${names.join(', ')}]) => ${spread(names)})`);
 }

@@ -1,5 +1,6 @@
 // `callTool` no longer takes a result schema, and no longer says that structured content is an object.
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
+import { zodEntryAt } from '../../analysis/sdk/zod.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { bindingOf, definitionOf } from '../../analysis/syntax/scope.js';
 import { keyOf, methodCall, textOf, unwrap, withWrappers } from '../../analysis/syntax/tree.js';
@@ -10,10 +11,13 @@ export function moveClientCalls(migration: Migration): void {
   for (const { site } of facts.sdkCalls(/^Client\(\)\.callTool$/)) {
     const [params, schema] = site.arguments;
     if (!params || !schema || schema.type === 'SpreadElement' || !isOnSdk1(facts, site.file)) continue;
-    if (definitionOf(schema).type === 'ObjectExpression') continue;
-    edit.replace({ file: site.file, start: params.end, end: schema.end });
     const isStandard =
       textOf(unwrap(schema)) === 'undefined' || facts.sdkValuesOf(schema, /CallToolResultSchema$/).length;
+    // A package may be partly on SDK 2, where the options come second.
+    const isSchema =
+      isStandard || site.arguments.length === 3 || zodEntryAt(facts, schema) || /schema$/i.test(textOf(schema));
+    if (!isSchema) continue;
+    edit.replace({ file: site.file, start: params.end, end: schema.end });
     if (!isStandard) edit.replace(site, site, '.then((result) => ', schema, '?.parse(result) ?? result)');
   }
   typeStructuredContent(migration);

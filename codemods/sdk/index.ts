@@ -6,6 +6,7 @@ import { moveFakes } from './fakes.js';
 import { nameHandlerMethods } from './handlers.js';
 import { noteChanges } from './notes.js';
 import { keepOAuthMetadata } from './oauth.js';
+import { dropIgnoredOptions } from './options.js';
 import { moveRegistrations } from './registration.js';
 import { typeResults } from './results.js';
 import { adaptSchemas } from './schemas.js';
@@ -13,6 +14,7 @@ import { moveTypes } from './types.js';
 
 export const sdkCodemods: Codemod[] = [
   moveTypes,
+  dropIgnoredOptions,
   moveContexts,
   moveErrors,
   adaptSchemas,

@@ -19,9 +19,10 @@ test.each([
   ['WebSocketClientTransport', `import { WebSocketClientTransport as T } from '@1/client/websocket.js';\nnew T();\n`],
   ['as a whole', `import * as types from '@1/types.js';\nconsole.log(types);\n`],
   ["the framework's", `import { FastMCP } from 'fastmcp';\n${SERVER}new FastMCP();\n`],
-  ['watcher works with', library('watcher', '@modelcontextprotocol/sdk')],
+  ['`watcher` works with', library('watcher', '@modelcontextprotocol/sdk')],
   ['@hono/mcp', `import { T } from '@hono/mcp';\n${SERVER}await server.connect(new T());\n`],
   ['cannot be read', { 'src/index.ts': SERVER, 'src/broken.ts': `import { A } from '@1/types.js';\nconst = 1;\n` }],
+  ['at run time', `const base = '@1/server';\nawait import(base + '/mcp.js');\n`],
   ['whose order', `${SERVER}export const add = (...args: any[]) => server.tool(...args);\n`],
   ['whose order', `${SERVER}const old = server.tool.bind(server);\nserver.tool = (a, b, c, d) => old(a, b, c, d);\n`],
   [

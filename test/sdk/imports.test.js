@@ -54,6 +54,12 @@ describe('an import of SDK 1', () => {
     expect(movedText(before)).toBe(after);
   });
 
+  test('moves as a compiler writes import()', () => {
+    const load = (name) => `await Promise.resolve().then(() => __importStar(require('${name}')));\n`;
+    const text = `const { StreamableHTTPServerTransport: T } = ${load('@1/server/streamableHttp.js')}`;
+    expect(movedText(text, 'a.js')).toBe(`const { NodeStreamableHTTPServerTransport: T } = ${load('@node')}`);
+  });
+
   test('moves in JSDoc', () => {
     const text = `/** @import { Tool } from '@1/types.js' */\n/** @type {import('@1/types.js').JSONRPCError} */\nexport let a;\n`;
     expect(movedText(text, 'a.js')).toBe(

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { moved, movedText, SERVER } from './support.js';
+import { manifest, moved, movedText, SERVER } from './support.js';
 
 describe('a context', () => {
   const inHandler = (body, name) =>
@@ -78,4 +78,36 @@ export default mcpAuthRouter({ provider: new Upstream() });\n`;
 test('a method named tool on something else is left alone', () => {
   const text = `${SERVER}const box = { tool(name: string, use: () => void) {} };\nbox.tool('saw', () => {});\n`;
   expect(movedText(text)).toContain(`box.tool('saw', () => {})`);
+});
+
+test('options that had no effect and no longer compile go', () => {
+  const text = `import { Client } from '@1/client/index.js';
+import { McpServer } from '@1/server/mcp.js';
+new McpServer({
+  name: 'a',
+  version: '1',
+  capabilities: { tools: {} },
+});
+new Client({ name: 'b', version: '1' }, { capabilities: { tools: {}, roots: {}, prompts: {}, resources: {} } });
+`;
+  const after = movedText(text);
+  expect(after).toContain(`  version: '1',\n})`);
+  expect(after).toContain('{ capabilities: { roots: {} } }');
+});
+
+test('a workspace package that imports no SDK has its reads of a context moved', () => {
+  const after = moved({
+    'package.json': JSON.stringify({ private: true, workspaces: ['*'] }),
+    'app/package.json': manifest({ name: 'app' }, { guard: '*' }),
+    'app/index.js': `import { guard } from 'guard';\n${SERVER}server.tool('a', (extra) => guard(extra));\n`,
+    'guard/package.json': JSON.stringify({ name: 'guard', type: 'module', main: 'index.js' }),
+    'guard/index.js': 'export const guard = (extra) => extra.authInfo;\n',
+  });
+  expect(after['guard/index.js']).toContain('extra.http?.authInfo');
+});
+
+test('SDK 1 in a string does not make a second run adapt schemas again', () => {
+  const sample = `export const sample = "import { a } from '@1/types.js'";\n`;
+  const text = `import { z } from 'zod/v3';\n${SERVER}server.tool('a', { a: z.string() }, () => ({}));\n${sample}`;
+  expect(movedText(text).match(/withZod3\(/g)).toHaveLength(1);
 });
