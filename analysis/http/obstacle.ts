@@ -34,6 +34,7 @@ export type SessionReason =
   | 'handshake-data'
   | 'effect-in-build'
   | 'stored-early'
+  | 'limit-on-opening'
   | 'uneven-count';
 
 export interface Obstacle<Reason = ShapeReason> {

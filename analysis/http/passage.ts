@@ -41,7 +41,7 @@ export function passageOf(route: Route, ids: IdTrail): Passage {
   const open = route.entry.modern ? [] : [...route.openingTests].filter((test) => isMet(test) && bodyTestedAt(test));
 
   const widest = post(false, () => true);
-  const tries = subsetsOf(open.slice(0, MOST_TESTS)).map((widened) => {
+  const tries = subsetsOf(route.hasSessions ? open.slice(0, MOST_TESTS) : []).map((widened) => {
     const modern = post(false, (test) => widened.includes(test) || (route.openingTests.has(test) && isWide(test)));
     const missed = [...new Set([...opening.reached, ...later.reached])].filter((node) => !modern.reached.has(node));
     const isStopped = missed.some((node) => opening.reached.has(node) && later.reached.has(node) && isInvocation(node));
@@ -54,7 +54,12 @@ export function passageOf(route: Route, ids: IdTrail): Passage {
     });
     const arrives =
       !isStopped && !isUnsettled && gets(route.handles) && (route.isTransportShared || gets(route.entry.transports));
-    return { modern, widened, arrives, skipped: checksAmong(route, ids, missed, modern, later) };
+    return {
+      modern,
+      widened,
+      arrives,
+      skipped: route.hasSessions ? checksAmong(route, ids, missed, modern, later) : [],
+    };
   });
   const faults = ({ arrives, skipped }: (typeof tries)[number]): number => (arrives ? skipped.length : Infinity);
   const best = tries.reduce((a, b) => (faults(b) < faults(a) ? b : a));

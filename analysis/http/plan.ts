@@ -33,7 +33,7 @@ import { usesSessions } from './session-needs.js';
 import { sessionStateOf } from './session-state.js';
 import { type Rebuild, rebuildOf } from './shared-server.js';
 import { effectAmong, keyedAccess } from './steps.js';
-import { bare, headerReadAt, isInvocation, mentions, rootOf, variableOf } from './syntax.js';
+import { bare, isInvocation, mentions, readsHeader, rootOf, variableOf } from './syntax.js';
 
 /** A session that the route records by itself, which would also be done for each 2026-07-28 request. */
 export interface EarlyStore {
@@ -108,7 +108,7 @@ export class RoutePlan {
     const { route } = this;
     const [opening] = route.hasSessions ? route.nodesOnTheWay((node) => isOtherOpeningTest(route.facts, node)) : [];
     if (opening) this.refuse('no-way-through', opening);
-    const versions = route.nodesOnTheWay((node) => headerReadAt(route.facts, node) === 'mcp-protocol-version');
+    const versions = route.nodesOnTheWay((node) => readsHeader(route.facts, node, 'mcp-protocol-version'));
     const check = [...traceFrom(route, versions).uses].find(({ parent, file }) => {
       const isCompared =
         parent.type === 'BinaryExpression' &&
@@ -170,7 +170,8 @@ export class RoutePlan {
       return;
     }
     const root = rootOf(server);
-    const rebuild = root === shared ? rebuildOf(route, root) : obstacle('shared-server', server);
+    const isLookedUp = mentions(server, (node) => node.type === 'MemberExpression' && node.computed);
+    const rebuild = root === shared && !isLookedUp ? rebuildOf(route, root) : obstacle('shared-server', server);
     if ('reason' in rebuild) this.obstacles.push(rebuild);
     else this.rebuild = rebuild;
   }

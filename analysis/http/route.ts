@@ -1,6 +1,6 @@
 // The code around one entry's transport: how requests get to it, where it is kept, and what its server runs.
 import { derive, type Facts } from '../facts.js';
-import type { Value } from '../flow/values.js';
+import { isExternal, SDK, type Value } from '../flow/values.js';
 import { type Handler, handlersOf } from '../handlers.js';
 import { nodesReachedFrom } from '../reach.js';
 import { type Server } from '../servers.js';
@@ -10,7 +10,7 @@ import { type Body, bodyOf, callOf, isWritten, keyOf, methodCall, unwrap } from 
 import { type HttpEntry, httpEntriesOf } from './entries.js';
 import { openingTestsOf } from './handshake-tests.js';
 import { type Approach, approachTo, type Listener } from './listeners.js';
-import { headerReadAt, isContainer, isInvocation, namesIn, rootOf, variableOf } from './syntax.js';
+import { isContainer, isInvocation, namesIn, readsHeader, rootOf, variableOf } from './syntax.js';
 
 export const SESSION_OPTIONS = ['sessionIdGenerator', 'onsessioninitialized', 'onsessionclosed'];
 
@@ -18,7 +18,7 @@ const sessionHeaderReadsOf = derive((facts): Node[] =>
   [...facts.flow.files].flatMap((file) => {
     if (!/session.?id/i.test(file.text)) return [];
     const reads = [...file.nodesOf('MemberExpression'), ...file.nodesOf('CallExpression'), ...file.nodesOf('Property')];
-    return reads.filter((node) => !isWritten(node) && headerReadAt(facts, node) === 'mcp-session-id');
+    return reads.filter((node) => !isWritten(node) && readsHeader(facts, node, 'mcp-session-id'));
   }),
 );
 
@@ -61,7 +61,7 @@ export class Route {
         this.handlers.flatMap(({ bodies }) => bodies),
       ),
     );
-    for (const { object } of members) for (const value of facts.valuesOf(object)) this.noteStore(value);
+    for (const value of new Set(members.flatMap(({ object }) => facts.valuesOf(object)))) this.noteStore(value);
 
     const takesRequest = functionsGivenRequest(this.handles);
     const own = approachTo(facts, this.handles, takesRequest);
@@ -148,14 +148,14 @@ export class Route {
   }
 
   private holdsTransport(values: readonly Value[]): boolean {
-    return this.facts.flow.sdkValuesAmong(values).some(({ path, site }) => {
-      if (!path.endsWith('Transport()')) return false;
-      return site ? this.entry.transports.includes(site) : path.includes('Streamable');
+    return values.some((value) => {
+      if (!isExternal(value, SDK) || !value.path.endsWith('Transport()')) return false;
+      return value.site ? this.entry.transports.includes(value.site) : value.path.includes('Streamable');
     });
   }
 
   private noteStore(value: Value): void {
-    if (value.kind === 'list' || this.stores.has(value)) return;
+    if (value.kind === 'list') return;
     const kept = value.fields?.get('*')?.values ?? [];
     const inRecords = kept.flatMap((each) => (each.kind === 'object' ? [...(each.fields?.values() ?? [])] : []));
     if (this.holdsTransport([...kept, ...inRecords.flatMap((cell) => cell.values)])) this.stores.add(value);

@@ -4,8 +4,17 @@ import { RUNTIME } from '../flow/values.js';
 import { nodesIn } from '../reach.js';
 import { serversAt } from '../servers.js';
 import type { Identifier, Invocation, Node } from '../syntax/nodes.js';
-import { bindingOf, referencesTo } from '../syntax/scope.js';
-import { type Body, bodyOf, closest, contains, isFunction, isWritten, methodCall } from '../syntax/tree.js';
+import { type Binding, bindingOf, referencesTo } from '../syntax/scope.js';
+import {
+  type Body,
+  bodyOf,
+  closest,
+  contains,
+  isFunction,
+  isWritten,
+  methodCall,
+  statementOf,
+} from '../syntax/tree.js';
 import { bare } from './syntax.js';
 
 /** The server in `server.connect(transport)` or `connectHttp(server, transport)`. */
@@ -68,6 +77,8 @@ function sourcesOf(facts: Facts, node: Node, fresh: Set<Body>): Node[] | undefin
 function sourcesOfVariable(name: Identifier, fresh: Set<Body>, callersOf: (body: Body) => Node[]): Node[] | undefined {
   if (name.name === 'undefined') return [];
   const binding = bindingOf(name);
+  const latest = binding && latestValueOf(binding, name);
+  if (latest) return [latest];
   if (!binding || binding.kind === 'import' || !fresh.has(bodyOf(binding.identifier))) return undefined;
   const { declaration, identifier } = binding;
   const assigned = referencesTo(binding)
@@ -82,6 +93,16 @@ function sourcesOfVariable(name: Identifier, fresh: Set<Body>, callersOf: (body:
     return 'arguments' in call ? (call.arguments[index] ?? []) : [];
   });
   return given.length ? [...given, ...assigned] : undefined;
+}
+
+/** What a variable was just set to, where the last assignment before a use always runs. */
+function latestValueOf(binding: Binding, use: Identifier): Node | undefined {
+  const setting = referencesTo(binding).findLast((each) => isWritten(each) && each.end < use.start)?.parent;
+  if (setting?.type !== 'AssignmentExpression' || setting.operator !== '=' || contains(setting, use)) return undefined;
+  const statement = statementOf(setting);
+  const isAlwaysRun =
+    statement === setting.parent && contains(statement.parent, use) && bodyOf(setting) === bodyOf(use);
+  return isAlwaysRun && bodyOf(binding.identifier) === bodyOf(use) ? setting.right : undefined;
 }
 
 function returnedIn(body: Body): Node[] {

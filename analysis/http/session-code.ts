@@ -3,13 +3,14 @@ import type { Call, Node, NodeOf } from '../syntax/nodes.js';
 import { bindingOf, definitionOf, isVariable, lookUp } from '../syntax/scope.js';
 import { bodyOf, contains, descendants, nameOf, ownNodes, statementOf } from '../syntax/tree.js';
 import { isStoredInto, leftoversOf, removeLeftovers } from './leftovers.js';
+import { choresOfOpening } from './opening.js';
 import type { Passage } from './passage.js';
 import { Removal } from './removal.js';
 import { type Route, routesOf, SESSION_OPTIONS } from './route.js';
 import type { IdTrail } from './session-ids.js';
 
-import { consistsOf, effectAmong, kindOf, withCalls } from './steps.js';
-import { childrenOf, declaredBy, functionsAt, isInCatch, isLogging, mentions, namesIn, variableOf } from './syntax.js';
+import { consistsOf, effectAmong, withCalls } from './steps.js';
+import { childrenOf, declaredBy, functionsAt, isInCatch, mentions, namesIn, variableOf } from './syntax.js';
 import { type Visitor, Walk } from './walk.js';
 
 type If = NodeOf<'IfStatement'>;
@@ -82,32 +83,22 @@ class SessionCode {
     return !leftovers.length && ![...route.openingTests].some(isLeft) && route.handles.some(isLeft);
   }
 
-  hasOwnLogic({ opening, later }: Passage): boolean {
+  hasOwnLogic(passage: Passage): boolean {
     const { route, removal } = this;
+    const { opening, later } = passage;
     const hooks = route
-      .optionsNamed(...SESSION_OPTIONS.slice(1))
+      .optionsNamed('onsessioninitialized', 'onsessionclosed')
       .flatMap(({ value }) => functionsAt(route.facts, value));
-    const inSession = [...later.reached].filter((node) => !opening.reached.has(node) && removal.has(node));
-    const elsewhere = [...this.later.reached].filter((node) => removal.has(node) && !later.reached.has(node));
-    // What opening a session does, apart from building its server, would be done for every request.
-    const marks = new Set<Node>([...route.entry.transports, ...route.entry.connects, ...route.handles]);
-    const onOpening = [...opening.reached].filter((node) => {
-      if (later.reached.has(node) || removal.has(node) || marks.has(node) || isLogging(node)) return false;
-      return !withCalls(route, [node]).some(
-        (each) => marks.has(each) || (each !== node && kindOf(route, each) === 'answer'),
-      );
-    });
-    const isWork = (node: Node): boolean => /^(upkeep|unknown)$/.test(kindOf(route, node));
-    const isOwnWork = (node: Node): boolean =>
-      withCalls(route, [node]).some(isWork) && node.parent.type === 'ExpressionStatement';
+    const removed = [...this.later.reached].filter((node) => removal.has(node) && !opening.reached.has(node));
+    const onPost = removed.filter((node) => later.reached.has(node) && !isInCatch(node));
+    // With no sessions, older clients too would have these done for every request.
+    const chores = choresOfOpening(route, passage)
+      .filter((node) => !removal.has(node))
+      .map(descendants);
     return (
-      !consistsOf(
-        route,
-        [...hooks.flatMap(descendants), ...inSession.filter((node) => !isInCatch(node))],
-        'boilerplate',
-      ) ||
-      !consistsOf(route, elsewhere, 'boilerplate', 'answer') ||
-      onOpening.some((node) => isOwnWork(node) && effectAmong(route, descendants(node)) !== undefined)
+      !consistsOf(route, [...hooks.flatMap(descendants), ...onPost], 'boilerplate') ||
+      !consistsOf(route, removed, 'boilerplate', 'answer') ||
+      chores.some((nodes) => !consistsOf(route, nodes, 'boilerplate') && effectAmong(route, nodes) !== undefined)
     );
   }
 

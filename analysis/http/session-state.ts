@@ -1,11 +1,22 @@
 // Data, limits and checks that hang on a session, which a 2026-07-28 request does not have.
 import { withCallees } from '../effects/effects.js';
-import { nodesIn } from '../reach.js';
+import { callersOf, nodesIn, runsTarget } from '../reach.js';
 import type { Node } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
-import { ancestors, bodyOf, contains, descendants, excerptOf, keyOf, methodCall, statementOf } from '../syntax/tree.js';
+import {
+  ancestors,
+  bodyOf,
+  contains,
+  descendants,
+  excerptOf,
+  isClass,
+  keyOf,
+  methodCall,
+  statementOf,
+} from '../syntax/tree.js';
 import { usesOfId } from './id-uses.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
+import { effectOfOpening, hookNodes, limitsOnOpening, unevenCounts } from './opening.js';
 import type { Passage } from './passage.js';
 import type { Route } from './route.js';
 import { stateInServer } from './server-state.js';
@@ -21,7 +32,7 @@ export function sessionStateOf(route: Route, ids: IdTrail, passage: Passage): Fo
   const builders = buildingCalls(route, passage);
   const inServer = new Set([...route.served, ...withCallees(route.facts, builders)]);
   const between = withCalls(route, [...later.reached].filter((node) => !opening.reached.has(node)).flatMap(withTarget));
-  const effect = effectAmong(route, builders);
+  const effect = effectAmong(route, builders) ?? effectOfOpening(route, passage);
   const found = [
     ...usesOfId(route, ids, passage, inServer),
     ...otherKeys(route, ids, passage),
@@ -32,6 +43,7 @@ export function sessionStateOf(route: Route, ids: IdTrail, passage: Passage): Fo
     ...checksInHooks(route),
     ...handshakeData(route, passage),
     ...unevenCounts(route, ids),
+    ...limitsOnOpening(route, passage),
     ...(effect ? [obstacle('effect-in-build', effect, excerptOf(effect))] : []),
   ];
   // One for each statement is enough to act on.
@@ -53,20 +65,18 @@ const withTarget = (node: Node): Node[] => [node, ...(targetOf(node) ? [targetOf
 
 /** The calls by which a route makes its server or registers on it. */
 function buildingCalls(route: Route, { opening }: Passage): Node[] {
-  const marks = new Set<Node>([...route.entry.servers, ...route.handlers].map(({ site }) => site));
+  const { facts, entry, handlers } = route;
+  const sites = new Set<Node>([...entry.servers, ...handlers].map(({ site }) => site));
+  const subclassBodies = [...sites]
+    .filter(isClass)
+    .flatMap(descendants)
+    .map(bodyOf)
+    .filter((body) => body.type !== 'Program');
+  const builders = callersOf(facts, [...[...sites].filter(isInvocation).map(bodyOf), ...subclassBodies]);
   const builds = (call: Node): boolean =>
-    withCallees(route.facts, [call]).some(
-      (node) => marks.has(node) || (node.type === 'Super' && isInServerClass(node)),
-    );
-  const isInServerClass = (node: Node): boolean => ancestors(node).some((outer) => marks.has(outer));
-  const isFollowed = (call: Node): boolean =>
-    route.facts.flow.edgesFrom(call).some(({ target }) => route.bodies.has(target));
+    sites.has(call) || facts.flow.edgesFrom(call).some((edge) => runsTarget(facts, edge) && builders.has(edge.target));
+  const isFollowed = (call: Node): boolean => facts.flow.edgesFrom(call).some(({ target }) => route.bodies.has(target));
   return [...opening.reached].filter((node) => isInvocation(node) && !isFollowed(node) && builds(node));
-}
-
-function hookNodes(route: Route, ...names: string[]): Node[] {
-  const hooks = route.optionsNamed(...names).flatMap(({ value }) => functionsAt(route.facts, value));
-  return withCalls(route, hooks.flatMap(nodesIn));
 }
 
 /** Transports that are found by something else than the session header would be handed 2026-07-28 requests. */
@@ -143,24 +153,4 @@ function handshakeData(route: Route, { opening }: Passage): Found[] {
     (node) => !route.served.has(node) && (isOfHandshake(node) || isDestructured(node)),
   );
   return read && !route.entry.modern ? [obstacle('handshake-data', read, excerptOf(read))] : [];
-}
-
-/** A count of open sessions that goes down when any transport closes, but up only when a session opens. */
-function unevenCounts(route: Route, ids: IdTrail): Found[] {
-  const counted = (nodes: Node[], operator: string): Node[] =>
-    nodes.filter((node) => 'operator' in node && targetOf(node) && node.operator.startsWith(operator));
-  const names = counted(hookNodes(route, 'onsessioninitialized'), '+').map((node) => namesIn(targetOf(node)!).join());
-  const closers = route.membersNamed('onclose').flatMap(({ parent }) => {
-    return parent.type === 'AssignmentExpression' ? functionsAt(route.facts, parent.right) : [];
-  });
-  const isGuarded = (node: Node): boolean =>
-    descendants(bodyOf(node)).some((each) => {
-      if (each.type !== 'IfStatement' || !mentions(each.test, (part) => ids.carriers.has(part))) return false;
-      return (
-        contains(each, node) || (each.end < node.start && mentions(each, ({ type }) => type === 'ReturnStatement'))
-      );
-    });
-  return counted(withCalls(route, closers.flatMap(nodesIn)), '-')
-    .filter((node) => names.includes(namesIn(targetOf(node)!).join()) && !isGuarded(node))
-    .map((node) => obstacle('uneven-count', node, excerptOf(targetOf(node)!)));
 }

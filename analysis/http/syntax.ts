@@ -106,6 +106,11 @@ export function headerReadAt(facts: Facts, node: Node): string | undefined {
   return isOnRequest || isHeaders(object) ? fixedString(facts, call.arguments[0]!)?.toLowerCase() : undefined;
 }
 
+/** For the protocol's headers, whose names have a hyphen and so never follow a dot. */
+export function readsHeader(facts: Facts, node: Node, name: string): boolean {
+  return (node.type !== 'MemberExpression' || node.computed) && headerReadAt(facts, node) === name;
+}
+
 export function isRequest(node: Node): boolean {
   return namesIn(node).some((name) => REQUEST_NAME.test(name));
 }

@@ -3,7 +3,7 @@ import { callerHeadersNear } from '../../analysis/http/headers.js';
 import type { Route } from '../../analysis/http/route.js';
 import { asksBehind } from '../../analysis/http/session-needs.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
-import { ancestors, statementOf } from '../../analysis/syntax/tree.js';
+import { ancestors, bodyOf, contains, statementOf } from '../../analysis/syntax/tree.js';
 import { indentOf, quoted, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
 
@@ -23,8 +23,18 @@ function startUpPlaceOf({ listeners, entry, handles }: Route): Node {
     handles.some((call) => ancestors(call).includes(node));
   const posted = listeners.filter(({ takesPost }) => takesPost);
   const listener = posted.find(isOurs) ?? posted[0];
-  const [mount] = listener?.mounts ?? [];
-  if (mount) return statementOf(mount);
+  const [mount, ...others] = listener?.mounts ?? [];
+  // A route that is mounted in either branch of an `if` needs them in both.
+  const around =
+    mount &&
+    ancestors(mount).find((outer) => {
+      return (
+        outer.type !== 'Program' &&
+        statementOf(outer) === outer &&
+        others.every((each) => bodyOf(each) !== bodyOf(mount) || contains(outer, each))
+      );
+    });
+  if (mount) return around && bodyOf(around) === bodyOf(mount) ? around : statementOf(mount);
   const node = listener?.node ?? entry.site;
   return [node, ...ancestors(node)].at(-2)!;
 }

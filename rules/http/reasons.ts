@@ -119,11 +119,15 @@ const WORDING: Record<ShapeReason | SessionReason, Wording> = {
   ],
   'effect-in-build': (name) => [
     `\`${name}\` may have an effect, and runs once for each session. For 2026-07-28 it would run for each request.`,
-    'Run it once at start-up, or in the handler that needs it.',
+    "Run it once at start-up, in the handler that needs it, or in the transport's `onsessioninitialized`.",
   ],
   'stored-early': () => [
     'This records a session before one has opened, so every 2026-07-28 request would leave an entry behind.',
     "Record it in the transport's `onsessioninitialized`.",
+  ],
+  'limit-on-opening': (name) => [
+    `\`${name}\` limits how many sessions are opened. For 2026-07-28 it would count every request.`,
+    "Count in the transport's `onsessioninitialized`, and limit requests by the caller's identity.",
   ],
   'uneven-count': (name) => [
     `\`${name}\` goes up when a session opens, but down when any transport closes, as one does after each 2026-07-28 request.`,

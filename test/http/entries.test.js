@@ -199,6 +199,13 @@ test('a server that asks binds the headers that tell callers apart, and no other
   expect(files['src/index.ts']).toContain(`warnIfKeyIsRandom();\nbindCallerHeaders(['x-key', 'x-tenant']);`);
 });
 
+test('a route that is mounted in two branches is prepared for asks in both', () => {
+  const files = sessionProject({}, { tool: 'await server.server.listRoots();' });
+  const mounted = `};\nif (process.env.OPEN) {\n  app.post('/mcp', route);\n} else {\n  app.post('/private', route);\n}\napp.listen`;
+  const twice = edited(edited(files, `app.post('/mcp', async`, 'const route = async'), '});\n\napp.listen', mounted);
+  expect(migrate(twice).files['src/index.ts']).toContain('warnIfKeyIsRandom();\n\nif (process.env.OPEN)');
+});
+
 test('a server that never asks gets none of the asking code', () => {
   const { files } = migrate(sessionProject({}, { tool: 'extra.signal.throwIfAborted();' }));
   expect(Object.keys(files).filter((name) => name.includes('mcp-runtime'))).toEqual([

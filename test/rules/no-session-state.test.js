@@ -215,6 +215,20 @@ const BLOCKERS = [
     ['req.body.params.clientInfo.name', `req.get('user-agent')`],
   ],
   [
+    'a write for each new session',
+    inRoute({ top: `import { appendFileSync } from 'node:fs';`, fresh: `appendFileSync('bill', '1');` }),
+    `'bill'`,
+    [`appendFileSync('bill', '1');`, ''],
+    ['transports.set(id, created);', `transports.set(id, created);\nappendFileSync('bill', '1');`],
+  ],
+  [
+    'a limit on new sessions',
+    inRoute({ top: 'let opened = 0;', fresh: `if (opened > 9) ${REFUSE}\nopened++;` }),
+    'opened++',
+    ['opened++;', ''],
+    ['transports.set(id, created);', 'transports.set(id, created);\nopened++;'],
+  ],
+  [
     'a count that would sink',
     inRoute({ top: 'let open = 0;', opened: 'open++;', connected: 'created.onclose = () => { open--; };' }),
     'open--',
