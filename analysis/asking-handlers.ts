@@ -54,7 +54,9 @@ function judge(facts: Facts, variant: Variant): AskingHandler {
   const { handler, name, frame, hops } = variant;
   const callbacks = schemaCallbacksOf(facts, handler.site.arguments.slice(1, -1));
   const schemas = functionsAmong(callbacks).map((body) => framesOf(facts).of(body));
-  const replay = judgeReplay(facts, hops, schemas);
+  const isAt = (node: Node): boolean => isMarkedReplayable(facts, node);
+  const hasMark = [variant.expression, handler.expression, frame.body].some(isAt);
+  const replay = judgeReplay(facts, hops, schemas, hasMark);
   const expression = startsTooLate(facts, variant, replay) ? handler.expression : variant.expression;
 
   const wrapper = interceptorOf(facts, handler) ?? (canBeWrapped(expression) ? undefined : expression);
@@ -66,8 +68,7 @@ function judge(facts: Facts, variant: Variant): AskingHandler {
   if (queue) replay.obstacles.push({ node: queue, kind: 'queued' });
 
   // A mark that comes too late gets another around it, unless the handler is not safe, which has to be reported.
-  const marks = [expression, handler.expression, frame.body, ...(replay.obstacles.length ? [variant.expression] : [])];
-  const isMarked = marks.some((node) => isMarkedReplayable(facts, node));
+  const isMarked = replay.obstacles.length ? hasMark : [expression, handler.expression, frame.body].some(isAt);
   const routes = routesAlong(hops);
   const asks = [...new Set(routes.map(({ ask }) => ask))];
   const obstacle = isMarked ? undefined : replay.obstacles[0];

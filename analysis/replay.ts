@@ -2,7 +2,7 @@
 import { isDecorated } from './effects/conduct.js';
 import { Run } from './effects/effects.js';
 import { changeAround } from './effects/mutation.js';
-import { hazardAt } from './effects/repetition.js';
+import { effectAt, instabilityAt } from './effects/repetition.js';
 import type { Facts } from './facts.js';
 import { nodesIn } from './reach.js';
 import { isStateMachine } from './routes/compiled.js';
@@ -33,8 +33,11 @@ export interface Replay {
   catches: NodeOf<'CatchClause'>[];
 }
 
-/** @param schemas functions that the SDK runs before the handler, such as a schema's transforms */
-export function judgeReplay(facts: Facts, hops: Map<Frame, Hop[]>, schemas: Frame[]): Replay {
+/**
+ * @param schemas functions that the SDK runs before the handler, such as a schema's transforms
+ * @param isMarked whether the handler is replayed whatever is found, so that all of it has to be reported
+ */
+export function judgeReplay(facts: Facts, hops: Map<Frame, Hop[]>, schemas: Frame[], isMarked: boolean): Replay {
   const steps = [...hops.values()].flat();
   const cleanups = steps.flatMap(({ from, site }) =>
     finalizersAround(site).map((each): Part => [from, ownNodes(each)]),
@@ -48,9 +51,12 @@ export function judgeReplay(facts: Facts, hops: Map<Frame, Hop[]>, schemas: Fram
 
   const obstacles = obstaclesOnTheWay(steps, cleanups);
   const reads: Invocation[] = [];
-  for (const node of nodes) {
+  const effects = new Map(nodes.filter((node) => !asks.has(node)).map((node) => [node, effectAt(facts, run, node)]));
+  // What changes while serving is a question about the whole project, which a held handler need not ask.
+  const checksValues = isMarked || (!obstacles.length && ![...effects.values()].some(Boolean));
+  for (const [node, effect] of effects) {
     if (node.type === 'VariableDeclaration' && node.kind.endsWith('using')) obstacles.push({ node, kind: 'cleanup' });
-    const hazard = asks.has(node) ? undefined : hazardAt(facts, run, node);
+    const hazard = effect ?? (checksValues ? instabilityAt(facts, run, node) : undefined);
     const phase = inParser.has(node) ? 'early' : inCleanup.has(node) ? 'cleanup' : undefined;
     if (phase && (hazard || isRuntimeCall(facts, node, 'once')))
       obstacles.push({ node: changeAround(node), kind: phase });

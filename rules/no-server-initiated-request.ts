@@ -48,7 +48,7 @@ function reportOn(facts: Facts, options: Options, ask: Ask): Report<Ask> | undef
   // An entry that already serves this ask had the user's word when it was migrated.
   const needsWord = ({ kind, serves }: Entry): boolean => kind === 'http' && !(isServed && serves !== 'legacy');
   const isHeld = (handler: AskingHandler): boolean => handler.obstacle !== undefined && waitsForAnswers(handler);
-  const held = options.singleProcess ? [] : handlers.filter(isHeld);
+  const held = options.singleProcess || form === 'thrown' ? [] : handlers.filter(isHeld);
   const blocks = entriesServing(
     facts,
     held.flatMap(({ handler }) => handler.servers),

@@ -2,7 +2,7 @@ import type { Facts } from '../facts.js';
 import { SDK, type Value } from '../flow/values.js';
 import type { Identifier, Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';
-import { holdersOf } from './holders.js';
+import { type Holders, holdersOf } from './holders.js';
 import {
   isInitialisation,
   isOpaque,
@@ -28,6 +28,7 @@ export class Changes {
   private readonly properties = new Map<Value, Set<string | undefined>>();
   /** Properties whose plain data is changed in place. */
   private readonly holdingProperties = new Map<Value, Set<string | undefined>>();
+  private readonly changedHolders = new Map<Node, Holders>();
 
   constructor(private readonly facts: Facts) {}
 
@@ -85,11 +86,21 @@ export class Changes {
   private isChangedData(node: Node, reader: Owner): boolean {
     if (!this.holders.size && !this.holdingProperties.size) return false;
     if (node.type === 'Property' || !this.facts.valuesOf(node).some(isOpaque)) return false;
-    const { bindings, properties } = holdersOf(this.facts, node);
-    return (
-      [...bindings].some((each) => this.holders.has(each) && !reader.declares(each)) ||
-      properties.some(([owner, name]) => has(this.holdingProperties, owner, name) && !reader.made(owner))
+    const { bindings, properties } = this.changedHoldersOf(
+      (node.type === 'Identifier' && bindingOf(node)?.identifier) || node,
     );
+    return bindings.some((each) => !reader.declares(each)) || properties.some(([owner]) => !reader.made(owner));
+  }
+
+  private changedHoldersOf(node: Node): Holders {
+    if (!this.changedHolders.has(node)) {
+      const { bindings, properties } = holdersOf(this.facts, node);
+      this.changedHolders.set(node, {
+        bindings: bindings.filter((each) => this.holders.has(each)),
+        properties: properties.filter(([owner, name]) => has(this.holdingProperties, owner, name)),
+      });
+    }
+    return this.changedHolders.get(node)!;
   }
 
   /** Keeping a server in a variable does not make the handlers' data change. */

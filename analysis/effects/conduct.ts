@@ -3,6 +3,7 @@ import type { Facts } from '../facts.js';
 import { type External, SDK, type Value } from '../flow/values.js';
 import { isCoroutineCall } from '../routes/compiled.js';
 import type { ClassNode, Invocation, Node } from '../syntax/nodes.js';
+import { bindingOf, definitionOf } from '../syntax/scope.js';
 import { closest, isClass, methodCall, textOf, unwrap } from '../syntax/tree.js';
 import { schemaCallbacksOf, schemaParsedAt } from './hidden-calls.js';
 import { type Conduct, conductOf, NOTIFIES } from './library-calls.js';
@@ -19,6 +20,7 @@ const BUILT_IN_METHOD = new RegExp(
   ].join('|')})$`,
 );
 const METHOD_OF_EVERY_OBJECT = /^(toString|toLocaleString|valueOf|hasOwnProperty)$/;
+const GIVES_TEXT = /^(replace(All)?|trim\w*|slice|substring|to(Lower|Upper)Case|normalize|pad(Start|End))$/;
 const TAKES_CALLBACK = /^(then|catch|finally|every|filter|find\w*|flatMap|forEach|map|reduce\w*|some|sort|from)$/;
 const SEVERITY: Conduct[] = ['pure', 'log', 'setup', 'read', 'unknown', 'write'];
 
@@ -66,11 +68,22 @@ function conductOfCall(facts: Facts, call: Invocation): Conduct {
   if (/^(call|apply)$/.test(method.name) && !callees.length) return conductOfCallees(facts, receivers);
   const isUniversal = METHOD_OF_EVERY_OBJECT.test(method.name);
   const isBuiltIn = isUniversal || BUILT_IN_METHOD.test(method.name) || mutationAt(facts, call) !== undefined;
+  if (isBuiltIn && isDeclaredPrimitive(method.object)) return 'pure';
   if (receivers.some(isPlain) && !isBuiltIn) return 'unknown';
   const others = callees.filter(({ kind }) => kind !== 'data');
   if (others.length) return conductOfCallees(facts, others, call);
   // An object that lacks the method is known by its type alone, and may be anything that fits.
   return receivers.length && (isUniversal || receivers.every(isPlain)) ? 'pure' : 'unknown';
+}
+
+/** A helper's parameter has the values of all its callers, but its type may say that they are all text. */
+export function isDeclaredPrimitive(expression: Node): boolean {
+  const node = definitionOf(expression);
+  const method = methodCall(node);
+  if (method) return GIVES_TEXT.test(method.name) && isDeclaredPrimitive(method.object);
+  const type = node.type === 'Identifier' ? bindingOf(node)?.identifier.typeAnnotation?.typeAnnotation : undefined;
+  const options = type?.type === 'TSUnionType' ? type.types : [type];
+  return options.every((each) => /^TS(String|Number|Undefined|Null)Keyword$/.test(each?.type ?? ''));
 }
 
 /** Libraries have methods named `bind` too, for sockets and directories. */

@@ -59,7 +59,7 @@ export class Run {
     const mayHoldData = ({ identifier }: Binding): boolean =>
       this.facts.valuesOf(identifier).some(({ kind }) => kind !== 'function' && kind !== 'external');
     return (
-      [...bindings].every((binding) => this.declares(binding) || !mayHoldData(binding)) &&
+      bindings.every((binding) => this.declares(binding) || !mayHoldData(binding)) &&
       properties.every(([owner]) => this.made(owner))
     );
   }

@@ -1,5 +1,5 @@
 // Plain data, such as parsed JSON, has no identity in the flow. It is told apart by what holds it.
-import type { Facts } from '../facts.js';
+import { derive, type Facts } from '../facts.js';
 import { GLOBAL, isExternal, type Value } from '../flow/values.js';
 import { returnedExpressions } from '../routes/frames.js';
 import type { FunctionNode, Identifier, Invocation, Node } from '../syntax/nodes.js';
@@ -10,7 +10,7 @@ import { assignedAs, exportedAs, importedBy } from './stores.js';
 
 /** The variables and properties through which other code could see the same data. */
 export interface Holders {
-  bindings: Set<Binding>;
+  bindings: Binding[];
   properties: [owner: Value, name: string | undefined][];
 }
 
@@ -24,26 +24,40 @@ const KEEPS_ARGUMENT = /^(push|unshift|splice|set|add)$/;
 
 const inside = (node: Node): Source => [node, true];
 
+const stepsOf = derive(() => ({ whole: new Map<Node, Step>(), part: new Map<Node, Step>() }));
+
 export function holdersOf(facts: Facts, expression: Node): Holders {
-  return new Trace(facts).from(expression);
+  const { whole, part } = stepsOf(facts);
+  const stepAt = ([wrapped, isInside]: Source): Step => {
+    const bare = unwrap(wrapped);
+    const node = (bare.type === 'Identifier' && bindingOf(bare)?.identifier) || bare;
+    const known = isInside ? part : whole;
+    if (!known.has(node)) known.set(node, new Step(facts, node, isInside));
+    return known.get(node)!;
+  };
+  const steps = new Set([stepAt([expression, false])]);
+  for (const step of steps) for (const earlier of (step.earlier ??= step.sources.map(stepAt))) steps.add(earlier);
+  const holders: Holders = { bindings: [], properties: [] };
+  for (const { binding, properties } of steps) {
+    if (binding) holders.bindings.push(binding);
+    for (const property of properties) holders.properties.push(property);
+  }
+  return holders;
 }
 
-class Trace {
-  private readonly holders: Holders = { bindings: new Set(), properties: [] };
+/** One step back, from an expression to where its data may come from. */
+class Step {
+  binding: Binding | undefined;
+  readonly properties: Holders['properties'] = [];
+  readonly sources: Source[];
+  earlier: Step[] | undefined;
 
-  constructor(private readonly facts: Facts) {}
-
-  from(expression: Node): Holders {
-    const pending: Source[] = [[expression, false]];
-    const seen = new Map<Node, boolean>();
-    for (const [wrapped, isInside] of pending) {
-      const bare = unwrap(wrapped);
-      const node = (bare.type === 'Identifier' && bindingOf(bare)?.identifier) || bare;
-      if (seen.get(node) || seen.get(node) === isInside) continue;
-      seen.set(node, isInside);
-      for (const source of this.sourcesOf(node, isInside)) pending.push(source);
-    }
-    return this.holders;
+  constructor(
+    private readonly facts: Facts,
+    node: Node,
+    isInside: boolean,
+  ) {
+    this.sources = this.sourcesOf(node, isInside);
   }
 
   private sourcesOf(node: Node, isInside: boolean): Source[] {
@@ -77,7 +91,7 @@ class Trace {
   private ofVariable(node: Identifier, isInside: boolean): Source[] {
     const binding = bindingOf(node);
     if (!binding) return [];
-    this.holders.bindings.add(binding);
+    this.binding = binding;
     if (binding.kind === 'import') return importedBy(this.facts, binding.declaration).map((each) => [each, isInside]);
     const references = referencesTo(binding);
     const given = [node, ...references.filter(isWritten)].flatMap((target) => this.givenTo(target, isInside));
@@ -136,7 +150,7 @@ class Trace {
   private storedAt(node: Node, isInside: boolean): Source[] {
     const { object, name } = propertyReadAt(node)!;
     const owners = this.facts.valuesOf(object).filter((owner) => !isOpaque(owner));
-    for (const owner of owners) this.holders.properties.push([owner, name]);
+    for (const owner of owners) this.properties.push([owner, name]);
     if (name === undefined || !owners.length) return [];
     const declared = owners.flatMap((owner): Node[] => {
       if (owner.kind !== 'object') return [];
@@ -156,7 +170,7 @@ class Trace {
     if (isClone || MAKES_NEW_DATA.test(method?.name ?? '') || (isCopy && !isInside)) return [];
     if (method) {
       const collections = this.facts.valuesOf(method.object).filter(({ kind }) => kind === 'list' || kind === 'map');
-      for (const collection of collections) this.holders.properties.push([collection, undefined]);
+      for (const collection of collections) this.properties.push([collection, undefined]);
     }
     return [...this.returnedAt(call, true), ...[...(method ? [method.object] : []), ...call.arguments].map(inside)];
   }

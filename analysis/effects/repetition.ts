@@ -5,6 +5,7 @@ import { nodesIn } from '../reach.js';
 import type { Node } from '../syntax/nodes.js';
 import { bindingOf, definitionOf, isVariable } from '../syntax/scope.js';
 import { bodyOf, callOf, descendants, keyOf, methodCall, ownNodes, textOf, withWrappers } from '../syntax/tree.js';
+import { isDeclaredPrimitive } from './conduct.js';
 import { conductOf } from './library-calls.js';
 import { conductAt, Run, withCallees } from './effects.js';
 import { isOnlyLogged } from './logging.js';
@@ -14,11 +15,16 @@ import { changesWhileServing } from './serving.js';
 /** `read` is unstable too, but is a call whose result `once` can record. */
 export type Hazard = 'effect' | 'unseen' | 'unstable' | 'read';
 
-export function hazardAt(facts: Facts, run: Run, node: Node): Hazard | undefined {
+export function effectAt(facts: Facts, run: Run, node: Node): Hazard | undefined {
   const conduct = conductAt(facts, node);
   if (conduct === 'write' || conduct === 'setup' || run.changesShared(node)) return 'effect';
   if (movesSharedCursor(facts, run, node)) return 'effect';
-  if (conduct === 'unknown' || goesThroughProxy(facts, node)) return 'unseen';
+  return conduct === 'unknown' || goesThroughProxy(facts, node) ? 'unseen' : undefined;
+}
+
+export function instabilityAt(facts: Facts, run: Run, node: Node): Hazard | undefined {
+  if (node.type === 'MemberExpression' && isDeclaredPrimitive(node.object)) return undefined;
+  const conduct = conductAt(facts, node);
   const isUnstable =
     conduct === 'read' || changesWhileServing(facts).areReadAt(node, run) || readsLibraryState(facts, run, node);
   if (!isUnstable || isOnlyLogged(facts, node)) return undefined;

@@ -3,7 +3,7 @@ import { derive, type Facts } from '../facts.js';
 import { type Handler, handlersOf } from '../handlers.js';
 import type { Node } from '../syntax/nodes.js';
 import { bindingOf, definitionOf } from '../syntax/scope.js';
-import { descendants, enclosingFunction, isFunction, nameOf, propertyOf, stringOf } from '../syntax/tree.js';
+import { descendants, enclosingFunction, isFunction, keyOf, nameOf, propertyOf, stringOf } from '../syntax/tree.js';
 import { argumentFor, type Frame, isRuntimeCall, type Scope } from './frames.js';
 import { askingBodiesOf, framesOf, type Hop, hopsFrom } from './routes.js';
 
@@ -27,7 +27,13 @@ export const askingVariantsOf = derive((facts): Variant[] =>
 function variantsOf(facts: Facts, handler: Handler): Variant[] {
   const frames = framesOf(facts);
   const variant = (frame: Frame, expression: Node, name: string | undefined): Variant => {
-    return { handler, frame, expression, name: name ?? handler.name, hops: hopsFrom(facts, frame) };
+    return {
+      handler,
+      frame,
+      expression,
+      name: name ?? textBehind(facts, handler.site.arguments[0]) ?? handler.name,
+      hops: hopsFrom(facts, frame),
+    };
   };
   const byCall = scopesOfHelper(facts, handler).map((scope) => {
     const closures = frames.closuresOf(handler.expression, scope);
@@ -35,7 +41,7 @@ function variantsOf(facts: Facts, handler: Handler): Variant[] {
     const label = definitionOf(handler.site.arguments[0]!);
     const named = label.type === 'Identifier' ? argumentFor(bindingOf(label), scope)?.argument : undefined;
     return given.length === 1
-      ? closures?.map((frame) => variant(frame, given[0]!, named && stringOf(definitionOf(named))))
+      ? closures?.map((frame) => variant(frame, given[0]!, textBehind(facts, named)))
       : undefined;
   });
   if (byCall.length && byCall.every((variants) => variants !== undefined)) return byCall.flat();
@@ -63,6 +69,15 @@ function scopesOfHelper(facts: Facts, { site, expression }: Handler): Scope[] {
     return isCall ? framesOf(facts).bind(helper, call.arguments, undefined, undefined) : undefined;
   });
   return scopes.every((scope) => scope !== undefined) ? scopes : [];
+}
+
+/** A string, or an entry of a table of names such as `TOOLS.list`. */
+function textBehind(facts: Facts, expression: Node | undefined): string | undefined {
+  const node = expression && definitionOf(expression);
+  if (node?.type !== 'MemberExpression') return stringOf(node);
+  const [table, ...others] = facts.valuesOf(node.object);
+  const literal = table?.kind === 'object' && !others.length ? table.node : undefined;
+  return literal?.type === 'ObjectExpression' ? stringOf(propertyOf(literal, keyOf(node) ?? '')?.value) : undefined;
 }
 
 function nameInRegistry(facts: Facts, body: Node): string | undefined {

@@ -120,6 +120,7 @@ describe('these replay', () => {
     ['settings that only dead code changes', 'let limit = 1; export function resetForTests() { limit = 0; }', 'await ask(limit);', ''],
     ["settings beside another tool's own data", `const config = ${parsed}; ${other(`const own = ${parsed}; own.name = 1;`)}`, 'await ask(config.name);', ''],
     ['a registry filled at start-up', "const labels = new Map(); labels.set('a', 'A');", 'await ask(labels.get(args.id));', ''],
+    ['text that a library gives to the same helper elsewhere', `import { name } from 'lib'; const tidy = (text: string) => text.trim().slice(1); ${other('tidy(name);')}`, 'await ask(tidy(args.id));', ''],
     ['zod', 'const Id = z.string().transform((id) => id.trim());', 'await ask(Id.parse(args.id));', ''],
     ['URLs and dates of its own', '', "const url = new URL(args.id); url.searchParams.append('a', 'b'); const day = new Date(0); day.setDate(2); await ask(url.href);", ''],
     ['progress', '', "await extra.sendNotification({ method: 'notifications/progress', params: {} }); await ask();", ''],
