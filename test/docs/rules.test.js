@@ -2,9 +2,13 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import plugin from '../../adapters/eslint-plugin.js';
+import { headerFor } from '../../analysis/runtime-copy.js';
 import { rules } from '../../rules/index.js';
 import { ruleTable, TABLE_PATH } from '../../scripts/rule-table.mjs';
 import { review, ROOT } from '../support/project.js';
+
+/** The analysis knows a copy of the runtime by its header alone. */
+const RUNTIME_INDEX = `${headerFor('')}\n`;
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 
@@ -14,7 +18,8 @@ function examplesOf(page, heading) {
 }
 
 function countIn(code, rule) {
-  const { facts, findings } = review(code);
+  const runtime = code.includes('./mcp-runtime/') ? { 'src/mcp-runtime/index.ts': RUNTIME_INDEX } : {};
+  const { facts, findings } = review({ 'src/index.ts': code, ...runtime });
   expect(facts.project.files[0].problem, code).toBeUndefined();
   return findings.filter((finding) => finding.rule === rule).length;
 }
