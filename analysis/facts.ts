@@ -1,7 +1,7 @@
 import type { Flow, LibraryCall } from './flow/flow.js';
 import { type External, SDK, type Value } from './flow/values.js';
 import type { Project } from './project/project.js';
-import { flowOfProgram, flowOfTests } from './slice.js';
+import { flowOfProgram, flowOfTests } from './slice/slice.js';
 import type { SourceFile } from './source-file.js';
 import type { Invocation, Node } from './syntax/nodes.js';
 

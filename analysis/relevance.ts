@@ -1,6 +1,7 @@
 // Picks, by their text alone, the files worth parsing.
 import { isBuiltin } from 'node:module';
 import { SDK } from './flow/values.js';
+import { declaresSdk } from './project/manifest.js';
 import type { Project } from './project/project.js';
 import { isRuntimeCopy } from './runtime-copy.js';
 import { append, type SourceFile } from './source-file.js';
@@ -10,7 +11,7 @@ const SDK_PACKAGE =
 
 /** A file can use an MCP object without importing the SDK, but not without naming something of it. */
 const MCP_WORDS =
-  /@modelcontextprotocol\/|mcp-runtime|\b(elicitInput|listRoots|getClient(Capabilities|Version)|oninitialized|register(Tool|Prompt|Resource)|set(Request|Notification)Handler|send(Notification|LoggingMessage)|mcpReq|callTool|[Mm]cp-[Ss]ession-[Ii]d)\b|\.(tool|prompt|resource)\(|([sS]erver!?\??\.|\bmcp\w*\.)createMessage\b|\.createMessage\b[^]*maxTokens|sampling\/createMessage|elicitation\/create|roots\/list|-32_?00[0-4]\b/;
+  /@modelcontextprotocol\/|mcp-runtime|\b(elicitInput|listRoots|getClient(Capabilities|Version)|oninitialized|register(Tool|Prompt|Resource)|set(Request|Notification)Handler|send(Notification|LoggingMessage)|mcpReq|callTool|McpServer|McpError|[Mm]cp-[Ss]ession-[Ii]d)\b|\.(tool|prompt|resource)\(|([sS]erver!?\??\.|\bmcp\w*\.)createMessage\b|\.createMessage\b[^]*maxTokens|sampling\/createMessage|elicitation\/create|roots\/list|-32_?00[0-4]\b/;
 
 const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g;
 
@@ -18,6 +19,12 @@ const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g;
 export function libraryOf(specifier: string): string {
   if (SDK_PACKAGE.test(specifier)) return SDK;
   return isBuiltin(specifier) && !specifier.startsWith('node:') ? `node:${specifier}` : specifier;
+}
+
+/** Some of the words are common enough, so they only count in a project that names the protocol somewhere. */
+export function usesMcp({ files, packages }: Project): boolean {
+  if (packages.some(({ manifest }) => declaresSdk(manifest))) return true;
+  return files.some((file) => mentionsMcp(file) && /mcp|modelcontextprotocol|jsonrpc|elicit/i.test(file.text));
 }
 
 const mentions = new WeakMap<SourceFile, boolean>();
@@ -29,6 +36,11 @@ export function mentionsMcp(file: SourceFile): boolean {
 
 /** Finds the files, other than tests, that import a file. Resolving is the costly part, so a relative specifier is only resolved when its last word fits the file. */
 export function importersIn(project: Project): (file: SourceFile) => SourceFile[] {
+  let index: ReturnType<typeof indexImports> | undefined;
+  return (file) => (index ??= indexImports(project))(file);
+}
+
+function indexImports(project: Project): (file: SourceFile) => SourceFile[] {
   const byLastWord = new Map<string, [SourceFile, string][]>();
   const aliased = new Map<SourceFile, SourceFile[]>();
   for (const file of project.files) {

@@ -27,14 +27,28 @@ export const serversOf = derive((facts): Server[] => {
 });
 
 /** The servers that these SDK values belong to. One that is known by its type alone may be any of them. */
-export function serversBehind(facts: Facts, values: External[]): Server[] {
+export function serversBehind(facts: Facts, values: External[], place?: Node): Server[] {
   const sites = new Set(values.filter(({ module }) => module === SDK).map(({ site }) => site));
-  return serversOf(facts).filter(({ site }) => sites.has(site) || sites.has(undefined));
+  const possible = sites.has(undefined) ? (place ? serversNear(facts, place) : serversOf(facts)) : [];
+  return serversOf(facts).filter((server) => sites.has(server.site) || possible.includes(server));
+}
+
+/** The servers that code at a place could be given: those of its package, and of packages that import from it. */
+export function serversNear(facts: Facts, place: Node): Server[] {
+  const { project, flow } = facts;
+  const home = project.packageOf(place.file);
+  return serversOf(facts).filter(({ site }) => {
+    const owner = project.packageOf(site.file);
+    if (owner === home) return true;
+    const loaded = new Set(owner.files);
+    for (const file of loaded) for (const imported of flow.importsOf(file)) loaded.add(imported);
+    return loaded.has(place.file);
+  });
 }
 
 /** The servers that an expression may be. */
 export function serversAt(facts: Facts, node: Node): Server[] {
-  return serversBehind(facts, facts.sdkValuesOf(node, SERVER_OBJECT));
+  return serversBehind(facts, facts.sdkValuesOf(node, SERVER_OBJECT), node);
 }
 
 /** The servers that a call of one of their methods, or of a helper that takes one first, may act on. */
@@ -42,7 +56,7 @@ export function serversCalledAt(facts: Facts, call: Invocation): Server[] {
   const owners = facts
     .sdkValuesOf(call.callee)
     .flatMap(({ owner }) => (owner && SERVER_OBJECT.test(owner.path) ? owner : []));
-  if (owners.length) return serversBehind(facts, owners);
+  if (owners.length) return serversBehind(facts, owners, call);
   const [first] = call.arguments;
   return first ? serversAt(facts, first) : [];
 }
@@ -53,7 +67,7 @@ export function serversBehindCall(facts: Facts, call: Invocation): Server[] {
   if (direct.length) return direct;
   const contexts = [call.callee, ...call.arguments.slice(0, 1)].flatMap((node) => facts.sdkValuesOf(node, /^Context/));
   const servers = contexts.flatMap(({ site }) => {
-    return site?.type === 'CallExpression' ? serversCalledAt(facts, site) : serversOf(facts);
+    return site?.type === 'CallExpression' ? serversCalledAt(facts, site) : serversNear(facts, call);
   });
   return [...new Set(servers)];
 }

@@ -10,6 +10,7 @@ export function defineMember(graph: Graph, owner: Value, name: string | undefine
     return parameter && graph.link(graph.cellNamed(`setter ${name}`), parameter);
   }
   if (name !== undefined) (owner.own ??= new Set()).add(name);
+  if (kind === 'get' && name !== undefined) graph.getterNames.add(name);
   if (kind === 'get') graph.add(graph.field(owner, name ?? '*'), { kind: 'getter', node: value });
   else graph.link(graph.cellOf(value), graph.field(owner, name ?? '*'));
 }

@@ -25,11 +25,18 @@ export class Flow {
 
   constructor(starts: SourceFile[], resolve: Resolve) {
     this.modules = new Modules(this.graph, resolve, (file) => this.files.add(file));
-    for (const file of starts) this.files.add(file);
-    for (const file of this.files) connectFile(this.graph, this.modules, file);
+    this.extend(starts);
+  }
+
+  /** Takes in more files, and what they import. */
+  extend(files: SourceFile[]): void {
+    const known = this.files.size;
+    for (const file of files) this.files.add(file);
+    let index = 0;
+    for (const file of this.files) if (index++ >= known) connectFile(this.graph, this.modules, file);
     this.modules.connectComputedImports();
     this.solve();
-    this.fillGaps();
+    this.fillGaps([...this.files].slice(known));
   }
 
   /** For an expression, a declared name, an object pattern or one of its properties. */
@@ -79,10 +86,6 @@ export class Flow {
     return this.graph.libraryCalls;
   }
 
-  exportsOf(file: SourceFile): readonly Value[] {
-    return this.modules.recordOf(file).exports.values;
-  }
-
   /** The files that running this one loads directly. */
   importsOf(file: SourceFile): ReadonlySet<SourceFile> {
     return this.modules.imports.get(file) ?? new Set();
@@ -93,15 +96,15 @@ export class Flow {
     for (graph.run(); graph.deferred.length; graph.run()) for (const step of graph.deferred.splice(0)) step();
   }
 
-  private fillGaps(): void {
+  private fillGaps(files: SourceFile[]): void {
     const { graph } = this;
     const annotations = new Annotations(graph);
     // One at a time, since filling one gap often closes those further on with something more exact.
-    for (const [cell, type] of [...this.files].flatMap((file) => annotations.gapsIn(file))) {
+    for (const [cell, type] of files.flatMap((file) => annotations.gapsIn(file))) {
       annotations.fill(cell, type);
       this.solve();
     }
-    for (const file of this.files) {
+    for (const file of files) {
       for (const node of file.nodes) {
         if (!isFunction(node) || graph.edgesTo.has(node)) continue;
         for (const cell of graph.signatureOf(node).parameters) if (!cell.values.length) graph.link(graph.unknown, cell);

@@ -11,6 +11,7 @@ const MOST_COMPUTED_TARGETS = 8;
 export abstract class Heap extends Solver {
   readonly data = this.of(DATA);
   readonly unknown = this.of(UNKNOWN);
+  readonly getterNames = new Set<string>();
   private readonly libraries = new Map<string, External>();
 
   /** Runs a getter that a read at `site` has found. */
@@ -61,30 +62,19 @@ export abstract class Heap extends Solver {
 
   /** `name` is undefined where it is computed. */
   read(object: Cell, name: string | undefined, result: Cell = new Cell(), site?: Node): Cell {
-    let visited: Set<Value> | undefined;
-    const visitParent = (parent: Value): void => {
-      if ((visited ??= new Set()).has(parent)) return;
-      visited.add(parent);
-      visit(parent);
-    };
-    const visit = (value: Value): void => {
+    if (name === undefined) return this.readComputed(object, result, site);
+    let found: Cell | undefined;
+    this.watch(object, (value) => {
       if (value.kind === 'data' || value.kind === 'constant') return this.add(result, DATA);
       if (value.kind === 'unknown') return this.add(result, UNKNOWN);
-      if (value.kind === 'external') this.readExternal(value, name, result);
-      if (name === undefined) return this.readComputed(value, result, visitParent, site);
-      const stored = this.field(value, name);
-      const getter = value.own?.has(name) && stored.values[0];
-      if (getter && getter.kind === 'getter') return this.runGetter(getter.node, site, result);
-      this.link(stored, result);
-      if (value.own?.has(name)) return;
-      if (value.kind === 'list' || value.kind === 'map') {
-        this.link(/^\d/.test(name) ? this.field(value, '*') : this.data, result);
-      } else if (value.kind !== 'external') {
-        if (!(value.kind === 'object' && value.class)) this.link(this.field(value, '*'), result);
-        this.watch(this.parentsOf(value), visitParent);
+      if (!this.getterNames.has(name)) return this.link(this.lookUp(value, name), result);
+      if (!found) {
+        this.watch((found = new Cell()), (each) => {
+          return each.kind === 'getter' ? this.runGetter(each.node, site, result) : this.add(result, each);
+        });
       }
-    };
-    this.watch(object, visit);
+      this.link(this.lookUp(value, name), found);
+    });
     return result;
   }
 
@@ -132,15 +122,49 @@ export abstract class Heap extends Solver {
     if (!madeUp) this.add(result, this.member(value, name ?? '*'));
   }
 
-  private readComputed(value: Value, result: Cell, visitParent: (parent: Value) => void, site?: Node): void {
-    if (!value.everything) {
-      value.everything = new Cell();
-      for (const [name, cell] of value.fields ?? []) if (!name.startsWith('<')) this.link(cell, value.everything);
+  /** What reading a property gives, from the value or from those that it falls back on. All reads share it. */
+  private lookUp(value: Value, name: string): Cell {
+    if (value.kind === 'data' || value.kind === 'constant') return this.data;
+    if (value.kind === 'unknown') return this.unknown;
+    if (value.own?.has(name)) return this.field(value, name);
+    const isCollection = value.kind === 'list' || value.kind === 'map';
+    if (isCollection && (name === 'length' || name === 'size')) return this.data;
+    let found = (value.lookups ??= new Map()).get(name);
+    if (found) return found;
+    value.lookups.set(name, (found = new Cell()));
+    this.link(this.field(value, name), found);
+    if (value.kind === 'external') this.readExternal(value, name, found);
+    else if (isCollection && !/^\d/.test(name)) this.link(this.data, found);
+    else if (!(value.kind === 'object' && value.class)) this.link(this.field(value, '*'), found);
+    if (value.kind !== 'external' && !isCollection) {
+      this.watch(this.parentsOf(value), (parent) => this.link(this.lookUp(parent, name), found));
     }
-    this.link(value.everything, result);
+    return found;
+  }
+
+  private readComputed(object: Cell, result: Cell, site: Node | undefined): Cell {
     // Methods are not enumerable, so only a dispatch by name gets at them.
     const mayDispatch =
       site?.type === 'MemberExpression' && (!!callOf(site) || unwrap(site.object).type === 'ThisExpression');
-    if (value.kind === 'object' && (!value.class || mayDispatch)) this.watch(this.parentsOf(value), visitParent);
+    let parents: Set<Value> | undefined;
+    const visit = (value: Value): void => {
+      if (value.kind === 'data' || value.kind === 'constant') return this.add(result, DATA);
+      if (value.kind === 'unknown') return this.add(result, UNKNOWN);
+      if (value.kind === 'external') this.readExternal(value, undefined, result);
+      this.link(this.everythingIn(value), result);
+      if (value.kind !== 'object' || (value.class && !mayDispatch)) return;
+      this.watch(this.parentsOf(value), (parent) => {
+        if (!(parents ??= new Set()).has(parent) && parents.add(parent)) visit(parent);
+      });
+    };
+    this.watch(object, visit);
+    return result;
+  }
+
+  private everythingIn(value: Value): Cell {
+    if (value.everything) return value.everything;
+    value.everything = new Cell();
+    for (const [name, cell] of value.fields ?? []) if (!name.startsWith('<')) this.link(cell, value.everything);
+    return value.everything;
   }
 }

@@ -7,7 +7,7 @@ import { isFunction, methodCall, propertyOf, stringOf, textOf, unwrap } from '..
 import { invoke } from './calls.js';
 import type { Graph } from './graph.js';
 import { Cell } from './solver.js';
-import type { ObjectValue, Value } from './values.js';
+import { type ObjectValue, UNREAD, type Value } from './values.js';
 
 /** The project's file, or the name of the library, that a specifier stands for. */
 export type Resolve = (from: SourceFile, specifier: string) => SourceFile | string;
@@ -34,6 +34,7 @@ export class Modules {
     const { graph } = this;
     const { object, exports } = this.recordOf(file);
     this.imports.set(file, new Set());
+    this.graph.link(exports, this.graph.cellNamed(UNREAD + file.path));
     if (file.text.includes('exports')) this.connectCommonJs(file, exports);
     for (const statement of file.ast.body) this.connectStatement(statement, object);
     for (const node of file.nodesOf('ImportExpression')) graph.link(this.imported(node.source), graph.cellOf(node));
@@ -84,7 +85,7 @@ export class Modules {
     return true;
   }
 
-  recordOf(file: SourceFile): { object: ObjectValue; exports: Cell } {
+  private recordOf(file: SourceFile): { object: ObjectValue; exports: Cell } {
     let record = this.records.get(file);
     if (record) return record;
     const object: ObjectValue = { kind: 'object', node: file.ast };
@@ -92,11 +93,16 @@ export class Modules {
     return record;
   }
 
+  private libraryNamed(name: string): Cell {
+    const { graph } = this;
+    return graph.cellNamed(name, (cell) => graph.add(cell, graph.library(name)));
+  }
+
   private imported(source: Node, runs: boolean = true): Cell {
     const specifier = stringOf(source);
     if (specifier === undefined) return this.computed;
     const target = this.resolve(source.file, specifier);
-    if (typeof target === 'string') return this.graph.of(this.graph.library(target));
+    if (typeof target === 'string') return this.libraryNamed(target);
     this.need(target);
     this.importedFiles.add(target);
     if (runs) this.imports.get(source.file)!.add(target);

@@ -5,6 +5,8 @@ import type { Cell } from './solver.js';
 interface Fields {
   /** By property name. `*` holds what was stored under a computed name or in a collection. */
   fields?: Map<string, Cell>;
+  /** What reading each name gives, with what is inherited. */
+  lookups?: Map<string, Cell>;
   /** Everything stored in the value, once something reads it by a computed name. */
   everything?: Cell;
   /** Where a lookup goes on: prototypes, spread objects and `export *`. */

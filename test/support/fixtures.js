@@ -5,6 +5,7 @@
 //   blocked    true, or a text that a blocker's message or remedy holds
 //   replayed, held   the names of the handlers that ask
 //   start, transport, env, headers, users, calls   how to run it (see visit.js); with no calls it is only compiled
+//   questions  "differ" where the eras put different questions, as for UrlElicitationRequiredError
 // A server records its effects by appending lines to the file that LEDGER names.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
