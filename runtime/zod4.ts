@@ -9,3 +9,17 @@ export function withObjectSchema<Shape extends z.ZodRawShape>(
 export function withObjectSchema(source: z.ZodRawShape | z.ZodType | undefined): unknown {
   return !source || '~standard' in source ? source : z.object(source);
 }
+
+const SCHEMA_KEYS = ['inputSchema', 'outputSchema', 'argsSchema', 'paramsSchema'] as const;
+
+type AsSchema<From> = From extends z.ZodType ? From : From extends z.ZodRawShape ? z.ZodObject<From> : From;
+type Adapted<Config> = {
+  [Key in keyof Config]: Key extends (typeof SCHEMA_KEYS)[number] ? AsSchema<Config[Key]> : Config[Key];
+};
+
+/** `withObjectSchema` for each schema in a tool's or a prompt's config. */
+export function withObjectSchemas<Config extends object>(config: Config): Adapted<Config> {
+  const adapted = { ...config } as Record<string, unknown>;
+  for (const key of SCHEMA_KEYS) if (adapted[key]) adapted[key] = withObjectSchema(adapted[key] as z.ZodRawShape);
+  return adapted as Adapted<Config>;
+}

@@ -82,6 +82,15 @@ export const contextsOf = derive((facts): Contexts => {
   for (const pkg of found.flat) {
     for (const pair of links) if (pair.includes(pkg)) pair.forEach((each) => found.flat.add(each));
   }
+  // A handler that is declared elsewhere may be typed as one that takes the old fields.
+  for (const { site, callee } of facts.sdkCalls(REGISTRATION)) {
+    const handler = site.arguments.at(-1);
+    const isNamed =
+      handler &&
+      /^(Identifier|MemberExpression|TSAsExpression)$/.test(handler.type) &&
+      !callee.path.endsWith('NotificationHandler');
+    if (isNamed && site.file.isTypeScript && found.flat.has(packageOf(site))) found.sites.add(site);
+  }
   return found;
 });
 

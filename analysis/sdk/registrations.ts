@@ -17,6 +17,7 @@ import {
   withWrappers,
 } from '../syntax/tree.js';
 import { sdk1LoadsIn } from './loads.js';
+import { zodEntryAt } from './zod.js';
 
 export type Kind = 'tool' | 'prompt' | 'resource';
 
@@ -171,11 +172,19 @@ function holdsAnnotations(facts: Facts, node: Node): boolean {
 }
 
 function isText(facts: Facts, node: Node): boolean {
-  const { type } = definitionOf(node);
-  if (/^(Literal|TemplateLiteral|BinaryExpression)$/.test(type)) return true;
+  const definition = definitionOf(node);
+  if (/^(Literal|TemplateLiteral|BinaryExpression)$/.test(definition.type)) return true;
   const values = facts.valuesOf(node);
-  if (type === 'ObjectExpression' || values.some(({ kind }) => kind === 'object')) return false;
+  if (values.some(({ kind }) => kind === 'object') || zodEntryAt(facts, node)) return false;
+  const declared = definition.type === 'Identifier' && bindingOf(definition)?.identifier.typeAnnotation;
+  if (declared && !/\bany\b/.test(textOf(declared))) return /^:\s*string\b/.test(textOf(declared));
   if (values.length && values.every(({ kind }) => kind === 'data' || kind === 'constant')) return true;
-  // Out of sight, as from a library or a JSON file: a description stands where nothing is called a schema.
-  return !/schema|shape|param|args|input|annotations/i.test(textOf(node)) || /desc/i.test(textOf(node));
+
+  // Out of sight, as from a library, so its name has to tell, or else whether the handler takes arguments.
+  if (/desc|summary|doc|help/i.test(textOf(node))) return true;
+  if (/schema|shape|param|args|input|annotations/i.test(textOf(node))) return false;
+  const args = (node.parent as Call).arguments;
+  const handler = definitionOf(args.at(-1)!);
+  const first = isFunction(handler) ? handler.params[0] : undefined;
+  return args.length > 3 || (isFunction(handler) && (!first || /^_?(extra|ctx|context)\b/.test(textOf(first))));
 }

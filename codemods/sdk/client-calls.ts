@@ -46,5 +46,7 @@ function isFromSdk(facts: Migration['facts'], result: Node): boolean {
     (init?.type === 'TSAsExpression' ? init.typeAnnotation : undefined);
   if (type) return type.type === 'TSTypeReference' && facts.sdkValuesOf(type.typeName, /^CallToolResult$/).length > 0;
   const source = definitionOf(result);
-  return source.type === 'AwaitExpression' && methodCall(unwrap(source.argument))?.name === 'callTool';
+  return (
+    source.type === 'AwaitExpression' && /^(callTool|request)$/.test(methodCall(unwrap(source.argument))?.name ?? '')
+  );
 }

@@ -49,6 +49,9 @@ function adaptConfig(migration: Migration, config: Node, needsSchemas: boolean):
   if (unseen.some((node) => mayHoldSchema(facts, node) && zodMajorAt(facts, node) === 3)) {
     return edit.wrap(config, `${imports.runtime(config, 'withZod3Schemas')}(`, ')');
   }
+  if (config.file.isTypeScript && unseen.some((node) => holdsLooseShape(facts, node, needsSchemas))) {
+    return edit.wrap(config, `${imports.runtime(config, 'withObjectSchemas')}(`, ')');
+  }
   const schemas = properties.filter(
     (each): each is NodeOf<'Property'> => each.type === 'Property' && SCHEMA_KEY.test(keyOf(each) ?? ''),
   );
@@ -72,6 +75,15 @@ function mayHoldSchema(facts: Facts, config: Node): boolean {
   return ['inputSchema', 'outputSchema', 'argsSchema'].some(
     (key) => facts.flowOf(config.file).read(objects, key).length,
   );
+}
+
+/** Whether a config that is made elsewhere has an object of schemas that SDK 2's types may refuse. */
+function holdsLooseShape(facts: Facts, config: Node, needsSchemas: boolean): boolean {
+  const objects = facts.valuesOf(config).filter(({ kind }) => kind === 'object');
+  const [input, output] = [['inputSchema', 'argsSchema'], ['outputSchema']].map((keys) =>
+    keys.some((key) => facts.flowOf(config.file).read(objects, key).some(isShape)),
+  );
+  return (input || output)! && (needsSchemas || !input || !isPlainShape(facts, config));
 }
 
 /** An object of schemas whose exact type is known, which SDK 2 takes as it is. */

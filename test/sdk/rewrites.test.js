@@ -111,3 +111,11 @@ test('SDK 1 in a string does not make a second run adapt schemas again', () => {
   const text = `import { z } from 'zod/v3';\n${SERVER}server.tool('a', { a: z.string() }, () => ({}));\n${sample}`;
   expect(movedText(text).match(/withZod3\(/g)).toHaveLength(1);
 });
+
+test.each([
+  ['fields', '({ a }) => a', 'inputSchema'],
+  ['blurb', '() => 1', 'description'],
+])('an argument that is out of sight is told by the handler: %s', (name, handler, key) => {
+  const text = `import { ${name} } from 'elsewhere';\n${SERVER}server.tool('a', ${name}, ${handler});\n`;
+  expect(movedText(text, 'a.js')).toContain(`{ ${key}: ${name} }`);
+});
