@@ -24,7 +24,7 @@ function stdioReport(facts: Facts, entry: StdioEntry): Report<Entry> {
     ...report,
     message: `${report.message} The server that gets this transport cannot be seen.`,
     remedy:
-      "Connect it with `server.connect(transport)` on a server that this project builds. If a library builds it, the upgrade is that library's.",
+      "Connect it with `server.connect(transport)`, with no other argument, on a server that this project builds. If a library builds it, the upgrade is that library's.",
     blocks: [entry],
   };
 }
