@@ -1,4 +1,4 @@
-// For tests whose fake server records `tool()`, `prompt()` or `resource()` calls, which SDK 2 no longer has.
+// For a stand-in server, such as a test's fake, that takes `tool()`, `prompt()` or `resource()` calls, which SDK 2 no longer has.
 
 export type FakeServer = Record<'tool' | 'prompt' | 'resource', (...args: unknown[]) => unknown>;
 

@@ -7,9 +7,10 @@ import type { SourceFile } from '../source-file.js';
 import type { Node } from '../syntax/nodes.js';
 import { excerptOf, keyOf, methodCall } from '../syntax/tree.js';
 import { contextsOf } from './contexts.js';
+import { interceptionsOf } from './interception.js';
 import { libraryObstaclesOf } from './libraries.js';
 import { computedLoadsIn, localOf, type Sdk1Load, sdk1LoadsIn, usesOfVariable } from './loads.js';
-import { oldRegistrationsOf } from './registrations.js';
+
 import { isOnSdk1, packagesOnSdk1 } from './sides.js';
 import { destinationOf, mainModuleOf, renamedValuesOf, SDK_1 } from './symbols.js';
 import { isTasksImport, taskUsesOf } from './tasks.js';
@@ -38,11 +39,7 @@ export const obstaclesOf = derive((facts): Obstacle[] => {
       message: 'This loads SDK 1 by a name that is put together at run time.',
       remedy: 'Write the name of the module out in the call.',
     })),
-    ...oldRegistrationsOf(facts).unclear.map((node) => ({
-      node,
-      message: 'This passes on the arguments of `tool()`, `prompt()` or `resource()`, whose order SDK 2 changed.',
-      remedy: 'Make it use `registerTool`, `registerPrompt` or `registerResource`, which SDK 1 has too.',
-    })),
+    ...interceptionsOf(facts),
     ...files.flatMap((file) => requestInfoFromTransport(facts, file)),
     ...[...packagesOnSdk1(facts)].flatMap((pkg) => [...oauthErrorsInClient(pkg), ...mixedZod(facts, pkg)]),
     ...libraryObstaclesOf(facts),

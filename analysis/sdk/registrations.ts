@@ -35,6 +35,10 @@ export interface OldRegistrations {
 const KIND = /^(tool|prompt|resource)$/;
 const PATH = /^McpServer\(\)\.(tool|prompt|resource)$/;
 
+export function newNameOf(kind: Kind): string {
+  return `register${kind[0]!.toUpperCase()}${kind.slice(1)}`;
+}
+
 export const oldRegistrationsOf = derive((facts): OldRegistrations => {
   const found: OldRegistrations = { calls: [], names: [], unclear: [], fakeReads: [] };
   const calls = new Map(
@@ -46,7 +50,7 @@ export const oldRegistrationsOf = derive((facts): OldRegistrations => {
       if (!KIND.test(kind) || !facts.sdkValuesOf(member.object, /^(McpServer\(\)|McpServer\.prototype)$/).length)
         continue;
       // A subclass may have a method of this name that is all its own.
-      if (isOwnMethod(facts, member)) continue;
+      if (isOwnMethod(facts, member) && !facts.sdkValuesOf(member, PATH).length) continue;
       if (isLookAtFake(facts, member)) {
         found.fakeReads.push(member);
         continue;

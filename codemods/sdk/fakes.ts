@@ -1,5 +1,5 @@
 // Tests whose fake servers stand in for methods that the program no longer calls in the same way.
-import { type Kind, oldRegistrationsOf } from '../../analysis/sdk/registrations.js';
+import { type Kind, newNameOf, oldRegistrationsOf } from '../../analysis/sdk/registrations.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import type { SourceFile } from '../../analysis/source-file.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
@@ -18,12 +18,23 @@ import { indentOf, quoted, startsLine, styleOf } from '../edit/style.js';
 import { respell } from '../imports/write-lists.js';
 import type { Migration } from '../migration.js';
 import { specMethodOf } from './handlers.js';
-import { newNameOf } from './registration.js';
 
 export function moveFakes(migration: Migration): void {
   const { facts } = migration;
   const { project } = facts;
   const { calls } = oldRegistrationsOf(facts);
+  // The program may have stand-ins too, such as one that collects the names of tools.
+  for (const kind of new Set(calls.map((each) => each.kind))) {
+    const receivers = calls.flatMap(
+      (each) => (each.kind === kind && !facts.isTest(each.call.file) && methodCall(each.call)?.object) || [],
+    );
+    const standIns = receivers
+      .flatMap((each) => facts.valuesOf(each))
+      .flatMap((value) => (value.kind === 'object' ? (value.class?.node.body ?? value.node) : []));
+    for (const file of new Set(standIns.map((each) => each.file))) {
+      if (!file.isTest) forwardRegistrations(migration, file, kind, (owner) => standIns.includes(owner));
+    }
+  }
   for (const file of project.files.filter((each) => each.isTest && isOnSdk1(facts, each))) {
     const own = calls.filter(({ call }) => project.packageOf(call.file) === project.packageOf(file));
     for (const kind of new Set(own.map((each) => each.kind))) {
@@ -43,7 +54,12 @@ function isStub(node: Node): boolean {
 }
 
 /** The fake keeps its method, and so the test keeps every look at what that was called with. */
-function forwardRegistrations({ edit, imports }: Migration, file: SourceFile, kind: Kind): void {
+function forwardRegistrations(
+  { edit, imports }: Migration,
+  file: SourceFile,
+  kind: Kind,
+  isFake: (owner: Node) => boolean = () => true,
+): void {
   const name = newNameOf(kind);
   const forward = (place: Node): string => `${imports.runtime(place, 'forwardTo')}(${quoted(file, kind)})`;
   const lacksIt = (members: Node[]): boolean => !members.some((each) => 'key' in each && textOf(each.key) === name);
@@ -51,22 +67,29 @@ function forwardRegistrations({ edit, imports }: Migration, file: SourceFile, ki
   for (const property of file.nodesOf('Property')) {
     const { parent } = property;
     if (parent.type !== 'ObjectExpression' || keyOf(property) !== kind) continue;
-    if (!isStub(property.value) || !lacksIt(parent.properties)) continue;
+    if (!isFake(parent) || !isStub(property.value) || !lacksIt(parent.properties)) continue;
     edit.wrap(property, '', `,${startsLine(property) ? `\n${indentOf(property)}` : ' '}${name}: ${forward(property)}`);
   }
   for (const member of [...file.nodesOf('MethodDefinition'), ...file.nodesOf('PropertyDefinition')]) {
     const { parent } = member;
     if (parent.type !== 'ClassBody' || keyOf(member) !== kind || !member.value || !isStub(member.value)) continue;
     const isSubclass = 'superClass' in parent.parent && parent.parent.superClass;
-    if (!isSubclass && lacksIt(parent.body)) edit.insertAfter(member, `${name} = ${forward(member)}${semicolon}`);
+    if (!isSubclass && isFake(parent) && lacksIt(parent.body))
+      edit.insertAfter(member, `${name} = ${forward(member)}${semicolon}`);
   }
   for (const { left, right, parent } of file.nodesOf('AssignmentExpression')) {
     if (left.type !== 'MemberExpression' || left.object.type !== 'ThisExpression' || keyOf(left) !== kind) continue;
-    if (isStub(right)) edit.insertAfter(parent, `this.${name} = ${forward(left)}${semicolon}`);
+    if (file.isTest && isStub(right)) edit.insertAfter(parent, `this.${name} = ${forward(left)}${semicolon}`);
   }
   for (const call of file.nodesOf('CallExpression')) {
     const [owner, method] = call.arguments;
-    if (methodCall(call)?.name !== 'spyOn' || stringOf(method) !== kind || !/server/i.test(textOf(owner!))) continue;
+    if (
+      !file.isTest ||
+      methodCall(call)?.name !== 'spyOn' ||
+      stringOf(method) !== kind ||
+      !/server/i.test(textOf(owner!))
+    )
+      continue;
     respell(edit, method!, quoted(file, name));
   }
 }

@@ -1,15 +1,11 @@
 // `.tool()`, `.prompt()` and `.resource()` become `register*()`, whose middle arguments are one object.
-import { type Kind, oldRegistrationsOf } from '../../analysis/sdk/registrations.js';
+import { newNameOf, oldRegistrationsOf } from '../../analysis/sdk/registrations.js';
 import type { Call, Node } from '../../analysis/syntax/nodes.js';
 import type { Part } from '../edit/editor.js';
 import { indentOf, quoted, startsLine, styleOf } from '../edit/style.js';
 import { respell } from '../imports/write-lists.js';
 import type { Migration } from '../migration.js';
 import { adapterFor, needsSchemaFor } from './schemas.js';
-
-export function newNameOf(kind: Kind): string {
-  return `register${kind[0]!.toUpperCase()}${kind.slice(1)}`;
-}
 
 export function moveRegistrations(migration: Migration): void {
   const { names, calls } = oldRegistrationsOf(migration.facts);

@@ -23,8 +23,15 @@ test.each([
   ['@hono/mcp', `import { T } from '@hono/mcp';\n${SERVER}await server.connect(new T());\n`],
   ['cannot be read', { 'src/index.ts': SERVER, 'src/broken.ts': `import { A } from '@1/types.js';\nconst = 1;\n` }],
   ['at run time', `const base = '@1/server';\nawait import(base + '/mcp.js');\n`],
-  ['whose order', `${SERVER}export const add = (...args: any[]) => server.tool(...args);\n`],
-  ['whose order', `${SERVER}const old = server.tool.bind(server);\nserver.tool = (a, b, c, d) => old(a, b, c, d);\n`],
+  ['take a config', `${SERVER}server.registerTool = guarded;\nserver.tool('a', () => ({}));\n`],
+  ['take a config', `${SERVER}new Proxy(server, { get: (real, key) => (key === 'tool' ? guarded : real[key]) });\n`],
+  [
+    'take a config',
+    `${SERVER}const add = (to: { tool(...a: any[]): void }) => to.tool('a', () => ({}));\nadd(server);\n`,
+  ],
+  ['intercepts', `${SERVER}server.server.setRequestHandler = guarded;\n`],
+  ['take a config', `${SERVER}export const add = (...args: any[]) => server.tool(...args);\n`],
+  ['take a config', `${SERVER}const old = server.tool.bind(server);\nserver.tool = (a, b, c, d) => old(a, b, c, d);\n`],
   [
     'needs zod 4',
     {

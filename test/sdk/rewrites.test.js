@@ -119,3 +119,8 @@ test.each([
   const text = `import { ${name} } from 'elsewhere';\n${SERVER}server.tool('a', ${name}, ${handler});\n`;
   expect(movedText(text, 'a.js')).toContain(`{ ${key}: ${name} }`);
 });
+
+test('a stand-in that the program registers its tools with goes on getting them', () => {
+  const text = `${SERVER}const add = (to) => to.tool('a', () => ({}));\nadd(server);\nadd({ tool: (name) => console.log(name) });\n`;
+  expect(movedText(text, 'a.js')).toContain(`console.log(name), registerTool: forwardTo('tool') }`);
+});
