@@ -88,7 +88,9 @@ function startsTooLate(facts: Facts, { handler, expression, frame, hops }: Varia
   }
   const parts = repeatedParts(hops).filter(([each]) => outer.has(each));
   const recorded = new Set<Node>(reads);
-  return executed(facts, parts, hops).some((node) => recorded.has(node) || isRuntimeCall(facts, node, 'once'));
+  return [...executed(facts, parts, hops).keys()].some(
+    (node) => recorded.has(node) || isRuntimeCall(facts, node, 'once'),
+  );
 }
 
 function passesThrough(facts: Facts, request: Variant, { expression, handler }: AskingHandler): boolean {
@@ -119,7 +121,7 @@ const queuesOf = derive((facts): Set<string> => {
 /** A queue may start one request's job in the async context of another, whose replay that job's ask would then cause. */
 function sharedQueueIn(facts: Facts, frame: Frame): Node | undefined {
   const queues = queuesOf(facts);
-  const nodes = queues.size ? executed(facts, [[frame, nodesIn(frame.body)]], new Map()) : [];
+  const nodes = queues.size ? [...executed(facts, [[frame, nodesIn(frame.body)]], new Map()).keys()] : [];
   return nodes.find((node) => {
     const callees = node.type === 'CallExpression' ? facts.valuesOf(node.callee) : [];
     return callees.some((callee) => callee.kind === 'external' && queues.has(callee.module));

@@ -17,7 +17,6 @@ import {
   nameOf,
   ownNodes,
   stringOf,
-  textOf,
   unwrap,
 } from './syntax/tree.js';
 
@@ -35,11 +34,11 @@ export function openPathsOf(facts: Facts, { site, kind }: Ask): OpenPath[] {
   const paths: OpenPath[] = [];
   for (const node of nodesIn(body)) {
     if (node.type !== 'IfStatement' || node.start > site.start || !readsCapabilities(facts, node.test)) continue;
-    const otherwise = contains(node.consequent, site)
-      ? node.alternate
-      : contains(node, site)
-        ? undefined
-        : node.consequent;
+    if (node.alternate && contains(node.alternate, site) && approves(node.consequent)) {
+      paths.push({ node: node.test, when: 'unsupported' });
+    }
+    const afterGuard = contains(node, site) ? undefined : node.consequent;
+    const otherwise = contains(node.consequent, site) ? node.alternate : afterGuard;
     const isSkipped = otherwise === null && stopsOnRefusal(node.consequent, site) && isFollowedByAction(node);
     if (isSkipped || (otherwise && approves(otherwise))) paths.push({ node: node.test, when: 'unsupported' });
   }
@@ -87,9 +86,15 @@ function stopsOnRefusal(block: Node, ask: Node): boolean {
   const checks = ownNodes(block).filter((node): node is NodeOf<'IfStatement'> => {
     return node.type === 'IfStatement' && node.end > ask.end && exitsIn(node.consequent).length > 0;
   });
-  const stops = checks.some(({ test }) => /!==?\s*['"]accept|[=]==?\s*['"](decline|cancel)/.test(textOf(test)));
+  const stops = checks.some(({ test }) => descendants(test).some(testsForRefusal));
   const keepsValue = ownNodes(block).some(({ type, start }) => type === 'AssignmentExpression' && start > ask.end);
   return stops && (!keepsValue || CONSENT.test(nameOf(bodyOf(ask)) ?? ''));
+}
+
+function testsForRefusal(node: Node): boolean {
+  if (node.type !== 'BinaryExpression') return false;
+  const action = stringOf(node.right) ?? stringOf(node.left) ?? '';
+  return /^!==?$/.test(node.operator) ? action === 'accept' : /^(decline|cancel)$/.test(action);
 }
 
 function isFollowedByAction(statement: Node): boolean {

@@ -1,27 +1,31 @@
 // Whether a handler can run again from the top after each answer, and what has to change for that.
-import { isDecorated } from './effects/conduct.js';
-import { Run } from './effects/effects.js';
+import { decoratorsOf } from './effects/conduct.js';
+import { Run, withCallees } from './effects/effects.js';
 import { changeAround } from './effects/mutation.js';
-import { effectAt, instabilityAt } from './effects/repetition.js';
+import { effectAt, type Hazard, instabilityAt } from './effects/repetition.js';
 import type { Facts } from './facts.js';
 import { nodesIn } from './reach.js';
 import { isStateMachine } from './routes/compiled.js';
 import { type Frame, isRuntimeCall } from './routes/frames.js';
 import { executed, type Part, repeatedParts } from './routes/repeated.js';
 import type { Hop } from './routes/routes.js';
+import { append } from './source-file.js';
 import type { Invocation, Node, NodeOf } from './syntax/nodes.js';
-import { ancestors, bodyOf, contains, ownNodes, textOf } from './syntax/tree.js';
+import { ancestors, type Body, bodyOf, contains, ownNodes, textOf } from './syntax/tree.js';
 
 export interface Obstacle {
   node: Node;
   /**
-   * - `effect`: it changes something. `unseen`: it calls code that may. `unstable`: it may give another value next time.
+   * - `effect`: it writes. `change`: it may change shared state. `unseen`: it calls code that may do either.
+   * - `unstable`: it may give another value next time. `skipped`: it is inside `once`, and changes the handler's data.
    * - `absorbs`: it could take the signal that ends a round for a failure. `cleanup`: it would run as each round ends.
    * - `wrapped`: the handler is reached through code that may run something first.
-   * - `shared`: a held handler goes through the same function.
-   * - `early`: it runs before the handler, where `once` records nothing. `queued`: it may run another request's ask.
+   * - `shared`: a held handler goes through the same function. `queued`: it may run another request's ask.
+   * - `early`: it runs before the handler, where `once` records nothing.
    */
-  kind: 'effect' | 'unseen' | 'unstable' | 'absorbs' | 'cleanup' | 'wrapped' | 'shared' | 'early' | 'queued';
+  kind: Exclude<Hazard, 'read'> | 'skipped' | 'absorbs' | 'cleanup' | 'wrapped' | 'shared' | 'queued' | 'early';
+  /** The call that leads to it from the way to the ask. `once` around that covers all that it runs. */
+  through?: Node | undefined;
 }
 
 export interface Replay {
@@ -43,25 +47,27 @@ export function judgeReplay(facts: Facts, hops: Map<Frame, Hop[]>, schemas: Fram
     finalizersAround(site).map((each): Part => [from, ownNodes(each)]),
   );
   const parsers = schemas.map((frame): Part => [frame, nodesIn(frame.body)]);
-  const nodes = executed(facts, [...repeatedParts(hops), ...cleanups, ...parsers], hops);
-  const run = new Run(facts, nodes, steps[0]!.from.body);
-  const inCleanup = new Set(executed(facts, cleanups, hops));
-  const inParser = new Set(executed(facts, parsers, hops));
+  const origins = executed(facts, [...repeatedParts(hops), ...cleanups, ...parsers], hops);
+  const entry = steps[0]!.from.body;
+  const run = new Run(facts, [...origins.keys()], entry);
+  const [inCleanup, inParser] = [executed(facts, cleanups, hops), executed(facts, parsers, hops)];
+  const sites = new Set(steps.map(({ site }) => site));
   const asks = new Set(steps.flatMap(({ site, ask }) => (ask ? site : [])));
 
-  const obstacles = obstaclesOnTheWay(steps, cleanups);
+  const obstacles = [...obstaclesOnTheWay(steps, cleanups), ...skippedChanges(facts, run, entry)];
   const reads: Invocation[] = [];
-  const effects = new Map(nodes.filter((node) => !asks.has(node)).map((node) => [node, effectAt(facts, run, node)]));
+  const effects = new Map(run.nodes.map((node) => [node, asks.has(node) ? undefined : effectAt(facts, run, node)]));
   // What changes while serving is a question about the whole project, which a held handler need not ask.
   const checksValues = isMarked || (!obstacles.length && ![...effects.values()].some(Boolean));
-  for (const [node, effect] of effects) {
+  for (const [node, origin] of inOrderOfRunning(origins)) {
     if (node.type === 'VariableDeclaration' && node.kind.endsWith('using')) obstacles.push({ node, kind: 'cleanup' });
-    const hazard = effect ?? (checksValues ? instabilityAt(facts, run, node) : undefined);
+    const hazard = effects.get(node) ?? (checksValues && !asks.has(node) ? instabilityAt(facts, run, node) : undefined);
     const phase = inParser.has(node) ? 'early' : inCleanup.has(node) ? 'cleanup' : undefined;
-    if (phase && (hazard || isRuntimeCall(facts, node, 'once')))
-      obstacles.push({ node: changeAround(node), kind: phase });
+    const through = origin !== node && origin.type === 'CallExpression' && !sites.has(origin) ? origin : undefined;
+    const isRecorded = phase !== undefined && isRuntimeCall(facts, node, 'once');
+    if (phase && (hazard || isRecorded)) obstacles.push({ node: changeAround(node), kind: phase });
     else if (hazard === 'read') reads.push(node as Invocation);
-    else if (hazard) obstacles.push({ node: changeAround(node), kind: hazard });
+    else if (hazard) obstacles.push({ node: changeAround(node), kind: hazard, through });
   }
 
   const catches: Replay['catches'] = [];
@@ -74,14 +80,32 @@ export function judgeReplay(facts: Facts, hops: Map<Frame, Hop[]>, schemas: Fram
   return { obstacles, reads, catches };
 }
 
+/** So that a call is named before what is done with its result. */
+function inOrderOfRunning(origins: Map<Node, Node>): [node: Node, origin: Node][] {
+  const byBody = new Map<Body, [Node, Node][]>();
+  for (const entry of origins) append(byBody, bodyOf(entry[1]), entry);
+  return [...byBody.values()].flatMap((entries) => entries.sort(([, a], [, b]) => a.end - b.end));
+}
+
+/** As in `once('load', () => (rows = load()))`, after which a replay would go on without its rows. */
+function skippedChanges(facts: Facts, run: Run, entry: Body): Obstacle[] {
+  return run.nodes
+    .filter((node) => isRuntimeCall(facts, node, 'once'))
+    .flatMap((call) => {
+      const inside = new Run(facts, withCallees(facts, [call]));
+      const whole = new Run(facts, [...run.nodes, ...inside.nodes], entry);
+      return inside.nodes.filter((node) => inside.changesShared(node) && !whole.changesShared(node));
+    })
+    .map((node) => ({ node: changeAround(node), kind: 'skipped' }));
+}
+
 function obstaclesOnTheWay(steps: Hop[], cleanups: Part[]): Obstacle[] {
   const obstacles: Obstacle[] = [];
   for (const { from, site, fate } of steps) {
     const { body } = from;
     if (fate.absorber) obstacles.push({ node: fate.absorber, kind: 'absorbs' });
     if (isStateMachine(body)) obstacles.push({ node: body.parent, kind: 'absorbs' });
-    if (isDecorated(body) && 'decorators' in body.parent)
-      obstacles.push({ node: body.parent.decorators![0]!, kind: 'wrapped' });
+    for (const node of decoratorsOf(body)) obstacles.push({ node, kind: 'wrapped' });
     if (cleanups.some(([, nodes]) => nodes.includes(site))) obstacles.push({ node: site, kind: 'cleanup' });
   }
   for (const [, nodes] of cleanups) {

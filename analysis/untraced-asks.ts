@@ -1,6 +1,7 @@
 // What reads as an ask, though the flow cannot follow it to a server. Left as it is, it would fail on 2026-07-28.
 import { type AskKind, kindOfName, kindOfRequest } from './ask-kinds.js';
 import type { Facts } from './facts.js';
+import { GLOBAL, isExternal } from './flow/values.js';
 import { SERVER_OBJECT, serversOf } from './servers.js';
 import type { Call, Node } from './syntax/nodes.js';
 import { keyOf, methodCall, stringOf, textOf, unwrap } from './syntax/tree.js';
@@ -12,7 +13,11 @@ export function untracedAsksOf(facts: Facts): [Call, AskKind][] {
   const files = [...facts.flow.files].filter(({ text }) => MAY_ASK.test(text));
   const calls = files.flatMap((file) => file.nodesOf('CallExpression'));
   return calls.flatMap((call) => {
-    const kind = kindOfLostCall(facts, call) ?? kindOfComputedCall(facts, call) ?? kindHandedOver(facts, call);
+    const kind =
+      kindOfLostCall(facts, call) ??
+      kindOfComputedCall(facts, call) ??
+      kindHandedOver(facts, call) ??
+      kindReflected(facts, call);
     return kind ? [[call, kind]] : [];
   });
 }
@@ -32,6 +37,7 @@ function kindOfLostCall(facts: Facts, call: Call): AskKind | undefined {
   if (facts.valuesOf(callee).some(({ kind }) => kind === 'function')) return undefined;
 
   const isOnTransport = facts.sdkValuesOf(callee, /ServerTransport\(\)\.send$/).length > 0;
+  if (facts.sdkValuesOf(callee, /^Server\.prototype\./).length && !isRaw) return kindOfName(name);
   if (facts.sdkValuesOf(callee).length && !isOnTransport) return undefined;
   if (isRaw) {
     const isOnContext = isMember && /mcpReq$/.test(textOf(callee.object));
@@ -77,4 +83,13 @@ function kindHandedOver(facts: Facts, call: Call): AskKind | undefined {
     return !receiver || !facts.sdkValuesOf(receiver, SERVER_OBJECT).length;
   });
   return isCalled ? undefined : kindOfName(name);
+}
+
+function kindReflected(facts: Facts, call: Call): AskKind | undefined {
+  const [target] = call.arguments;
+  const method = methodCall(call);
+  if (!target || method?.name !== 'apply') return undefined;
+  if (!facts.valuesOf(method.object).some((value) => isExternal(value, GLOBAL, 'Reflect'))) return undefined;
+  const names = facts.sdkValuesOf(target, /^(Server|Context)\b/).map(({ path }) => path.split('.').at(-1)!);
+  return names.map(kindOfName).find(Boolean);
 }

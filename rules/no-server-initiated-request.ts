@@ -1,6 +1,7 @@
 import { type AskingHandler, askingHandlersOf, waitsForAnswers } from '../analysis/asking-handlers.js';
 import { type Ask, asksOf } from '../analysis/asks.js';
 import { isWrappedIn } from '../analysis/bridges.js';
+import { constructionsOf } from '../analysis/constructions.js';
 import { type Entry, entriesOf, entriesServing } from '../analysis/entries.js';
 import type { Facts } from '../analysis/facts.js';
 import { receiverOf } from '../analysis/receivers.js';
@@ -24,44 +25,66 @@ export const noServerInitiatedRequest: Rule<Ask> = {
 function reportOn(facts: Facts, options: Options, ask: Ask): Report<Ask> | undefined {
   const { site, form, servers } = ask;
   const handlers = askingHandlersOf(facts).filter(({ asks }) => asks.includes(ask));
-  const isServed =
-    /^(bridged|thrown)$/.test(form) && servers.every((each) => isWrappedIn(facts, each, 'withInputRounds'));
   const report: Report<Ask> = {
     node: site,
     subject: ask,
     message: `MCP9005: ${code(site)} ${SUBJECTS[ask.kind]} in a way that 2026-07-28 has removed.`,
     ...(handlers[0] && { trail: trailTo(handlers[0], ask) }),
   };
-  if (form === 'untraced' || (/^(method|raw)$/.test(form) && !receiverOf(facts, site))) {
+  const isServed =
+    /^(bridged|thrown)$/.test(form) && servers.every((each) => isWrappedIn(facts, each, 'withInputRounds'));
+  const held = options.singleProcess || form === 'thrown' ? [] : handlers.filter(isHeld);
+  const blocker = outOfReach(facts, ask) ?? heldOverHttp(facts, ask, held, isServed);
+  if (blocker) return { ...report, ...blocker, message: `${report.message} ${blocker.message}` };
+  return isServed ? undefined : report;
+}
+
+type Blocker = Pick<Report, 'message' | 'remedy' | 'blocks' | 'trail'>;
+
+function isHeld(handler: AskingHandler): boolean {
+  return handler.obstacle !== undefined && waitsForAnswers(handler);
+}
+
+function outOfReach(facts: Facts, { site, form, servers }: Ask): Blocker | undefined {
+  const blocks = entriesServing(facts, servers);
+  const remedy =
+    'Call it by its name on a variable that holds the server, imported, passed in or declared with its SDK type.';
+  if (form === 'untraced') {
     const home = facts.project.packageOf(site.file);
-    const nearby = entriesOf(facts).filter(
-      ({ site, kind }) => kind !== 'sse' && facts.project.packageOf(site.file) === home,
-    );
-    return {
-      ...report,
-      message: `${report.message} ${form === 'untraced' ? 'The server that it goes through cannot be seen from here.' : 'It cannot be rewritten in this form.'}`,
-      remedy:
-        'Call it by its name on a variable that holds the server, imported, passed in or declared with its SDK type.',
-      blocks: [...new Set([...entriesServing(facts, servers), ...(form === 'untraced' ? nearby : [])])],
-    };
+    const nearby = entriesOf(facts).filter((entry) => {
+      return entry.kind !== 'sse' && facts.project.packageOf(entry.site.file) === home;
+    });
+    const message = 'The server that it goes through cannot be seen from here.';
+    return { message, remedy, blocks: [...new Set([...blocks, ...nearby])] };
   }
+  if (/^(method|raw)$/.test(form) && !receiverOf(facts, site)) {
+    return { message: 'It cannot be rewritten in this form.', remedy, blocks };
+  }
+  const unbuilt = servers.filter((server) => !constructionsOf(facts, server).length);
+  const waiting = entriesServing(facts, unbuilt);
+  if (!waiting.length) return undefined;
+  const message = "Its server's class has no constructor, and no `new` of it can be seen.";
+  return { message, remedy: 'Give that class a constructor that calls `super`.', blocks: waiting };
+}
+
+function heldOverHttp(facts: Facts, ask: Ask, held: AskingHandler[], isServed: boolean): Blocker | undefined {
   // An entry that already serves this ask had the user's word when it was migrated.
   const needsWord = ({ kind, serves }: Entry): boolean => kind === 'http' && !(isServed && serves !== 'legacy');
-  const isHeld = (handler: AskingHandler): boolean => handler.obstacle !== undefined && waitsForAnswers(handler);
-  const held = options.singleProcess || form === 'thrown' ? [] : handlers.filter(isHeld);
-  const blocks = entriesServing(
-    facts,
-    held.flatMap(({ handler }) => handler.servers),
-  ).filter(needsWord);
-  if (!blocks.length) return isServed ? undefined : report;
-  const first = held[0]!;
-  const obstacle = first.obstacle!;
+  const entriesOfHandler = ({ handler }: AskingHandler): Entry[] =>
+    entriesServing(facts, handler.servers).filter(needsWord);
+  const first = held.find((each) => entriesOfHandler(each).length);
+  if (!first?.obstacle) return undefined;
+  const { node, through } = first.obstacle;
+  const reason = reasonFor(first.obstacle);
+  const cause = [
+    { node, label: `prevents replay: ${reason}` },
+    ...(through ? [{ node: through, label: 'leads to that' }] : []),
+  ];
   return {
-    ...report,
-    message: `${report.message} ${first.name} has to wait for the answer in memory, because ${reasonFor(obstacle)}, and over HTTP the retry may reach another process.`,
-    remedy: `Pass --single-process if one process serves every request. Otherwise ${remedyFor(obstacle)}.`,
-    trail: [...trailTo(first, ask), { node: obstacle.node, label: `prevents replay: ${reasonFor(obstacle)}` }],
-    blocks,
+    message: `${first.name} has to wait for the answer in memory, because ${reason}, and over HTTP the retry may reach another process.`,
+    remedy: `Pass --single-process if one process serves every request. Otherwise ${remedyFor(first.obstacle)}.`,
+    trail: [...trailTo(first, ask), ...cause],
+    blocks: [...new Set(held.flatMap(entriesOfHandler))],
   };
 }
 

@@ -7,6 +7,14 @@ const WORDING: Record<Obstacle['kind'], { reason: string; remedy: string }> = {
     reason: 'has an effect before the question',
     remedy: 'move % after the last question, or wrap it in `once`',
   },
+  change: {
+    reason: 'may change shared state before the question',
+    remedy: 'move % after the last question, or wrap it in `once`',
+  },
+  skipped: {
+    reason: "changes the handler's own data inside `once`, which a replay skips",
+    remedy: 'return the value from `once`, and do % outside it',
+  },
   unseen: { reason: 'may have an effect before the question', remedy: 'wrap % in `once`' },
   unstable: { reason: 'may give another value in the next round', remedy: 'wrap % in `once`' },
   absorbs: {
@@ -44,6 +52,6 @@ export function recommendsOnce({ kind }: Obstacle): boolean {
 }
 
 /** In lower case, to go into a sentence. */
-export function remedyFor({ node, kind }: Obstacle): string {
-  return WORDING[kind].remedy.replace('%', () => code(node));
+export function remedyFor({ node, kind, through }: Obstacle): string {
+  return WORDING[kind].remedy.replace('%', () => code(through ?? node));
 }

@@ -119,7 +119,7 @@ function conductOfCallees(
         case 'class':
           return conductOfParent(facts, callee.node, seen.add(callee));
         case 'function':
-          return isDecorated(callee.node) ? 'unknown' : 'pure';
+          return decoratorsOf(callee.node).length ? 'unknown' : 'pure';
         default:
           return callee.kind === 'type' ? 'pure' : 'unknown';
       }
@@ -128,8 +128,8 @@ function conductOfCallees(
 }
 
 /** A decorator may put anything in a method's place. */
-export function isDecorated({ parent }: Node): boolean {
-  return parent !== undefined && 'decorators' in parent && parent.type !== 'Identifier' && !!parent.decorators?.length;
+export function decoratorsOf({ parent }: Node): Node[] {
+  return parent?.type === 'MethodDefinition' || parent?.type === 'PropertyDefinition' ? parent.decorators : [];
 }
 
 function conductOfLibrary(facts: Facts, callee: External, call: Invocation | undefined): Conduct {

@@ -13,12 +13,12 @@ import { propertyReadAt } from './mutation.js';
 import { changesWhileServing } from './serving.js';
 
 /** `read` is unstable too, but is a call whose result `once` can record. */
-export type Hazard = 'effect' | 'unseen' | 'unstable' | 'read';
+export type Hazard = 'effect' | 'change' | 'unseen' | 'unstable' | 'read';
 
 export function effectAt(facts: Facts, run: Run, node: Node): Hazard | undefined {
   const conduct = conductAt(facts, node);
-  if (conduct === 'write' || conduct === 'setup' || run.changesShared(node)) return 'effect';
-  if (movesSharedCursor(facts, run, node)) return 'effect';
+  if (conduct === 'write' || conduct === 'setup') return 'effect';
+  if (run.changesShared(node) || movesSharedCursor(facts, run, node)) return 'change';
   return conduct === 'unknown' || goesThroughProxy(facts, node) ? 'unseen' : undefined;
 }
 

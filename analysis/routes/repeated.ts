@@ -28,21 +28,26 @@ export function repeatedParts(hops: Map<Frame, Hop[]>): Part[] {
   return [...parts];
 }
 
-/** The parts, and the whole of every function that they call off the way. Loggers and `once` are left out. */
-export function executed(facts: Facts, parts: Part[], hops: Map<Frame, Hop[]>): Node[] {
+/**
+ * The parts, and the whole of every function that they call off the way. Loggers and `once` are left out.
+ * Each node comes with the node of a part that first leads to it.
+ */
+export function executed(facts: Facts, parts: Part[], hops: Map<Frame, Hop[]>): Map<Node, Node> {
   const frames = framesOf(facts);
   const seen = new Set(hops.keys());
-  const pending = [...parts];
-  for (const [frame, nodes] of pending) {
+  const pending: [...Part, origin?: Node][] = [...parts];
+  const origins = new Map<Node, Node>();
+  for (const [frame, nodes, origin] of pending) {
     for (const node of nodes) {
+      if (!origins.has(node)) origins.set(node, origin ?? node);
       const entered = frames.enteredAt(frame, node).filter(({ edge }) => edge.via?.module !== RUNTIME);
       const callees = entered.length && isLogCall(facts, node) ? [] : entered.map((each) => each.frame);
       for (const callee of [...callees, ...hiddenCallsAt(facts, node).map((body) => frames.of(body))]) {
         if (seen.has(callee)) continue;
         seen.add(callee);
-        pending.push([callee, nodesIn(callee.body)]);
+        pending.push([callee, nodesIn(callee.body), origin ?? node]);
       }
     }
   }
-  return [...new Set(pending.flatMap(([, nodes]) => nodes))];
+  return origins;
 }

@@ -33,7 +33,8 @@ export const prepareReplay: Codemod = (migration) => {
   const blocking = review.findingsOf(noServerInitiatedRequest).filter(({ blocks }) => blocks?.length);
   for (const { isMarked, obstacle, asks, replay } of waiting) {
     const isReported = isMarked || (obstacle && blocking.some(({ subject }) => asks.includes(subject!)));
-    for (const each of isReported ? replay.obstacles.filter(recommendsOnce) : []) imports.provide(each.node, 'once');
+    for (const each of isReported ? replay.obstacles.filter(recommendsOnce) : [])
+      imports.provide(each.through ?? each.node, 'once');
   }
 };
 

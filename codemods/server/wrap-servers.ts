@@ -1,13 +1,12 @@
 import { asksOf } from '../../analysis/asks.js';
 import { isWrappedIn } from '../../analysis/bridges.js';
+import { constructionsOf } from '../../analysis/constructions.js';
 import { isAboutRequest } from '../../analysis/effects/conduct.js';
 import { entriesServing } from '../../analysis/entries.js';
 import { derive } from '../../analysis/facts.js';
 import { RUNTIME } from '../../analysis/flow/values.js';
-import { nodesIn } from '../../analysis/reach.js';
 import { type Server, serversAt, serversCalledAt, serversOf } from '../../analysis/servers.js';
-import type { ClassNode, Node } from '../../analysis/syntax/nodes.js';
-import { isFunction, propertyOf, statementOf } from '../../analysis/syntax/tree.js';
+import { propertyOf, statementOf } from '../../analysis/syntax/tree.js';
 import { styleOf } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
 import { meetsModernClients } from './reached.js';
@@ -43,29 +42,12 @@ export const wrapServers: Codemod = (migration) => {
   }
 };
 
-function wrap(migration: Migration, { site }: Server, helper: string, options: string): void {
-  const { facts, edit, imports } = migration;
-  const superCall = site.type === 'NewExpression' ? undefined : superCallOf(site);
-  if (superCall) {
-    const statement = `${imports.runtime(site, helper)}(this${options})${styleOf(site.file).semicolon}`;
-    return edit.insertAfter(statementOf(superCall), statement);
+function wrap({ facts, edit, imports }: Migration, server: Server, helper: string, options: string): void {
+  for (const node of constructionsOf(facts, server)) {
+    const name = imports.runtime(node, helper);
+    if (node.type === 'NewExpression') edit.wrap(node, `${name}(`, `${options})`);
+    else edit.insertAfter(statementOf(node), `${name}(this${options})${styleOf(node.file).semicolon}`);
   }
-  const instances = facts.valuesOf(site).flatMap((value) => (value.kind === 'class' ? value.self.values : []));
-  const made = instances.flatMap((each) =>
-    each.kind === 'object' && each.node.type === 'NewExpression' ? each.node : [],
-  );
-  for (const node of site.type === 'NewExpression' ? [site] : made) {
-    edit.wrap(node, `${imports.runtime(node, helper)}(`, `${options})`);
-  }
-}
-
-function superCallOf({ body }: ClassNode): Node | undefined {
-  const constructors = body.body.flatMap((member) => {
-    return member.type === 'MethodDefinition' && member.kind === 'constructor' && isFunction(member.value)
-      ? member.value
-      : [];
-  });
-  return constructors.flatMap(nodesIn).find((node) => node.type === 'CallExpression' && node.callee.type === 'Super');
 }
 
 /** Brings an earlier run's choice into line with this run's. */

@@ -38,15 +38,15 @@ describe('an effect before the question holds the handler', () => check([
   ['in a fetch with unknown options', '', 'await fetch(args.id, { ...args }); await ask();', 'unseen: fetch()'],
   ['in a notification of its own', '', "await extra.sendNotification({ method: 'acme/started' }); await ask();", 'unseen'],
   ["in a schema's transform", 'const Id = z.string().transform(write); const Job = z.object({ id: Id });', 'Job.parse(args); await ask();', 'effect'],
-  ['on a counter', 'let calls = 0;', 'calls++; await ask();', 'effect: calls++'],
-  ['on a counter in a closure', 'function counter() { let n = 0; return () => ++n; } const next = counter();', 'counter(); next(); await ask();', 'effect: ++n'],
-  ['through an alias of Object.assign', 'const state = {}; const { assign } = Object;', 'assign(state, args); await ask();', 'effect'],
-  ['on a shared date', 'const due = new Date(0);', 'due.setDate(2); await ask();', 'effect'],
-  ['on a shared generator', 'function* count() { yield 1; } const ids = count();', 'const [id] = ids; await ask(id);', 'effect: ids'],
-  ['on a global regular expression', 'const WORD = /\\w+/g;', 'WORD.exec(args.id); await ask();', 'effect'],
-  ['on an item of a copy of shared data', `const db = ${parsed};`, 'const due = db.jobs.filter(Boolean); due[0].tries = 1; await ask();', 'effect'],
-  ['on shared data that a function returns', `const db = ${parsed}; const jobs = () => db.jobs;`, 'jobs().push(1); await ask();', 'effect'],
-  ['on shared data in a list of its own', `const db = ${parsed};`, 'const all = []; all.push(db); all[0].n = 1; await ask();', 'effect'],
+  ['on a counter', 'let calls = 0;', 'calls++; await ask();', 'change: calls++'],
+  ['on a counter in a closure', 'function counter() { let n = 0; return () => ++n; } const next = counter();', 'counter(); next(); await ask();', 'change: ++n'],
+  ['through an alias of Object.assign', 'const state = {}; const { assign } = Object;', 'assign(state, args); await ask();', 'change'],
+  ['on a shared date', 'const due = new Date(0);', 'due.setDate(2); await ask();', 'change'],
+  ['on a shared generator', 'function* count() { yield 1; } const ids = count();', 'const [id] = ids; await ask(id);', 'change: ids'],
+  ['on a global regular expression', 'const WORD = /\\w+/g;', 'WORD.exec(args.id); await ask();', 'change'],
+  ['on an item of a copy of shared data', `const db = ${parsed};`, 'const due = db.jobs.filter(Boolean); due[0].tries = 1; await ask();', 'change'],
+  ['on shared data that a function returns', `const db = ${parsed}; const jobs = () => db.jobs;`, 'jobs().push(1); await ask();', 'change'],
+  ['on shared data in a list of its own', `const db = ${parsed};`, 'const all = []; all.push(db); all[0].n = 1; await ask();', 'change'],
   ['beside it', '', 'await Promise.all([ask(), write()]);', 'effect'],
   ['in the argument of then', 'const step = () => { write(); return String; };', 'await ask().then(step());', 'effect'],
   ['to the right of a default that asks', '', 'const { a = await ask() } = write();', 'effect'],
@@ -141,7 +141,7 @@ describe('whole programs', () => {
     const logger = (rest) => `let n = 0; ${other('n++;')} function log() { console.error(n); ${rest} }`;
     const verdictWith = (rest) => verdicts(project(ASK + logger(rest) + tool('log(); await ask();'))).run;
     expect(verdictWith('if (n) throw new Error();')).toBe('unstable: n');
-    expect(verdictWith('n++;')).toBe('effect: n++');
+    expect(verdictWith('n++;')).toBe('change: n++');
   });
 
   test("a read in a tool's schema runs too early to be recorded", () => {
@@ -169,6 +169,14 @@ describe('whole programs', () => {
     const helper = 'function add(name, handler) { server.tool(name, async () => { await ask(); return handler(); }); }';
     const tools = "add('safe', () => write()); add('unsafe', () => { write(); return ask(); });";
     expect(verdicts(project(ASK + helper + tools)).safe).toContain('shared');
+  });
+
+  test('a state machine that was compiled for ES5 hides the order of its steps', () => {
+    const text = `import { __awaiter, __generator } from 'tslib';
+      server.tool('run', function () { return __awaiter(this, void 0, void 0, function () {
+        return __generator(this, function (_a) { switch (_a.label) { case 0: write(); return [3, 1]; case 1: return [4, ask()]; } });
+      }); });`;
+    expect(verdicts(project(ASK + text)).run).toContain('absorbs');
   });
 
   test('async functions that were compiled to generators', () => {

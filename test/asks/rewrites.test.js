@@ -39,7 +39,12 @@ test('a hold that blocks HTTP is lifted by the remedy that its report gives', ()
   const server = `import express from 'express';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { reserve } from 'stock';
+import { stock } from 'warehouse';
+
+async function reserve() {
+  await stock.lock();
+  return stock.take();
+}
 
 function createServer() {
   const server = new McpServer({ name: 'shop', version: '1.0.0' });

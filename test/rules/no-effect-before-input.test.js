@@ -28,3 +28,9 @@ test('flags an effect that every round of a hand-written handler runs', () => {
   expect(check(handWritten('write(); if (!args.id) return inputRequired({});'))).toHaveLength(1);
   expect(check(handWritten('if (!args.id) { write(); return inputRequired({}); } write();'))).toEqual([]);
 });
+
+test("flags a change to the handler's own data that a replay would skip", () => {
+  expect(check(edited("let size; once('size', () => (size = write())); await ask(size);"))).toMatchObject([
+    { message: expect.stringContaining('which a replay skips') },
+  ]);
+});
