@@ -2,6 +2,7 @@
 import picocolors from 'picocolors';
 import { askingHandlersOf } from '../analysis/asking-handlers.js';
 import { entriesServing, type Entry } from '../analysis/entries.js';
+import { clientsOf } from '../analysis/client/clients.js';
 import { relativeName } from '../analysis/project/paths.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { reasonFor } from '../rules/obstacles.js';
@@ -48,6 +49,11 @@ export function formatSummary(outcome: Outcome, { cwd, colour }: { cwd: string; 
     return `${mark} ${ENTRY_KINDS[entry.kind]} at ${at(entry.site)}: ${ERAS[eras]}`;
   });
 
+  const clients = clientsOf(review.facts).map(({ site }) => {
+    const isBlocked = review.isPinned(site.file) || blockersIn(review).some(({ node }) => node === site);
+    return `${isBlocked ? red('✗') : green('✓')} client at ${at(site)}: ${isBlocked ? 'legacy servers only' : 'legacy and 2026-07-28 servers'}`;
+  });
+
   const asking = askingHandlersOf(review.facts).filter(({ handler, asks }) => {
     const served = entriesServing(review.facts, handler.servers);
     const isReached = !served.length || served.some((entry) => review.erasAfter(entry) !== 'legacy');
@@ -81,6 +87,7 @@ export function formatSummary(outcome: Outcome, { cwd, colour }: { cwd: string; 
 
   const parts = [
     ...section('Entry points', entries),
+    ...section('Clients', clients),
     ...section(
       `Handlers that ask (${replayed.length} replayed on any process, ${asking.length - replayed.length} held in memory)`,
       handlers,

@@ -74,7 +74,9 @@ function enter(graph: Graph, target: FunctionNode, { site, args, result, how, vi
 }
 
 function constructWithFunction(graph: Graph, value: Value & { kind: 'function' }, call: Invoke): void {
-  const instance = graph.of({ kind: 'object', node: call.site, parents: graph.field(value, 'prototype') });
+  const prototype = graph.field(value, 'prototype');
+  if (!prototype.values.length) graph.add(prototype, { kind: 'object', node: value.node });
+  const instance = graph.of({ kind: 'object', node: call.site, parents: prototype });
   graph.link(instance, call.result);
   enter(graph, value.node, { ...call, receiver: instance });
 }
