@@ -3,6 +3,7 @@ import { derive, type Facts } from '../facts.js';
 import { REGISTRATION } from '../flow/sdk-model.js';
 import { GLOBAL, isExternal, RUNTIME, SDK, type Value } from '../flow/values.js';
 import type { Package } from '../project/project.js';
+import { isRuntimeCopy } from '../runtime-copy.js';
 import type { SourceFile } from '../source-file.js';
 import type { Member, Node, NodeOf } from '../syntax/nodes.js';
 import { isVariable } from '../syntax/scope.js';
@@ -35,6 +36,7 @@ export interface Contexts {
   faked: Set<Package>;
 }
 
+const TELLING_FIELD = /\b(authInfo|requestInfo|sendNotification)\b/;
 const isContext = (value: Value): boolean => isExternal(value, SDK, 'Context');
 const HOLDERS = [
   'Identifier',
@@ -66,8 +68,14 @@ export const contextsOf = derive((facts): Contexts => {
     }
     if (!canRewrite(facts, node, found)) found.flat.add(packageOf(node));
   }
+  const untraced = new Set(
+    facts.project.files
+      .filter((file) => readsUntracedContext(facts, file))
+      .map((file) => facts.project.packageOf(file)),
+  );
   for (const { site } of facts.sdkCalls(REGISTRATION)) {
-    if (!isOnSdk1(facts, site.file) || !isOutOfSight(facts, site.arguments.at(-1))) continue;
+    if (!isOnSdk1(facts, site.file)) continue;
+    if (!untraced.has(packageOf(site)) && !isOutOfSight(facts, site.arguments.at(-1))) continue;
     if (methodCall(site)?.name === 'setNotificationHandler') continue;
     found.sites.add(site);
     found.flat.add(packageOf(site));
@@ -105,6 +113,17 @@ function isOutOfSight(facts: Facts, handler: Node | undefined): boolean {
   const isMadeUp = (value: Value): boolean =>
     value.kind === 'external' && value.module !== SDK && value.module !== RUNTIME;
   return !values.length || values.some((value) => value.kind === 'unknown' || isMadeUp(value));
+}
+
+/** A field that only a context has, read from something that the analysis has lost sight of. */
+function readsUntracedContext(facts: Facts, file: SourceFile): boolean {
+  if (file.isTest || !TELLING_FIELD.test(file.text) || !isOnSdk1(facts, file) || isRuntimeCopy(file.text)) return false;
+  const taken = file.nodesOf('Property').filter(({ parent }) => parent.type === 'ObjectPattern');
+  return [...file.nodesOf('MemberExpression'), ...taken].some((read) => {
+    if (!TELLING_FIELD.test(keyOf(read) ?? '')) return false;
+    const values = facts.valuesOf(read.type === 'Property' ? read.parent : read.object);
+    return values.every((value) => value.kind === 'unknown' || isExternal(value, GLOBAL));
+  });
 }
 
 function isOnlyContext(values: readonly Value[]): boolean {

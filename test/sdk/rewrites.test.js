@@ -38,6 +38,12 @@ describe('a context', () => {
     expect(text).toContain('withFlatContext((extra)');
   });
 
+  test('keeps its old fields where it gets to a read unseen', () => {
+    const relay = 'const relay = (run) => function () { return Reflect.apply(run, this, arguments); };';
+    const text = `${SERVER}${relay}\nserver.tool('a', relay((extra) => extra.authInfo));\n`;
+    expect(movedText(text, 'a.js')).toContain('withFlatContext(relay((extra) => extra.authInfo))');
+  });
+
   test('keeps its old fields for a handler that is loaded by name', () => {
     const text = `${SERVER}const { run } = await import(process.argv[2]);\nserver.tool('a', run);\n`;
     expect(movedText(text, 'a.js')).toContain(`registerTool('a', {}, withFlatContext(run))`);
