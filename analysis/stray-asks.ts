@@ -1,5 +1,6 @@
 // Asks that no `tools/call`, `prompts/get` or `resources/read` is there to carry.
 import { asksOf } from './asks.js';
+import { functionsAmong } from './effects/hidden-calls.js';
 import { derive, type Facts } from './facts.js';
 import { SDK } from './flow/values.js';
 import { handlersOf } from './handlers.js';
@@ -8,6 +9,7 @@ import { CARRIES_INPUT } from './protocol.js';
 import { callersOf, runsTarget } from './reach.js';
 import { askingBodiesOf, framesOf, hopsFrom, type Route, routesAlong } from './routes/routes.js';
 import { askingVariantsOf } from './routes/variants.js';
+import type { Node } from './syntax/nodes.js';
 import { type Body, bodyOf, nameOf } from './syntax/tree.js';
 import { isUnused } from './unused.js';
 
@@ -52,7 +54,7 @@ function otherStartsOf(facts: Facts, hooks: Set<Body>): Body[] {
   const isCalled = (body: Body): boolean => facts.flow.edgesTo(body).some((edge) => runsTarget(facts, edge));
   const isStart = (body: Body): boolean => hooks.has(body) || handled.has(body) || !isCalled(body);
   const starts = [...askingBodiesOf(facts)].filter((body) => {
-    if (hooks.has(body) || methodServedBy(facts, body)) return true;
+    if (hooks.has(body) || methodServedBy(facts, body) || optionsOfPackages(facts).has(body)) return true;
     return !handled.has(body) && !isCalled(body) && !isUnused(facts, body);
   });
   // Functions that only call one another, as one that polls does, are still started by something.
@@ -61,6 +63,16 @@ function otherStartsOf(facts: Facts, hooks: Set<Body>): Body[] {
     .filter((body) => ![...callersOf(facts, [body])].some(isStart));
   return [...new Set([...starts, ...inCycles])];
 }
+
+/** Functions in an object that is written out as a package's argument. The package calls them whenever it likes. */
+const optionsOfPackages = derive((facts): Set<Body> => {
+  const calls = facts.flow.libraryCalls.filter(({ callee }) => !callee.module.startsWith('<'));
+  const objects = calls.flatMap(({ site }): Node[] => ('arguments' in site ? site.arguments : []));
+  const properties = objects.flatMap((each) => (each.type === 'ObjectExpression' ? each.properties : []));
+  return new Set(
+    properties.flatMap((each) => (each.type === 'Property' ? functionsAmong(facts.valuesOf(each.value)) : [])),
+  );
+});
 
 /** For the callbacks that the SDK takes outside a registration's last argument. */
 function methodServedBy(facts: Facts, body: Body): string | undefined {

@@ -1,7 +1,8 @@
 import type { Facts } from '../facts.js';
-import { SDK, type Value } from '../flow/values.js';
+import { GLOBAL, isExternal, SDK, type Value } from '../flow/values.js';
 import type { Identifier, Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';
+import { conductAt } from './conduct.js';
 import { type Holders, holdersOf } from './holders.js';
 import {
   isInitialisation,
@@ -23,6 +24,7 @@ export interface Owner {
 /** The variables and properties that some code changes. */
 export class Changes {
   private readonly assigned = new Set<Binding>();
+  private readonly globals = new Set<string>();
   /** Variables whose plain data is changed in place. */
   private readonly holders = new Set<Binding>();
   private readonly properties = new Map<Value, Set<string | undefined>>();
@@ -41,10 +43,12 @@ export class Changes {
       table.set(owner, (table.get(owner) ?? new Set<string | undefined>()).add(isCollection ? undefined : name));
     };
     for (const node of nodes) {
+      for (const value of this.handedToLibraryAt(node)) note(this.properties, value, undefined);
       const mutation = mutationAt(this.facts, node);
       if (!mutation || isInitialisation(mutation) || this.storesSdkObject(node)) continue;
       const { binding, target, values, name } = mutation;
       if (binding && !isOwn(binding.identifier)) this.assigned.add(binding);
+      if (name && values.some((value) => isExternal(value, GLOBAL, ''))) this.globals.add(name);
       for (const value of values) if (!isOpaque(value)) note(this.properties, value, name);
       if (!target || !values.some(isOpaque)) continue;
       const { bindings, properties } = holdersOf(this.facts, target);
@@ -74,7 +78,8 @@ export class Changes {
 
   private isChangedVariable(node: Identifier, reader: Owner): boolean {
     const binding = bindingOf(node);
-    if (!binding || reader.declares(binding)) return false;
+    if (!binding) return this.globals.has(node.name);
+    if (reader.declares(binding)) return false;
     const variables = [node, ...importedBy(this.facts, binding.declaration)];
     return variables.some((each) => this.isAssigned(each)) || this.isChangedData(node, reader);
   }
@@ -101,6 +106,17 @@ export class Changes {
       });
     }
     return this.changedHolders.get(node)!;
+  }
+
+  /** A package may change the objects that it is given. */
+  private handedToLibraryAt(node: Node): Value[] {
+    const { facts } = this;
+    if (node.type !== 'CallExpression' && node.type !== 'NewExpression') return [];
+    const isPackage = (value: Value): boolean => value.kind === 'external' && !/^(<|node:)/.test(value.module);
+    if (!facts.valuesOf(node.callee).some(isPackage) || conductAt(facts, node) !== 'unknown') return [];
+    return node.arguments
+      .flatMap((each) => facts.valuesOf(each))
+      .filter(({ kind }) => /^(object|list|map)$/.test(kind));
   }
 
   /** Keeping a server in a variable does not make the handlers' data change. */

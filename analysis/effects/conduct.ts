@@ -21,7 +21,12 @@ const BUILT_IN_METHOD = new RegExp(
 );
 const METHOD_OF_EVERY_OBJECT = /^(toString|toLocaleString|valueOf|hasOwnProperty)$/;
 const GIVES_TEXT = /^(replace(All)?|trim\w*|slice|substring|to(Lower|Upper)Case|normalize|pad(Start|End))$/;
-const TAKES_CALLBACK = /^(then|catch|finally|every|filter|find\w*|flatMap|forEach|map|reduce\w*|some|sort|from)$/;
+/** Built-ins that call an argument, with its positions. */
+const CALLBACK_POSITIONS: [name: RegExp, positions: number[]][] = [
+  [/^(Promise|catch|finally|every|filter|find\w*|flatMap|forEach|map|reduce\w*|some|sort|toSorted)$/, [0]],
+  [/^(from|groupBy|replace|replaceAll)$/, [1]],
+  [/^then$/, [0, 1]],
+];
 const SEVERITY: Conduct[] = ['pure', 'log', 'setup', 'read', 'unknown', 'write'];
 
 const worstOf = (conducts: Conduct[]): Conduct => SEVERITY.findLast((each) => conducts.includes(each)) ?? 'unknown';
@@ -48,11 +53,16 @@ export function conductOfCallbacks(facts: Facts, callbacks: readonly Value[]): C
 }
 
 function callbacksOf(facts: Facts, call: Invocation): readonly Value[] {
-  const name = methodCall(call)?.name ?? '';
-  if (!TAKES_CALLBACK.test(name)) return schemaCallbacksOf(facts, schemaParsedAt(call));
+  const name = methodCall(call)?.name ?? textOf(call.callee);
+  const [, positions] = CALLBACK_POSITIONS.find(([names]) => names.test(name)) ?? [];
+  if (!positions) return schemaCallbacksOf(facts, schemaParsedAt(call));
   if (facts.flow.edgesFrom(call).some(({ how }) => how === 'call')) return [];
-  const passed = name === 'from' ? call.arguments.slice(1, 2) : call.arguments.slice(0, name === 'then' ? 2 : 1);
-  return passed.flatMap((argument) => facts.valuesOf(argument));
+  const passed = positions
+    .flatMap((position) => call.arguments[position] ?? [])
+    .flatMap((each) => facts.valuesOf(each));
+  // A replacement is more often text than a function.
+  const isText = (value: Value): boolean => value.kind === 'unknown' || (value.kind === 'external' && !!value.site);
+  return name.startsWith('replace') ? passed.filter((value) => !isText(value)) : passed;
 }
 
 function conductOfCall(facts: Facts, call: Invocation): Conduct {

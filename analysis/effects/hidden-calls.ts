@@ -30,7 +30,9 @@ export function hiddenCallsAt(facts: Facts, node: Node): FunctionNode[] {
     if (method && SETTLES.test(method.name)) found.push(...membersOf(method.object, isThenable));
     found.push(...functionsAmong(schemaCallbacksOf(facts, schemaParsedAt(node))));
     if (facts.valuesOf(node.callee).some((value) => isExternal(value, GLOBAL, /^JSON\./))) {
-      found.push(...functionsAmong(node.arguments.flatMap((argument) => facts.valuesOf(argument))));
+      const given = node.arguments.flatMap((argument) => facts.valuesOf(argument));
+      const nested = definitionsOf([...withContents(given)]).filter(runsOnWholeRead);
+      found.push(...functionsAmong(given), ...nested.flatMap(({ value }) => (isFunction(value) ? value : [])));
     }
   }
   return found;

@@ -17,8 +17,9 @@ export interface Mutation {
 }
 
 const MUTATORS = /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|set|add|delete|clear)$/;
-/** Those of dates, URLs and headers. */
-const GLOBAL_MUTATORS = /^(append|set(UTC)?(Time|FullYear|Month|Date|Hours|Minutes|Seconds|Milliseconds))$/;
+/** Those of dates, URLs, headers, buffers and hashes. */
+const GLOBAL_MUTATORS =
+  /^(append|set(UTC)?(Time|FullYear|Month|Date|Hours|Minutes|Seconds|Milliseconds)|write[A-Z]\w+|update)$/;
 const MUTATES_ARGUMENT =
   /^(Object\.(assign|definePropert(y|ies)|setPrototypeOf)|Reflect\.(set|(delete|define)Property))$/;
 const LODASH_MUTATES = /\b(merge|assign|extend|set|unset|update|defaults|pull|remove)\w*\W*$/;
@@ -53,7 +54,8 @@ function mutatesArgument(callee: Value): boolean {
 }
 
 function isBuiltIn(value: Value): boolean {
-  return value.kind === 'data' || (value.kind === 'external' && value.module === GLOBAL);
+  if (value.kind !== 'external') return value.kind === 'data';
+  return value.site !== undefined && (value.module === GLOBAL || value.module === 'node:crypto');
 }
 
 /** The whole of `count++` or `a.b = c`, given what is written. */

@@ -1,15 +1,15 @@
 // What would go wrong if one node ran again in a later round.
 import { derive, type Facts } from '../facts.js';
 import { GLOBAL, SDK, type Value } from '../flow/values.js';
-import { nodesIn } from '../reach.js';
 import type { Node } from '../syntax/nodes.js';
-import { bindingOf, definitionOf, isVariable } from '../syntax/scope.js';
-import { bodyOf, callOf, descendants, keyOf, methodCall, ownNodes, textOf, withWrappers } from '../syntax/tree.js';
+import { definitionOf } from '../syntax/scope.js';
+import { callOf, descendants, keyOf, methodCall, ownNodes, withWrappers } from '../syntax/tree.js';
 import { isDeclaredPrimitive } from './conduct.js';
 import { conductOf } from './library-calls.js';
 import { conductAt, Run, withCallees } from './effects.js';
 import { isOnlyLogged } from './logging.js';
-import { propertyReadAt } from './mutation.js';
+import { isOpaque, propertyReadAt } from './mutation.js';
+import { losesNarrowing } from './narrowing.js';
 import { changesWhileServing } from './serving.js';
 
 /** `read` is unstable too, but is a call whose result `once` can record. */
@@ -49,9 +49,20 @@ function movesSharedCursor(facts: Facts, run: Run, node: Node): boolean {
   });
 }
 
+/** The objects behind a proxy, and those that get an accessor at run time. */
 const proxied = derive((facts): Set<Value> => {
-  const targets = facts.libraryCalls(GLOBAL, /^Proxy$/).flatMap(({ site }) => site.arguments[0] ?? []);
-  return new Set(targets.flatMap((target) => facts.valuesOf(target)).filter(({ kind }) => kind !== 'data'));
+  const proxies = facts.libraryCalls(GLOBAL, /^Proxy$/).map(({ site }) => site);
+  const accessors = [...facts.flow.files]
+    .filter(({ text }) => text.includes('definePropert'))
+    .flatMap((file) => file.nodesOf('CallExpression'))
+    .filter((call) => /^definePropert(y|ies)$/.test(methodCall(call)?.name ?? ''))
+    .filter((call) => descendants(call).some((each) => each.type === 'Property' && /^[gs]et$/.test(keyOf(each) ?? '')));
+  const targets = [...proxies, ...accessors].flatMap(({ arguments: [target] }) =>
+    target ? facts.valuesOf(target) : [],
+  );
+  // Compilers pass exports on through getters, which the flow follows.
+  const isModule = (value: Value): boolean => value.kind === 'object' && value.node.type === 'Program';
+  return new Set(targets.filter((value) => !isOpaque(value) && !isModule(value)));
 });
 
 function goesThroughProxy(facts: Facts, node: Node): boolean {
@@ -67,8 +78,11 @@ function readsLibraryState(facts: Facts, run: Run, node: Node): boolean {
   if (parent.type === 'Property' && keyOf(parent) === 'relatedRequestId') return false;
   return facts.valuesOf(node).some((value) => {
     if (value.kind !== 'external') return false;
-    if (value.module === SDK) return /^Context\.(requestId|mcpReq\.id)$/.test(value.path);
-    const isInert = value.module === GLOBAL || !value.owner || /^(pure|log)$/.test(conductOf(value));
+    if (value.module === SDK) return /^(Context\.(requestId|mcpReq\.id)$|Registered)/.test(value.path);
+    const isInert =
+      (value.module === GLOBAL && !value.path.startsWith('Abort')) ||
+      !value.owner ||
+      /^(pure|log)$/.test(conductOf(value));
     return !isInert && value.site !== undefined && !run.made(value);
   });
 }
@@ -79,19 +93,5 @@ function canBeRecorded(facts: Facts, call: Node): boolean {
   if (inside.some(({ type }) => type === 'AwaitExpression' || type === 'YieldExpression')) return false;
   const alone = new Run(facts, withCallees(facts, ownNodes(call)));
   if (alone.nodes.some((node) => alone.changesShared(node))) return false;
-  return !call.file.isTypeScript || !losesNarrowing(call, inside);
-}
-
-/** Inside a closure, TypeScript forgets what tests and assignments have shown about anything but a constant. */
-function losesNarrowing(call: Node, inside: Node[]): boolean {
-  const earlier = nodesIn(bodyOf(call)).filter(({ end }) => end <= call.start);
-  const narrowed = new Set(earlier.filter(isTested).map(textOf));
-  return inside.some((node) => {
-    const mayChange = node.type === 'Identifier' && isVariable(node) && bindingOf(node)?.kind !== 'const';
-    return (mayChange || node.type === 'MemberExpression') && narrowed.has(textOf(node));
-  });
-}
-
-function isTested({ parent }: Node): boolean {
-  return /^((If|Switch)Statement|(Unary|Binary|Logical|Conditional|Assignment|Chain)Expression)$/.test(parent?.type);
+  return !call.file.isTypeScript || !losesNarrowing(call);
 }

@@ -2,7 +2,8 @@
 import type { Facts } from '../facts.js';
 import { type Edge, GLOBAL, isExternal, RUNTIME } from '../flow/values.js';
 import { nodesIn } from '../reach.js';
-import type { Node } from '../syntax/nodes.js';
+import type { Invocation, Node } from '../syntax/nodes.js';
+import { bindingOf, referencesTo } from '../syntax/scope.js';
 import {
   ancestors,
   bodyOf,
@@ -26,10 +27,15 @@ export interface Fate {
 
 const TIMER = /^(set(Timeout|Interval|Immediate)|queueMicrotask|process\.nextTick)$/;
 const SUBSCRIBES = /^(on|once|(add(Event)?|prepend)Listener|p?[sS]ubscribe|watch(File)?|schedule\w*|consume)$/;
+const KEEPS = /^(push|unshift|set)$/;
+const DEFERS = /debounce/;
 
 /** @param edge how the site runs the function that asks, where the site is not the ask itself */
 export function fateOf(facts: Facts, site: Node, edge?: Edge): Fate {
-  const fate = follow(facts, site, edge, new Set());
+  return settle(facts, follow(facts, site, edge, new Set()));
+}
+
+function settle(facts: Facts, fate: Fate): Fate {
   if (fate.end !== 'dropped' || !settlesPromise(facts, fate.at)) return fate;
   return { end: 'awaited', at: fate.at, absorber: fate.at };
 }
@@ -45,7 +51,8 @@ function follow(facts: Facts, site: Node, edge: Edge | undefined, seen: Set<Node
       case 'AwaitExpression':
       case 'YieldExpression':
       case 'ThrowStatement':
-        return { end: 'awaited', at: parent, absorber: absorber ?? (isList ? at : undefined) };
+        // Awaiting a list waits for nothing in it.
+        return isList && !absorber ? { end: 'dropped', at } : { end: 'awaited', at: parent, absorber };
       case 'ForOfStatement':
         return { end: 'awaited', at: parent, absorber: at };
       case 'ReturnStatement':
@@ -75,7 +82,9 @@ function follow(facts: Facts, site: Node, edge: Edge | undefined, seen: Set<Node
       case 'CallExpression':
       case 'NewExpression': {
         const method = methodCall(parent);
-        if (method?.name === 'push' && parent.callee !== at) return stored(facts, method.object, parent, seen);
+        const isArgument = parent.callee !== at;
+        if (isArgument && method && KEEPS.test(method.name)) return stored(facts, method.object, parent, seen);
+        if (isArgument && isOnlyKept(facts, parent, at, seen)) return { end: 'dropped', at: parent };
         const isAll = facts.valuesOf(parent.callee).some((value) => isExternal(value, GLOBAL, 'Promise.all'));
         const isThen = parent.callee === at && method?.name === 'then' && parent.arguments.length === 1;
         if (isAll) isList = false;
@@ -93,6 +102,7 @@ function isLetGo({ site, how, via }: Edge): boolean {
   if (how === 'each') return !/^(map|flatMap|reduce|from)$/.test(name);
   if (how === 'call') return site.type === 'NewExpression';
   if (how !== 'library' || via?.module === RUNTIME) return false;
+  if (via && DEFERS.test(`${via.module} ${via.path}`)) return true;
   return TIMER.test(via?.path ?? '') || SUBSCRIBES.test(name || (via?.path.split('.').at(-1) ?? ''));
 }
 
@@ -102,13 +112,27 @@ function passesRejectionOn({ site, how, target }: Edge): boolean {
   return how === 'call' || how === 'then' || (how === 'each' && methodCall(site)?.name !== 'reduce');
 }
 
+function isWaitedFor(facts: Facts, use: Node, seen: Set<Node>): boolean {
+  return !seen.has(use) && settle(facts, follow(facts, use, undefined, seen.add(use))).end !== 'dropped';
+}
+
+/** Whether the promise goes to functions of the project that neither wait for it nor give it back. */
+function isOnlyKept(facts: Facts, call: Invocation, argument: Node, seen: Set<Node>): boolean {
+  const position = (call.arguments as Node[]).indexOf(argument);
+  const edges = facts.flow.edgesFrom(call).filter(({ how }) => how === 'call');
+  const ignores = ({ target }: Edge): boolean => {
+    const parameter = isFunction(target) ? target.params[position] : undefined;
+    if (parameter?.type !== 'Identifier') return false;
+    return !referencesTo(bindingOf(parameter)!).some((use) => isWaitedFor(facts, use, new Set(seen)));
+  };
+  return edges.length > 0 && edges.every(ignores);
+}
+
 /** A promise that is put somewhere counts as awaited if the same function later waits for that place. */
 function stored(facts: Facts, place: Node, at: Node, seen: Set<Node>): Fate {
   const text = place.type === 'Identifier' ? place.name : textOf(place);
-  const isUse = (node: Node): boolean => {
-    const isSame = node.type === place.type && node.start >= at.end && textOf(node) === text;
-    return isSame && !seen.has(node) && follow(facts, node, undefined, seen.add(node)).end !== 'dropped';
-  };
+  const isUse = (node: Node): boolean =>
+    node.type === place.type && node.start >= at.end && textOf(node) === text && isWaitedFor(facts, node, seen);
   const isPassedOn = at.type === 'AssignmentExpression' && follow(facts, at, undefined, seen).end !== 'dropped';
   return { end: isPassedOn || nodesIn(bodyOf(at)).some(isUse) ? 'awaited' : 'dropped', at, absorber: at };
 }

@@ -35,6 +35,11 @@ describe.each([
   ]],
   ['no-input-outside-request', [
     ['a promise that is let go', ASK + tool('void ask();')],
+    ['a promise that is kept in a map', `${ASK} const jobs = new Map(); ${tool('return jobs.set(1, ask());')}`],
+    ['a promise that a helper keeps', `${ASK} const jobs = []; async function keep(job) { jobs.push(job); } ${tool('await keep(ask());')}`],
+    ['a list that is awaited without Promise.all', ASK + tool('await [1].map(() => ask());')],
+    ['a debounced function', `import debounce from 'lodash.debounce'; ${ASK} const later = debounce(ask); ${tool('await later();')}`],
+    ["a helper that is also a package's option", `import { watch } from 'watcher'; ${ASK} watch({ onChange: ask }); ${tool('await ask();')}`],
     ['a timer', ASK + tool('setTimeout(() => ask());')],
     ['forEach', ASK + tool('[1].forEach(async () => { await ask(); });')],
     ['a subscription that is awaited', `import { bus } from 'broker'; ${ASK}${tool("await bus.subscribe('job', () => ask());")}`],
@@ -63,6 +68,10 @@ test.each([
   ['a bound method', `const ask = server.server.elicitInput.bind(server.server); ${tool('await ask({});')}`],
   ['a test for the method', tool("if (typeof server.server.getClientCapabilities === 'function') write();")],
   ['a promise that a timer settles', ASK + tool('await new Promise((resolve) => setTimeout(() => ask().then(resolve)));')],
+  ['a stored promise that settles another', ASK + tool('await new Promise((resolve) => { const answer = ask(); answer.then(resolve); });')],
+  ['a helper that adds a time limit', `${ASK} const limit = (work) => new Promise((resolve, reject) => { setTimeout(reject, 5); work.then(resolve); }); ${tool('await limit(ask());')}`],
+  ['a chain that takes questions in turn', `${ASK} let tail = Promise.resolve(); function inTurn(job) { const run = tail.then(job); tail = run.catch(() => {}); return run; } ${tool('await inTurn(ask);')}`],
+  ['a cached promise', `let roots; function load() { roots ??= server.server.listRoots(); return roots; } ${tool('await load();')}`],
   ['a question in a hook', `${ASK} server.server.oninitialized = () => { void ask(); };`],
   ["another library's methods", `import { chat } from 'chatter'; ${tool('await chat.createMessage({ messages: [], maxTokens: 1 }); await chat.listRoots();')}`],
 ])('nothing blocks %s', (_title, code) => {
