@@ -1,7 +1,7 @@
 import { type AskKind, kindOfName, kindOfRequest } from './ask-kinds.js';
 import { bySourceOrder, derive, type Facts, type SdkCall } from './facts.js';
 import { RUNTIME } from './flow/values.js';
-import { type Server, serversBehindCall, serversOf } from './servers.js';
+import { type Server, serversBehindCall, serversNear } from './servers.js';
 import type { Invocation, Node } from './syntax/nodes.js';
 import { definitionOf } from './syntax/scope.js';
 import { methodCall, propertyOf, stringOf } from './syntax/tree.js';
@@ -31,7 +31,7 @@ export const asksOf = derive((facts): Ask[] => {
   const add = (site: Invocation, form: Ask['form'], kind: AskKind | undefined): void => {
     if (!kind || facts.isTest(site.file)) return;
     const servers = serversBehindCall(facts, site);
-    asks.push({ site, kind, form, servers: servers.length ? servers : serversOf(facts) });
+    asks.push({ site, kind, form, servers: servers.length ? servers : serversNear(facts, site) });
   };
   const named = ({ callee }: SdkCall): AskKind | undefined => kindOfName(callee.path.split('.').at(-1)!);
   for (const call of facts.sdkCalls(METHOD)) add(call.site, 'method', named(call));

@@ -4,7 +4,7 @@ import { bySourceOrder, derive, type Facts } from './facts.js';
 import { RUNTIME } from './flow/values.js';
 import { handlersOf } from './handlers.js';
 import { nodesReachedFrom } from './reach.js';
-import { type Server, serversAt, serversBehindCall, serversCalledAt, serversOf } from './servers.js';
+import { type Server, serversAt, serversBehindCall, serversCalledAt, serversNear, serversOf } from './servers.js';
 import type { Member, Node, NodeOf } from './syntax/nodes.js';
 import { type Body, callOf, isWritten, keyOf, stringOf, withWrappers } from './syntax/tree.js';
 import { isDead } from './unused.js';
@@ -95,9 +95,10 @@ function assignedTo(node: Node): Node | undefined {
 function serversMeantBy(facts: Facts, object: Node): Server[] | undefined {
   if (facts.sdkValuesOf(object, /^Server\(\)$/).length) return serversAt(facts, object);
   const values = facts.valuesOf(object);
-  if (values.every(({ kind }) => kind === 'unknown')) return serversOf(facts);
+  if (values.every(({ kind }) => kind === 'unknown')) return serversNear(facts, object);
   const isLost = !facts.sdkValuesOf(object).length && values.some(({ kind }) => /^(unknown|external|data)$/.test(kind));
-  return isLost && serversOf(facts).length ? serversOf(facts) : undefined;
+  const near = isLost ? serversNear(facts, object) : [];
+  return near.length ? near : undefined;
 }
 
 function readOf(facts: Facts, node: Node, object: Node, name: string): HandshakeUse | undefined {
@@ -105,13 +106,13 @@ function readOf(facts: Facts, node: Node, object: Node, name: string): Handshake
   const servers = serversMeantBy(facts, object);
   if (PRIVATE.test(name)) return servers && { node, kind: 'private', bodies: [], servers };
   if (facts.sdkValuesOf(object, /^Server\.prototype$/).length) {
-    return { node, kind: 'untraced', bodies: [], servers: serversOf(facts) };
+    return { node, kind: 'untraced', bodies: [], servers: serversNear(facts, node) };
   }
   const isTraced = facts.sdkValuesOf(node).length > 0 || functionsAmong(facts.valuesOf(node)).length > 0;
   if (isTraced || isWritten(node) || withWrappers(node).parent.type === 'UnaryExpression') return undefined;
   // An object that is known by its type alone lacks the method too.
   const meant =
-    servers ?? (facts.valuesOf(node).length || facts.sdkValuesOf(object).length ? undefined : serversOf(facts));
+    servers ?? (facts.valuesOf(node).length || facts.sdkValuesOf(object).length ? undefined : serversNear(facts, node));
   return meant && { node: callOf(node) ?? node, kind: 'untraced', bodies: [], servers: meant };
 }
 
@@ -134,5 +135,5 @@ function tapOnHandshake(facts: Facts, node: Member): HandshakeUse | undefined {
     const isName = each.type !== 'MemberExpression' && facts.constantsOf(each).includes('initialize');
     return isName || facts.sdkValuesOf(each, /^(isInitializeRequest|InitializeRequestSchema)$/).length > 0;
   });
-  return test && { node: test, kind: 'tapped', bodies: [], servers: serversOf(facts) };
+  return test && { node: test, kind: 'tapped', bodies: [], servers: serversNear(facts, node) };
 }

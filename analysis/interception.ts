@@ -2,7 +2,7 @@
 import { derive, type Facts } from './facts.js';
 import { type External, GLOBAL } from './flow/values.js';
 import { type Handler, handlersOf } from './handlers.js';
-import { type Server, serversAt, serversOf } from './servers.js';
+import { type Server, serversAt, serversNear, serversOf } from './servers.js';
 import type { Node } from './syntax/nodes.js';
 import { isWritten, keyOf } from './syntax/tree.js';
 
@@ -22,15 +22,19 @@ export function interceptorOf(facts: Facts, handler: Handler): Node | undefined 
   const isWrapped = facts.valuesOf(expression).some(({ kind }) => kind === 'external' || kind === 'unknown');
   if (isPatched || isWrapped) return expression;
   const isOurs = (other: { servers: Server[] }): boolean => other.servers.some((each) => servers.includes(each));
-  const isLowLevel = (each: Handler): boolean => facts.sdkValuesOf(each.site.callee, /Handler$/).length > 0;
-  const below = isLowLevel(handler)
+  const lowLevel = lowLevelHandlersOf(facts);
+  const below = lowLevel.includes(handler)
     ? undefined
-    : handlersOf(facts).find((other) => other.method === method && isLowLevel(other) && isOurs(other));
+    : lowLevel.find((other) => other.method === method && isOurs(other));
   return below?.site ?? interceptionsOf(facts).find(isOurs)?.node;
 }
 
+const lowLevelHandlersOf = derive((facts): Handler[] =>
+  handlersOf(facts).filter(({ site }) => facts.sdkValuesOf(site.callee, /Handler$/).length > 0),
+);
+
 const interceptionsOf = derive((facts): Interception[] => {
-  const everywhere = (node: Node): Interception => ({ node, servers: serversOf(facts) });
+  const nearby = (node: Node): Interception => ({ node, servers: serversNear(facts, node) });
   const files = [...facts.flow.files];
   const reachingIn = files
     .flatMap((file) => file.nodesOf('MemberExpression'))
@@ -53,7 +57,7 @@ const interceptionsOf = derive((facts): Interception[] => {
   const middleware = facts
     .sdkCalls(/^(Mcp)?Server\(\)\.use$/)
     .flatMap(({ site }) => (facts.isTest(site.file) ? [] : site));
-  return [...[...reachingIn, ...middleware].map(everywhere), ...overrides, ...handedOver];
+  return [...[...reachingIn, ...middleware].map(nearby), ...overrides, ...handedOver];
 });
 
 /** A proxy or a package that is given the server may put its own code around every handler, as monitoring does. */

@@ -2,7 +2,7 @@ import { type Connection, connectionsOf, type Entry } from './connections.js';
 import { definitionsOf } from './effects/hidden-calls.js';
 import { derive, type Facts } from './facts.js';
 import { RUNTIME, type Value } from './flow/values.js';
-import { serversBehind, serversCalledAt, serversOf } from './servers.js';
+import { serversBehind, serversCalledAt, serversNear } from './servers.js';
 import type { Call, ClassNode, Invocation, Node } from './syntax/nodes.js';
 import { definitionOf } from './syntax/scope.js';
 import { closest, enclosingFunction, isClass, keyOf, methodCall, nameOf, propertyOf, stringOf } from './syntax/tree.js';
@@ -53,8 +53,14 @@ function servedEntry(facts: Facts, site: Invocation): StdioEntry {
   const built = factories.flatMap((factory) =>
     factory.kind === 'function' ? facts.flow.returnedBy(factory.node) : [],
   );
-  const seen = serversBehind(facts, facts.flow.sdkValuesAmong(built));
-  return { kind: 'stdio', site, servers: seen.length ? seen : serversOf(facts), serves: erasOf(site), calls: [site] };
+  const seen = serversBehind(facts, facts.flow.sdkValuesAmong(built), site);
+  return {
+    kind: 'stdio',
+    site,
+    servers: seen.length ? seen : serversNear(facts, site),
+    serves: erasOf(site),
+    calls: [site],
+  };
 }
 
 function erasOf(call: Invocation): Entry['serves'] {

@@ -2,7 +2,7 @@
 import { type AskKind, kindOfName, kindOfRequest } from './ask-kinds.js';
 import type { Facts } from './facts.js';
 import { GLOBAL, isExternal } from './flow/values.js';
-import { SERVER_OBJECT, serversOf } from './servers.js';
+import { SERVER_OBJECT, serversNear } from './servers.js';
 import type { Call, Node } from './syntax/nodes.js';
 import { keyOf, methodCall, stringOf, textOf, unwrap } from './syntax/tree.js';
 
@@ -51,7 +51,7 @@ function kindOfLostCall(facts: Facts, call: Call): AskKind | undefined {
 /** Other libraries have methods of these names, so it takes a second sign of MCP. */
 function looksLikeServer(facts: Facts, receiver: Node, call: Call): boolean {
   const isLost = facts.valuesOf(receiver).every(({ kind }) => kind !== 'external');
-  const hasServer = serversOf(facts).length > 0;
+  const hasServer = serversNear(facts, call).length > 0;
   if (/(server|mcpReq)$/i.test(textOf(unwrap(receiver)))) return isLost || hasServer;
   const given = call.arguments[0] ? facts.valuesOf(call.arguments[0]) : [];
   const has = (key: string): boolean => given.some((value) => value.fields?.get(key)?.values.length);

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { ASK, blockers, HEAD, project, tool } from './support.js';
+import { MANIFEST, review } from '../support/project.js';
+import { ASK, blockers, CONNECT, HEAD, project, tool } from './support.js';
 
 const container = "import { container } from 'injector'; const found = container.get('mcp');";
 const plugin = (body) => ({ 'src/plugin.js': `export default async function (host) { ${body} }` });
@@ -76,6 +77,19 @@ test.each([
   ["another library's methods", `import { chat } from 'chatter'; ${tool('await chat.createMessage({ messages: [], maxTokens: 1 }); await chat.listRoots();')}`],
 ])('nothing blocks %s', (_title, code) => {
   expect(blockers(project(code))).toEqual([]);
+});
+
+test('an ask that cannot be traced blocks no other package', () => {
+  const files = {
+    'package.json': JSON.stringify({ workspaces: ['*'] }),
+    'a/package.json': MANIFEST,
+    'a/index.ts': HEAD + container + tool('found.getClientCapabilities(); await found.elicitInput({});') + CONNECT,
+    'b/package.json': MANIFEST,
+    'b/index.ts': HEAD + CONNECT,
+  };
+  const { entries, findings } = review(files);
+  const blocked = findings.flatMap(({ blocks = [] }) => blocks.map(({ site }) => site.file.name));
+  expect([entries.length, ...new Set(blocked)]).toEqual([2, 'a/index.ts']);
 });
 
 describe('a stdio entry', () => {
