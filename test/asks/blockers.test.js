@@ -1,3 +1,4 @@
+import { basename, dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { MANIFEST, review } from '../support/project.js';
 import { ASK, blockers, CONNECT, HEAD, project, tool } from './support.js';
@@ -88,8 +89,8 @@ test('an ask that cannot be traced blocks no other package', () => {
     'b/index.ts': HEAD + CONNECT,
   };
   const { entries, findings } = review(files);
-  const blocked = findings.flatMap(({ blocks = [] }) => blocks.map(({ site }) => site.file.name));
-  expect([entries.length, ...new Set(blocked)]).toEqual([2, 'a/index.ts']);
+  const blocked = findings.flatMap(({ blocks = [] }) => blocks.map(({ site }) => basename(dirname(site.file.path))));
+  expect([entries.length, ...new Set(blocked)]).toEqual([2, 'a']);
 });
 
 describe('a stdio entry', () => {
