@@ -11,7 +11,7 @@ import { build } from '../support/build.js';
 import { isRuntimeFile } from '../support/fixtures.js';
 import { layOut, migrate, readTree } from '../support/project.js';
 import { visit } from '../support/visit.js';
-import { render, servers } from './servers.js';
+import { render, servers, SIMPLE_TOOLS } from './servers.js';
 
 const seed = Number(process.env.SEED ?? 20260728);
 const scale = Number(process.env.SCALE ?? 1);
@@ -58,7 +58,8 @@ function comparable({ questions, effects, results }) {
 
 test('clients of both eras see what the original did, with each effect once', options, async () => {
   const verdicts = new Set();
-  for (const server of fc.sample(servers(24), { seed, numRuns: 2 * scale })) {
+  const [first, ...others] = fc.sample(servers(24), { seed, numRuns: 2 * scale });
+  for (const server of [{ ...first, tools: [...SIMPLE_TOOLS, ...first.tools] }, ...others]) {
     const { files, spec } = render(server);
     const plan = migrate(files);
     for (const { obstacle } of askingHandlersOf(plan.review.facts)) verdicts.add(obstacle ? 'held' : 'replayed');

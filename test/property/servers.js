@@ -77,8 +77,26 @@ function asksIn(list = []) {
   return counts.reduce((sum, count) => sum + count, 0);
 }
 
+/** One ask, however deep, with an effect after it. Most of these replay, where most of the others are held. */
+const loneAsk = fc
+  .tuple(ask, fc.array(fc.constantFrom(...NESTING), { maxLength: 3 }), effect)
+  .map(([asked, nestings, last]) => [
+    nestings.reduce((inner, how) => ({ kind: 'nest', how, body: [inner] }), asked),
+    last,
+  ]);
+
+const PLAIN_ASK = { kind: 'ask', how: 'plain', about: 'fixed', stops: false };
+
+/** A tool for each choice alone, so that no other choice can hide a wrong verdict on it. */
+export const SIMPLE_TOOLS = [
+  ...Object.keys(EFFECTS).map((how) => [{ kind: 'effect', how }, PLAIN_ASK]),
+  ...Object.keys(ASKS).map((how) => [{ ...PLAIN_ASK, how }]),
+  ...Object.keys(SUBJECTS).map((about) => [{ ...PLAIN_ASK, about }]),
+  ...NESTING.map((how) => [{ kind: 'nest', how, body: [PLAIN_ASK] }]),
+].map((body) => ({ body, registered: 'inline' }));
+
 const tool = fc.record({
-  body: steps(2).filter((list) => asksIn(list) > 0 && asksIn(list) <= MOST_ASKS),
+  body: fc.oneof(steps(2), loneAsk).filter((list) => asksIn(list) > 0 && asksIn(list) <= MOST_ASKS),
   registered: fc.constantFrom('inline', 'named', 'wrapped'),
 });
 
