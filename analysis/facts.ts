@@ -50,8 +50,8 @@ export class Facts {
   libraryCalls(module: string, path: RegExp): SdkCall[] {
     const found = new Map<Node, SdkCall>();
     for (const flow of [this.flow, this.testFlow]) {
-      for (const { site, callee } of flow.libraryCalls) {
-        if (callee.module !== module || !path.test(callee.path) || found.has(site)) continue;
+      for (const { site, callee } of flow.callsInto(module)) {
+        if (!path.test(callee.path) || found.has(site)) continue;
         const isCall = site.type === 'CallExpression' || site.type === 'NewExpression';
         if (isCall && this.flowOf(site.file) === flow) found.set(site, { site, callee });
       }

@@ -3,6 +3,7 @@ import { isBuiltin } from 'node:module';
 import { SDK } from './flow/values.js';
 import { declaresSdk } from './project/manifest.js';
 import type { Project } from './project/project.js';
+import { specifiersIn } from './project/read-source.js';
 import { isRuntimeCopy } from './runtime-copy.js';
 import { append, type SourceFile } from './source-file.js';
 
@@ -12,8 +13,6 @@ const SDK_PACKAGE =
 /** A file can use an MCP object without importing the SDK, but not without naming something of it. */
 const MCP_WORDS =
   /@modelcontextprotocol\/|mcp-runtime|\b(elicitInput|listRoots|getClient(Capabilities|Version)|oninitialized|register(Tool|Prompt|Resource)|set(Request|Notification)Handler|send(Notification|LoggingMessage)|mcpReq|callTool|McpServer|McpError|[Mm]cp-[Ss]ession-[Ii]d)\b|\.(tool|prompt|resource)\(|([sS]erver!?\??\.|\bmcp\w*\.)createMessage\b|\.createMessage\b[^]*maxTokens|sampling\/createMessage|elicitation\/create|roots\/list|-32_?00[0-4]\b/;
-
-const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g;
 
 /** The name under which the analysis knows a package. */
 export function libraryOf(specifier: string): string {
@@ -45,7 +44,7 @@ function indexImports(project: Project): (file: SourceFile) => SourceFile[] {
   const aliased = new Map<SourceFile, SourceFile[]>();
   for (const file of project.files) {
     if (file.isTest) continue;
-    for (const [, specifier] of file.text.matchAll(SPECIFIER) as Iterable<[string, string]>) {
+    for (const specifier of specifiersIn(file)) {
       if (specifier.startsWith('.')) append(byLastWord, lastWordOf(specifier), [file, specifier]);
       else if (!isBuiltin(specifier) && !SDK_PACKAGE.test(specifier)) {
         const target = project.resolve(file, specifier);

@@ -8,7 +8,7 @@ import { migrate } from '../codemods/migrate.js';
 import type { Plan } from '../codemods/plan.js';
 import { migrateCommand } from '../report/command.js';
 import { formatDiff } from '../report/diff.js';
-import { blockersIn, formatSummary, type Outcome } from '../report/summary.js';
+import { formatSummary, type Outcome } from '../report/summary.js';
 import { counted, printable } from '../report/wording.js';
 import type { Options } from '../rules/rule.js';
 import { showProgress } from './progress.js';
@@ -27,10 +27,12 @@ export async function runMigration(paths: string[], flags: MigrateFlags): Promis
     cwd: process.cwd(),
     colour: picocolors.isColorSupported && (process.stdout.isTTY || !!process.env.FORCE_COLOR),
   };
-  if (flags.dryRun && plan.changes.length) process.stdout.write(`${formatDiff(plan.changes, terminal)}\n`);
+  // The copied runtime goes first, so that the user's own code is what stays on the screen.
+  const ordered = plan.changes.toSorted((a, b) => Number(a.before !== undefined) - Number(b.before !== undefined));
+  if (flags.dryRun && ordered.length) process.stdout.write(`${formatDiff(ordered, terminal)}\n`);
   process.stdout.write(formatSummary({ ...plan, dryRun: flags.dryRun, next: nextSteps(plan, flags) }, terminal));
   const hasTypeErrors = flags.typecheck && (await listTypeErrors(plan));
-  return blockersIn(plan.review).length || hasTypeErrors ? 1 : 0;
+  return plan.review.blockers.length || hasTypeErrors ? 1 : 0;
 }
 
 function refuseEmptyProject({ review, changes }: Plan): void {
@@ -70,7 +72,7 @@ function nextSteps({ review, changes }: Plan, flags: MigrateFlags): Outcome['nex
       ]
     : [
         [changes.some(({ path }) => /(package\.json|\.yaml)$/.test(path)), installCommand(project), 'install SDK 2'],
-        [blockersIn(review).length > 0, again, 'finish, once you have dealt with what is left to you'],
+        [review.blockers.length > 0, again, 'finish, once you have dealt with what is left to you'],
         [
           changes.length > 0 && hasServer,
           'npx mcp-migrate verify -- <server command>',

@@ -2,20 +2,12 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type ignoreFactory from 'ignore';
 import { isRecord, loadLibrary, parseJsonc, yamlLibrary } from '../analysis/project/formats.js';
-import { foldersUp, isInside, readIfPresent, relativeName, withoutBom } from '../analysis/project/paths.js';
+import { cached, foldersUp, isInside, readIfPresent, relativeName, withoutBom } from '../analysis/project/paths.js';
 import { strings } from '../analysis/project/tsconfig.js';
 import { SourceFile } from '../analysis/source-file.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 
 export type PrettierOptions = Record<string, unknown>;
-
-export interface PrettierStyle {
-  quote: '"' | "'";
-  semicolons: boolean;
-  /** One level. */
-  indent: string;
-  printWidth: number;
-}
 
 /** In Prettier's order of precedence. */
 const CONFIG_NAMES = [
@@ -27,32 +19,25 @@ const CONFIG_NAMES = [
   '.prettierrc.toml',
 ];
 
-/** The style that the project's Prettier config asks for, if it has one that can be read without running it. */
-export function prettierStyle(file: { path: string }): PrettierStyle | undefined {
-  const options = prettierOptions(file.path);
-  if (!options) return undefined;
-  return {
-    quote: options.singleQuote ? "'" : '"',
-    semicolons: options.semi !== false,
-    indent: options.useTabs ? '\t' : ' '.repeat(smallNumber(options.tabWidth) ?? 2),
-    printWidth: smallNumber(options.printWidth) ?? 80,
+/** Gives a function from a file's path to its options, where a config that can be read without running it applies. */
+export function prettierOptionsReader(): (path: string) => PrettierOptions | undefined {
+  const configAbove = cached(findConfig);
+  return (path) => {
+    const { dir, config } = configAbove(dirname(path)) ?? {};
+    if (!dir || !isRecord(config)) return undefined;
+    return { ...editorConfigOptions(path), ...optionsFor(relativeName(dir, path), config) };
   };
 }
 
-export function prettierOptions(path: string): PrettierOptions | undefined {
-  for (const dir of foldersUp(dirname(path))) {
+function findConfig(start: string): { dir: string; config: unknown } | undefined {
+  for (const dir of foldersUp(start)) {
     const names = existsSync(dir) ? readdirSync(dir) : [];
     const manifest = names.includes('package.json') ? (readIfPresent(join(dir, 'package.json')) ?? '') : '';
     const inManifest = manifest.includes('"prettier"')
       ? (parseJsonc(manifest) as PrettierOptions)?.prettier
       : undefined;
     const name = CONFIG_NAMES.find((candidate) => names.includes(candidate));
-    if (inManifest || name) {
-      const config = inManifest ?? readConfig(join(dir, name!));
-      return isRecord(config)
-        ? { ...editorConfigOptions(path), ...optionsFor(relativeName(dir, path), config) }
-        : undefined;
-    }
+    if (inManifest || name) return { dir, config: inManifest ?? readConfig(join(dir, name!)) };
     if (names.includes('.git') || basename(dir).startsWith('.')) break;
   }
   return undefined;
@@ -148,8 +133,4 @@ function matches(name: string, patterns: string): boolean {
   if (!patterns) return false;
   const ignore: typeof ignoreFactory = loadLibrary('ignore');
   return ignore({ allowRelativePaths: true }).add(patterns).ignores(name);
-}
-
-function smallNumber(value: unknown): number | undefined {
-  return typeof value === 'number' && value >= 0 && value < 10_000 ? value : undefined;
 }

@@ -5,9 +5,7 @@ import { createRequire } from 'node:module';
 import { cached, foldersUp, SOURCE_EXTENSION } from '../analysis/project/paths.js';
 import type { Project } from '../analysis/project/project.js';
 import type { FileChange } from './disk/change.js';
-import { isPrettierIgnored, type PrettierOptions, prettierOptions } from './prettier-config.js';
-
-export { type PrettierStyle, prettierStyle } from './prettier-config.js';
+import { isPrettierIgnored, type PrettierOptions, prettierOptionsReader } from './prettier-config.js';
 
 /** The part that Prettier 2 and 3 share. Given options, it looks for no config and loads no plugin of the project's. */
 interface Prettier {
@@ -16,15 +14,16 @@ interface Prettier {
 
 /**
  * Formats new files, and edited ones that were Prettier-clean, so that the project's format check still passes and only
- * our lines change. It takes a static config and the project's own Prettier; without them the changes stay as they are.
+ * our lines change. It takes a static config, and prefers the project's own release of Prettier to ours.
  */
 export async function formatNewCode(project: Project, changes: FileChange[]): Promise<FileChange[]> {
   const load = cached(loadPrettier);
+  const prettierOptions = prettierOptionsReader();
   const formatted: FileChange[] = [];
   for (const change of changes) {
     const options = SOURCE_EXTENSION.test(change.path) && change.after ? prettierOptions(change.path) : undefined;
     const home = options && foldersUp(dirname(change.path)).find((dir) => hasOwnPrettier(project, dir));
-    const prettier = home && !isPrettierIgnored(change.path, project.root) ? await load(home) : undefined;
+    const prettier = options && !isPrettierIgnored(change.path, project.root) ? await load(home) : undefined;
     formatted.push(prettier ? await format(prettier, change, options!) : change);
   }
   return formatted;
@@ -46,7 +45,8 @@ function hasOwnPrettier(project: Project, dir: string): boolean {
   return dir.length >= project.root.length && existsSync(join(dir, 'node_modules', 'prettier', 'package.json'));
 }
 
-async function loadPrettier(dir: string): Promise<Prettier | undefined> {
+async function loadPrettier(dir: string | undefined): Promise<Prettier | undefined> {
+  if (!dir) return import('prettier');
   try {
     const entry = createRequire(join(dir, 'package.json')).resolve('prettier');
     const loaded = await import(pathToFileURL(entry).href);

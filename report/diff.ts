@@ -1,4 +1,5 @@
-import { structuredPatch, type StructuredPatchHunk } from 'diff';
+import type { StructuredPatchHunk } from 'diff';
+import { structuredPatch } from 'diff/lib/patch/create.js';
 import picocolors from 'picocolors';
 import { relativeName } from '../analysis/project/paths.js';
 

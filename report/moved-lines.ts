@@ -1,4 +1,4 @@
-import { diffLines } from 'diff';
+import { diffLines } from 'diff/lib/diff/line.js';
 import { cached, relativeName } from '../analysis/project/paths.js';
 import type { SourceFile } from '../analysis/source-file.js';
 

@@ -7,7 +7,6 @@ import { relativeName } from '../analysis/project/paths.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { reasonFor } from '../rules/obstacles.js';
 import type { Review } from '../rules/review.js';
-import type { Finding } from '../rules/rule.js';
 import { type Change, placesAfter } from './moved-lines.js';
 import { counted, ENTRY_KINDS, groupBy, printable } from './wording.js';
 
@@ -27,11 +26,6 @@ const ERAS: Record<Entry['serves'], string> = {
 };
 const LONGEST_LIST = 5;
 
-/** What keeps an entry point, a client or a package from moving, and so makes the exit code 1. */
-export function blockersIn({ findings }: Review): Finding[] {
-  return findings.filter(({ blocks, pinsPackage }) => blocks !== undefined || pinsPackage);
-}
-
 export function formatSummary(outcome: Outcome, { cwd, colour }: { cwd: string; colour: boolean }): string {
   const { review, changes, notes, dryRun, next } = outcome;
   const { bold, dim, green, red } = picocolors.createColors(colour);
@@ -50,7 +44,7 @@ export function formatSummary(outcome: Outcome, { cwd, colour }: { cwd: string; 
   });
 
   const clients = clientsOf(review.facts).map(({ site }) => {
-    const isBlocked = review.isPinned(site.file) || blockersIn(review).some(({ node }) => node === site);
+    const isBlocked = review.isPinned(site.file) || review.blockers.some(({ node }) => node === site);
     return `${isBlocked ? red('✗') : green('✓')} client at ${at(site)}: ${isBlocked ? 'legacy servers only' : 'legacy and 2026-07-28 servers'}`;
   });
 
@@ -69,7 +63,7 @@ export function formatSummary(outcome: Outcome, { cwd, colour }: { cwd: string; 
     ...held.map(([reason, group]) => `held     ${namesOf(group)}: ${reason}`),
   ];
 
-  const blockers = blockersIn(review).map(({ node, span, message, remedy, trail }) => {
+  const blockers = review.blockers.map(({ node, span, message, remedy, trail }) => {
     const cause = trail?.at(-1)?.node;
     const where = cause && cause !== node ? ` (${at(cause)})` : '';
     return `${at(node, span?.start)} ${printable(message)}\n    ${printable(remedy ?? '')}${where}`;

@@ -9,6 +9,8 @@ import { DEFAULT_OPTIONS, type Finding, type Options, type Rule } from './rule.j
 export class Review {
   readonly findings: Finding[];
   readonly entries: Entry[];
+  /** What keeps an entry point, a client or a package from moving, and so makes the exit code 1. */
+  readonly blockers: Finding[];
   private readonly pinned: Set<Package>;
 
   constructor(
@@ -19,6 +21,7 @@ export class Review {
     this.findings = rules
       .flatMap((rule) => rule.check(facts, options).map((report) => ({ ...report, rule })))
       .sort((a, b) => bySourceOrder(a.node, b.node));
+    this.blockers = this.findings.filter(({ blocks, pinsPackage }) => blocks !== undefined || pinsPackage);
     this.pinned = new Set(
       this.findings.filter((each) => each.pinsPackage).map(({ node }) => this.packageOf(node.file)),
     );
@@ -35,7 +38,7 @@ export class Review {
 
   blockersOf(entry: Entry): Finding[] {
     const home = this.packageOf(entry.site.file);
-    return this.findings.filter(({ blocks, pinsPackage, node }) => {
+    return this.blockers.filter(({ blocks, pinsPackage, node }) => {
       return blocks?.includes(entry) || (pinsPackage && this.packageOf(node.file) === home);
     });
   }

@@ -1,7 +1,6 @@
 import type { Node } from '../../analysis/syntax/nodes.js';
 import type { Plan } from '../../codemods/plan.js';
 import { placesAfter } from '../../report/moved-lines.js';
-import { blockersIn } from '../../report/summary.js';
 
 /** What the migration means for one file. */
 export interface Outcome {
@@ -25,7 +24,7 @@ export function outcomesOf({ review, changes, notes }: Plan, earlier: Outcomes, 
   for (const { node, message } of notes) {
     if (node) outcomes[node.file.path]!.notes.push(`${at(node)} ${message}`);
   }
-  for (const { node, message, remedy } of blockersIn(review)) {
+  for (const { node, message, remedy } of review.blockers) {
     outcomes[node.file.path]!.blockers.push(`${at(node)} ${message} ${remedy ?? ''}`);
   }
   // The cause may lie in a file that jscodeshift was not given.

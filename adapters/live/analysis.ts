@@ -1,7 +1,7 @@
 import { Facts } from '../../analysis/facts.js';
 import type { Project } from '../../analysis/project/project.js';
 import { specifiersIn } from '../../analysis/project/read-source.js';
-import { mentionsMcp } from '../../analysis/relevance.js';
+import { mentionsMcp, usesMcp } from '../../analysis/relevance.js';
 import type { SourceFile } from '../../analysis/source-file.js';
 import { Review } from '../../rules/review.js';
 import type { Options } from '../../rules/rule.js';
@@ -13,7 +13,7 @@ export class Analysis {
   private readonly reviews = new Map<string, Review>();
 
   constructor(private readonly project: Project) {
-    this.hasMcp = project.files.some(mentionsMcp);
+    this.hasMcp = usesMcp(project);
   }
 
   review(options: Options): Review | undefined {

@@ -1,3 +1,4 @@
+import { append } from '../source-file.js';
 import type { FunctionNode, Node, NodeOf } from '../syntax/nodes.js';
 import type { Graph } from './graph.js';
 import { callKnownLibrary } from './known-libraries.js';
@@ -105,13 +106,15 @@ function callAsCallback(graph: Graph, callee: External, call: Invoke): void {
 }
 
 function callLibrary(graph: Graph, callee: External, call: Invoke, seen: Set<Value>): void {
-  const wrapped = callee.fields?.get('<wraps>');
+  const wrapped = callee.wraps;
   if (wrapped && !seen.has(callee)) {
     graph.watch(wrapped, () => graph.wrappers.add(callee.site!));
     invoke(graph, wrapped, { ...call, how: 'library', via: call.via ?? callee, constructs: false }, seen.add(callee));
   }
   if (call.how === 'library') return;
-  graph.libraryCalls.push({ site: call.site, callee });
+  const found = { site: call.site, callee };
+  graph.libraryCalls.push(found);
+  append(graph.callsByLibrary, callee.module, found);
   if (callKnownLibrary(graph, callee, call)) return;
   const result = graph.derive(callee, '()', call.site);
   if (!call.modelled) handOver(graph, call, callee, result.kind === 'external' ? result : undefined);
@@ -121,7 +124,7 @@ function callLibrary(graph: Graph, callee: External, call: Invoke, seen: Set<Val
 /** A function that is given to a library may be called by it, or by whoever calls what the library returns. */
 export function handOver(graph: Graph, call: Invoke, via: External | undefined, returned?: External): void {
   const { site, result } = call;
-  const wraps = returned && call.args.length ? graph.field(returned, '<wraps>') : undefined;
+  const wraps = returned && call.args.some((each) => each !== graph.data) ? (returned.wraps = new Cell()) : undefined;
   let args: Cell[] | undefined;
   for (const argument of call.args) {
     if (argument === graph.data) continue;

@@ -86,6 +86,10 @@ export class Flow {
     return this.graph.libraryCalls;
   }
 
+  callsInto(module: string): readonly LibraryCall[] {
+    return this.graph.callsByLibrary.get(module) ?? [];
+  }
+
   /** The files that running this one loads directly. */
   importsOf(file: SourceFile): ReadonlySet<SourceFile> {
     return this.modules.imports.get(file) ?? new Set();

@@ -26,6 +26,7 @@ export class Graph extends Heap {
   readonly edgesTo = new Map<Body, Edge[]>();
   /** Calls by the library values that they may call. */
   readonly libraryCalls: { site: Node; callee: External }[] = [];
+  readonly callsByLibrary = new Map<string, { site: Node; callee: External }[]>();
   /** Library calls that return a wrapper of the function that they are given, which is then called. */
   readonly wrappers = new Set<Node>();
   /** Steps that need to know what a cell lacks, and so wait until the rest is solved. */

@@ -12,6 +12,7 @@ export abstract class Heap extends Solver {
   readonly data = this.of(DATA);
   readonly unknown = this.of(UNKNOWN);
   readonly getterNames = new Set<string>();
+  private readonly writtenNames = new Set<string | undefined>();
   private readonly libraries = new Map<string, External>();
 
   /** Runs a getter that a read at `site` has found. */
@@ -67,6 +68,7 @@ export abstract class Heap extends Solver {
     this.watch(object, (value) => {
       if (value.kind === 'data' || value.kind === 'constant') return this.add(result, DATA);
       if (value.kind === 'unknown') return this.add(result, UNKNOWN);
+      if (value.kind === 'external' && !this.writtenNames.has(name)) return this.readExternal(value, name, result);
       if (!this.getterNames.has(name)) return this.link(this.lookUp(value, name), result);
       if (!found) {
         this.watch((found = new Cell()), (each) => {
@@ -79,6 +81,7 @@ export abstract class Heap extends Solver {
   }
 
   write(object: Cell, name: string | undefined, stored: Cell): void {
+    this.writtenNames.add(name);
     let targets = 0;
     this.watch(object, (value) => {
       if (value.kind === 'data' || value.kind === 'constant' || value.kind === 'unknown') return;

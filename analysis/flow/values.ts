@@ -53,6 +53,8 @@ export interface External extends Fields {
   owner?: External;
   depth: number;
   members?: Map<string, External>;
+  /** The functions that it was made from, which calling it may call. */
+  wraps?: Cell;
 }
 
 interface Other extends Fields {

@@ -29,7 +29,7 @@ function givenAt(flow: Flow, site: Node): Value[] {
 }
 
 /** Where there is none, a `registerTool` is the project's own. */
-function buildsServer(flow: Flow): boolean {
+export function buildsServer(flow: Flow): boolean {
   return [...flow.files].some(({ text }) => /@modelcontextprotocol\/(sdk\/)?server/.test(text));
 }
 

@@ -5,7 +5,7 @@ import type { Project } from '../project/project.js';
 import { importersIn, libraryOf, mentionsMcp, usesMcp } from '../relevance.js';
 import { isRuntimeCopy } from '../runtime-copy.js';
 import type { SourceFile } from '../source-file.js';
-import { filesWithUntracedUses, unreadAroundHttp, unreadAroundSdk } from './demands.js';
+import { buildsServer, filesWithUntracedUses, unreadAroundHttp, unreadAroundSdk } from './demands.js';
 
 /** A program with less source than this is read whole. */
 const SMALL_PROGRAM = 500_000;
@@ -57,13 +57,21 @@ export function flowOfProgram(project: Project): Flow {
 
 /** Tests need the program's files that have to do with MCP, and their own helpers. */
 export function flowOfTests(project: Project, program: Flow): Flow {
-  const tests = usesMcp(project) ? project.files.filter((file) => file.isTest && mentionsMcp(file)) : [];
-  return flowOnDemand(project, tests, [unreadAroundSdk], { follows: (file) => program.files.has(file) || file.isTest });
+  // With no server to be given, a test can only have to do with MCP through the SDK or an error number.
+  const matters = (file: SourceFile): boolean =>
+    mentionsMcp(file) && (hasServer || /@modelcontextprotocol\/|-32_?0/.test(file.text));
+  const hasServer = buildsServer(program);
+  const tests =
+    program.files.size || usesMcp(project) ? project.files.filter((file) => file.isTest && matters(file)) : [];
+  const follows = (file: SourceFile): boolean => program.files.has(file) || file.isTest;
+  return flowOnDemand(project, tests, [unreadAroundSdk], { follows, isExact: false });
 }
 
 interface Search {
   /** Imports that are always read. */
   follows?: (file: SourceFile) => boolean;
+  /** False where what was assumed about a file before it was read does no harm. */
+  isExact?: boolean;
   /** Gives more files to try when the demands are met. */
   lastResort?: (flow: Flow) => SourceFile[];
 }
@@ -73,7 +81,7 @@ function flowOnDemand(
   project: Project,
   starts: SourceFile[],
   demands: ((flow: Flow) => string[])[],
-  { follows = () => false, lastResort = () => [] }: Search,
+  { follows = () => false, lastResort = () => [], isExact = true }: Search,
 ): Flow {
   const read = new Set(starts);
   const build = (): Flow => flowOf(project, [...read], (file) => read.has(file) || follows(file));
@@ -84,7 +92,7 @@ function flowOnDemand(
     const demanded = [...paths].map((path) => project.fileAt(path)!).filter(isNew);
     const missing = demanded.length ? demanded : lastResort(scout).filter(isNew);
     // The scout still holds what it assumed about the files that it had not read.
-    if (!missing.length) return hasGrown ? build() : scout;
+    if (!missing.length) return hasGrown && isExact ? build() : scout;
     for (const file of missing) read.add(file);
     scout.extend(missing);
   }

@@ -5,6 +5,7 @@ import { packageNameOf } from '../../analysis/sdk/libraries.js';
 import { packagesOnSdk1 } from '../../analysis/sdk/sides.js';
 import { CLIENT, CORE, EXPRESS, EXT_APPS, LEGACY, NODE, SDK_1, SERVER } from '../../analysis/sdk/symbols.js';
 import { isBelow, lowestVersion, zodEntriesOf, zodMajorOf } from '../../analysis/sdk/zod.js';
+import { specifiersIn } from '../../analysis/project/read-source.js';
 import type { SourceFile } from '../../analysis/source-file.js';
 import type { FileChange } from '../disk/change.js';
 import { type DependencyRequest, engineWarning, updateDependencies } from '../manifest/index.js';
@@ -45,7 +46,7 @@ const PEERS: Record<string, string[]> = {
   [`${LEGACY}/auth`]: ['express'],
 };
 
-const SPECIFIER = /\b(?:from|import|require|mock|\w+Actual|\w*[mM]ockModule)\s*\(?\s*['"]([@\w][^'"\s]*)['"]/g;
+const SPECIFIER = /(?:from|import|require|mock|Actual|ockModule)\s*\(?\s*['"]([@\w][^'"\s]*)['"]/g;
 
 /** @param runtimePackages what the copy of the runtime that a file uses imports */
 export function updateManifests(migration: Migration, runtimePackages: Map<SourceFile, string[]>): FileChange[] {
@@ -61,8 +62,9 @@ export function updateManifests(migration: Migration, runtimePackages: Map<Sourc
     const needs = new Map<string, boolean>();
     for (const file of pkg.files) {
       const text = edited.has(file) ? edit.textOf(file) : file.text;
+      const namesSdk = edited.has(file) || text.includes('@modelcontextprotocol/');
       const specifiers = [
-        ...Array.from(text.matchAll(SPECIFIER), (found) => found[1]!),
+        ...(namesSdk ? Array.from(text.matchAll(SPECIFIER), (found) => found[1]!) : specifiersIn(file)),
         ...(runtimePackages.get(file) ?? []),
       ];
       for (const specifier of specifiers.flatMap((each) => [each, ...(PEERS[each] ?? [])])) {

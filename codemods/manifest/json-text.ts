@@ -1,10 +1,13 @@
 import type { Node } from 'jsonc-parser';
 import { jsoncLibrary } from '../../analysis/project/formats.js';
+import { cached } from '../../analysis/project/paths.js';
 
 export type JsonPath = string[];
 
 /** Edits JSON as text: whatever an edit does not name keeps its bytes, and new entries look like their neighbours. */
 export class JsonText {
+  private readonly treeOf = cached((text: string) => jsoncLibrary().parseTree(text.replace(/^\uFEFF/, ' ')));
+
   constructor(public text: string) {}
 
   get(path: JsonPath): unknown {
@@ -74,7 +77,7 @@ export class JsonText {
   }
 
   private nodeAt(path: JsonPath): Node | undefined {
-    let node = jsoncLibrary().parseTree(this.text.replace(/^\uFEFF/, ' '));
+    let node = this.treeOf(this.text);
     for (const key of path) {
       // Of two equal keys, JSON.parse takes the last.
       node =

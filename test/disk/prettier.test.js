@@ -2,7 +2,8 @@ import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { openProject } from '../../analysis/project/project.js';
-import { formatNewCode, prettierStyle } from '../../codemods/prettier.js';
+import { formatNewCode } from '../../codemods/prettier.js';
+import { prettierOptionsReader } from '../../codemods/prettier-config.js';
 import { scratch } from '../project/scratch.js';
 
 const CONFIG = { '.prettierrc': { singleQuote: true, semi: false } };
@@ -22,12 +23,12 @@ test('clean files and new ones are formatted', async () => {
   expect(await format(CONFIG, "kept('a')\n")).toBe("kept('a')\nadded('b')\n");
   expect(await format(CONFIG, "\uFEFFkept('a')\r\n")).toBe("\uFEFFkept('a')\r\nadded('b')\r\n");
   expect(await format(CONFIG, undefined)).toBe("added('b')\n");
+  expect(await format(CONFIG, undefined, { install: false })).toBe("added('b')\n");
 });
 
 test('others are left alone', async () => {
   expect(await format(CONFIG, 'messy( 1 )\n')).toBe(`messy( 1 )\n${ADDED}`);
   expect(await format({}, undefined)).toBe(ADDED);
-  expect(await format(CONFIG, undefined, { install: false })).toBe(ADDED);
   expect(await format({ ...CONFIG, '.prettierignore': 'src\n' }, undefined)).toBe(ADDED);
 });
 
@@ -59,10 +60,6 @@ test.each([
       'root = true\r\n[*]\r\nindent_size = 2\r\nmax_line_length = 100\r\n[*.{js,ts}]\r\nindent_size = 4\r\n[Makefile]\r\nindent_style = tab',
   },
 ])('the style is read from %j', (files) => {
-  expect(prettierStyle({ path: join(scratch(files), 'src/a.ts') })).toEqual({
-    quote: "'",
-    semicolons: false,
-    indent: '    ',
-    printWidth: 100,
-  });
+  const options = prettierOptionsReader()(join(scratch(files), 'src/a.ts'));
+  expect(options).toMatchObject({ singleQuote: true, semi: false, tabWidth: 4, printWidth: 100 });
 });
