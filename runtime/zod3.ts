@@ -8,16 +8,20 @@ type Parsed<From> = From extends z.ZodTypeAny
   ? z.output<From>
   : { [Key in keyof From]: From[Key] extends z.ZodTypeAny ? z.output<From[Key]> : never };
 
-export type Zod3Schema<From> = StandardSchemaWithJSON<unknown, Parsed<From>>;
+/** The type argument of `ToolCallback` or `PromptCallback`, for a schema or an object of them. */
+export type Zod3Schema<From> = From extends Source ? StandardSchemaWithJSON<unknown, Parsed<From>> : undefined;
+
+/** Never undefined, even for `any`. */
+type Standard<From> = Zod3Schema<From> & object;
 
 /** Takes a schema or an object of them. The result is still a zod schema. */
-export function withZod3<From extends Source>(source: From): Zod3Schema<From>;
-export function withZod3<From extends Source>(source: From | undefined): Zod3Schema<From> | undefined;
+export function withZod3<From extends Source>(source: From): Standard<From>;
+export function withZod3<From extends Source>(source: From | undefined): Standard<From> | undefined;
 export function withZod3(source: Source | undefined): unknown {
   if (!source) return undefined;
   const schema = ('_def' in source ? source : z.object(source)) as z.ZodTypeAny;
   const convert = (pipeStrategy: 'input' | 'output'): unknown => {
-    if (!('shape' in schema)) return { type: 'object', properties: {} };
+    if (!('shape' in schema) || Object.keys(source).length === 0) return { type: 'object', properties: {} };
     return (zodToJsonSchema as (...args: unknown[]) => unknown)(schema, { strictUnions: true, pipeStrategy });
   };
   const standard = {
@@ -36,7 +40,7 @@ export function withZod3(source: Source | undefined): unknown {
 const SCHEMA_KEYS = ['inputSchema', 'outputSchema', 'argsSchema', 'paramsSchema'] as const;
 
 type Adapted<Config> = {
-  [Key in keyof Config]: Key extends (typeof SCHEMA_KEYS)[number] ? Zod3Schema<NonNullable<Config[Key]>> : Config[Key];
+  [Key in keyof Config]: Key extends (typeof SCHEMA_KEYS)[number] ? Standard<NonNullable<Config[Key]>> : Config[Key];
 };
 
 /** `withZod3` for each schema in a tool's or a prompt's config. */

@@ -5,7 +5,7 @@ import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { zodEntriesOf, zodMajorAt } from '../../analysis/sdk/zod.js';
 import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { bindingOf, definitionOf, lookUp } from '../../analysis/syntax/scope.js';
-import { isFunction, keyOf, methodCall, textOf, unwrap } from '../../analysis/syntax/tree.js';
+import { isFunction, keyOf, methodCall, propertyOf, textOf, unwrap } from '../../analysis/syntax/tree.js';
 import type { Migration } from '../migration.js';
 
 const SCHEMA_KEY = /^(input|output|args|params)Schema$/;
@@ -21,8 +21,11 @@ export function adaptSchemas(migration: Migration): void {
     if (site.arguments.length >= 3 && isOnSdk1(facts, site.file))
       adaptConfig(migration, site.arguments.at(-2)!, needsSchemaFor(site.arguments.at(-1)!));
   }
-  for (const { site } of facts.sdkCalls(UPDATE)) {
-    if (site.arguments[0] && isOnSdk1(facts, site.file)) adaptConfig(migration, site.arguments[0], true);
+  for (const { site, callee } of facts.sdkCalls(UPDATE)) {
+    const [updates] = site.arguments;
+    if (!updates || !isOnSdk1(facts, site.file)) continue;
+    adaptConfig(migration, updates, true);
+    if (callee.path.startsWith('RegisteredTool')) typeCallback(migration, updates);
   }
   for (const { site } of facts.sdkCalls(/^completable$/))
     if (isOnSdk1(facts, site.file)) moveOptionalOut(migration, site);
@@ -36,6 +39,13 @@ export function needsSchemaFor(handler: Node): boolean {
   if (!handler.file.isTypeScript || !isFunction(handler)) return false;
   const isUntyped = (each: Node): boolean => !('typeAnnotation' in each && each.typeAnnotation);
   return !handler.returnType && !handler.params.some(isUntyped);
+}
+
+/** SDK 2 gives the callback of an update its arguments as `unknown`. */
+function typeCallback({ edit, imports }: Migration, updates: Node): void {
+  const callback = updates.type === 'ObjectExpression' && propertyOf(updates, 'callback')?.value;
+  if (!callback || !updates.file.isTypeScript || (isFunction(callback) && !callback.params.length)) return;
+  edit.wrap(updates, `${imports.runtime(updates, 'withTypedCallback')}(`, ')');
 }
 
 function adaptConfig(migration: Migration, config: Node, needsSchemas: boolean): void {

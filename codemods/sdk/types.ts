@@ -60,10 +60,10 @@ function moveSchemaArgument(migration: Migration, argument: Node): void {
   const subject = argument.type === 'TSTypeQuery' ? argument.exprName : argument;
   if (zodMajorAt(facts, subject) === 3)
     return edit.wrap(argument, `${imports.runtime(argument, 'Zod3Schema', TYPE)}<`, '>');
+  // It may stand for no schema too, and a callback for some shape has to pass for one that takes any.
+  if (constraintOf(argument)) return edit.wrap(argument, `${imports.runtime(argument, 'ObjectSchema', TYPE)}<`, '>');
   const values = argument.type === 'TSTypeQuery' ? facts.valuesOf(subject) : [];
-  const isOfShape = values.length
-    ? values.every(isShape)
-    : /Shape|shape|Record<|^\{/.test(textOf(constraintOf(argument) ?? argument));
+  const isOfShape = values.length ? values.every(isShape) : /Shape|shape|Record<|^\{/.test(textOf(argument));
   if (isOfShape) edit.wrap(argument, `${zodAt(migration, argument, true)}.ZodObject<`, '>');
 }
 
