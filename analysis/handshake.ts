@@ -1,12 +1,21 @@
 // What a server learns from the `initialize` handshake, or does because of it.
+import { connectionsOf } from './connections.js';
 import { functionsAmong } from './effects/hidden-calls.js';
 import { bySourceOrder, derive, type Facts } from './facts.js';
 import { RUNTIME } from './flow/values.js';
 import { handlersOf } from './handlers.js';
 import { nodesReachedFrom } from './reach.js';
-import { type Server, serversAt, serversBehindCall, serversCalledAt, serversNear, serversOf } from './servers.js';
+import {
+  type Server,
+  serversAt,
+  serversBehind,
+  serversBehindCall,
+  serversCalledAt,
+  serversNear,
+  serversOf,
+} from './servers.js';
 import type { Member, Node, NodeOf } from './syntax/nodes.js';
-import { type Body, callOf, isWritten, keyOf, stringOf, withWrappers } from './syntax/tree.js';
+import { type Body, bodyOf, callOf, descendants, isWritten, keyOf, stringOf, withWrappers } from './syntax/tree.js';
 import { isDead } from './unused.js';
 
 export interface HandshakeUse {
@@ -16,7 +25,7 @@ export interface HandshakeUse {
    * - `capabilities`, `version`: the getters. `bridged`: the runtime's stand-ins for them.
    * - `untraced`: a getter on an object whose origin cannot be seen. `private`: the fields behind the getters.
    * - `initialized`: the hook, in either spelling. `initialize`: a handler of that request.
-   * - `tapped`: a test for that request among a transport's messages.
+   * - `tapped`: a transport's listener that watches for that request, or takes the server's place.
    */
   kind: 'capabilities' | 'version' | 'bridged' | 'untraced' | 'private' | 'initialized' | 'initialize' | 'tapped';
   /** What runs, for a hook or a handler. */
@@ -127,13 +136,33 @@ function computedUse(facts: Facts, node: Member): HandshakeUse | undefined {
   return spells(GETTER) || spells(PRIVATE) ? { node, kind: 'untraced', bodies: [], servers } : undefined;
 }
 
-/** A listener on a stdio transport that picks `initialize` out of the messages. */
+/** A listener on a stdio transport that picks `initialize` out of the messages, or takes them all from the server. */
 function tapOnHandshake(facts: Facts, node: Member): HandshakeUse | undefined {
   const value = assignedTo(node);
-  if (!value || !facts.sdkValuesOf(node.object, /^StdioServerTransport\(\)$/).length) return undefined;
+  const transports = value ? facts.sdkValuesOf(node.object, /^(StdioServerTransport\(\)|Server\(\)\.transport)$/) : [];
+  if (!value || !transports.length) return undefined;
+  const owners = serversBehind(facts, transports, node);
+  const connections = connectionsOf(facts).filter(({ transport, site, servers }) => {
+    const isMeant = transports.some((each) => each.site === site) || servers.some((each) => owners.includes(each));
+    return isMeant && transport === 'StdioServerTransport';
+  });
   const test = nodesReachedFrom(facts, functionsAmong(facts.valuesOf(value))).find((each) => {
     const isName = each.type !== 'MemberExpression' && facts.constantsOf(each).includes('initialize');
     return isName || facts.sdkValuesOf(each, /^(isInitializeRequest|InitializeRequestSchema)$/).length > 0;
   });
-  return test && { node: test, kind: 'tapped', bodies: [], servers: serversNear(facts, node) };
+  const connects = connections.flatMap((each) => each.connects);
+  const isThroughServer = transports.every(({ path }) => path.endsWith('.transport'));
+  if (!test && !replacesListener(node, connects, isThroughServer)) return undefined;
+  const servers = connections.flatMap((each) => each.servers);
+  if (!servers.length && isThroughServer) return undefined;
+  return { node, kind: 'tapped', bodies: [], servers: servers.length ? servers : serversNear(facts, node) };
+}
+
+/** `connect` keeps a listener that is there already, but one that is set later has to pass messages on itself. */
+function replacesListener(node: Member, connects: Node[], isThroughServer: boolean): boolean {
+  const body = bodyOf(node);
+  const isLater = connects.some((call) => (bodyOf(call) === body ? call.end <= node.start : isThroughServer));
+  const readsEarlier = (each: Node): boolean =>
+    each.type === 'MemberExpression' && keyOf(each) === 'onmessage' && !isWritten(each);
+  return isLater && !descendants(body).some(readsEarlier);
 }

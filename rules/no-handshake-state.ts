@@ -29,8 +29,9 @@ function reportOn(facts: Facts, use: HandshakeUse): Verdict | undefined {
   const { node, kind, bodies, servers } = use;
   const entries = entriesServing(facts, servers);
   if (kind === 'tapped') {
-    const message = `${code(node)} watches the transport for initialize, which a 2026-07-28 client never sends.`;
-    return { message, remedy: READ_IN_HOOK, blocks: entries };
+    const message = `${code(node)} takes over the transport's messages or watches them for initialize, which a 2026-07-28 client never sends.`;
+    const remedy = "Serve requests with the server's own handlers, and read the client there with getClientVersion().";
+    return { message, remedy, blocks: entries };
   }
   if (kind !== 'initialized' && kind !== 'initialize') {
     const message = `${code(node)} holds what the handshake said, and 2026-07-28 has none, so a check of it would take the wrong branch.`;

@@ -102,6 +102,16 @@ describe('a stdio entry', () => {
     expect(blockers(wrapper('set onmessage(listener) { this.inner.onmessage = listener; }'))).toHaveLength(1);
   });
 
+  test("stays where the server's listener is replaced, but not where one is added", () => {
+    const after = (code) =>
+      blockers(`${HEAD}const wire = new StdioServerTransport(); await server.connect(wire); ${code}`);
+    expect(after('server.server.transport!.onmessage = write;')).toHaveLength(1);
+    expect(after('wire.onmessage = write;')).toHaveLength(1);
+    expect(after('const next = wire.onmessage; wire.onmessage = (each) => { write(); next(each); };')).toEqual([]);
+    const before = 'const wire = new StdioServerTransport(); wire.onmessage = write; await server.connect(wire);';
+    expect(blockers(HEAD + before)).toEqual([]);
+  });
+
   test('stays where connect is not called by its name, or takes more', () => {
     const bound = `${HEAD} const connect = server.connect.bind(server); await connect(new StdioServerTransport());`;
     const overridden = `${HEAD} class App extends McpServer { connect(transport, label) { return super.connect(transport); } }
