@@ -22,8 +22,10 @@ export function libraryOf(specifier: string): string {
 
 /** Some of the words are common enough, so they only count in a project that names the protocol somewhere. */
 export function usesMcp({ files, packages }: Project): boolean {
-  if (packages.some(({ manifest }) => declaresSdk(manifest))) return true;
-  return files.some((file) => mentionsMcp(file) && /mcp|modelcontextprotocol|jsonrpc|elicit/i.test(file.text));
+  const isDeclared = packages.some(({ manifest }) => declaresSdk(manifest));
+  return files.some(
+    (file) => mentionsMcp(file) && (isDeclared || /mcp|modelcontextprotocol|jsonrpc|elicit/i.test(file.text)),
+  );
 }
 
 const mentions = new WeakMap<SourceFile, boolean>();

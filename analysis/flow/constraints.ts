@@ -15,6 +15,7 @@ import type { ObjectValue } from './values.js';
 const LONGEST_TUPLE = 6;
 
 export function connectFile(graph: Graph, modules: Modules, file: SourceFile): void {
+  graph.size += file.nodes.length;
   modules.connect(file);
   for (const node of file.nodes) connect(graph, modules, node);
 }

@@ -6,12 +6,15 @@ import { SDK, UNKNOWN, type Value } from './values.js';
  * cubic time. Past these many values of a sort, a cell holds `unknown` for the rest, which counts against a change.
  */
 const MOST_EXTERNALS = 6;
-const MOST_OBJECTS = 200;
-const MOST_VALUES = 2000;
+const MOST_UNREAD = 16;
 
-/** Most projects are done well within this many steps. The rest go on with less room for objects. */
-const STEPS_AT_EASE = 300_000;
-const MOST_OBJECTS_THEN = 16;
+/** The harder a program turns out to be, in steps for each node, the less room its cells get. Most stay in the first. */
+const GEARS = [
+  { fromSteps: 0, objects: 200, values: 2000 },
+  { fromSteps: 1, objects: 16, values: 2000 },
+  { fromSteps: 5, objects: 4, values: 12 },
+];
+const FREE_STEPS = 300_000;
 
 /** How much it matters not to lose sight of a value. */
 export const Rank = { Plain: 0, Code: 1, Sdk: 2 };
@@ -35,6 +38,9 @@ export class Cell {
 export class Solver {
   private pending: Cell[] = [];
   private steps = 0;
+  private gear = GEARS[0]!;
+  /** How many nodes have been connected. */
+  size = 0;
   /** Objects that full cells turned away, to offer again if they turn out to hold something of interest. */
   private readonly refused = new Map<Value, Cell[]>();
 
@@ -74,7 +80,11 @@ export class Solver {
     while (this.pending.length) {
       const batch = this.pending;
       this.pending = [];
-      for (const cell of batch) this.deliver(cell);
+      for (const cell of batch) {
+        this.deliver(cell);
+        const next = GEARS[GEARS.indexOf(this.gear) + 1];
+        if (next && this.steps > (FREE_STEPS + this.size) * next.fromSteps) this.gear = next;
+      }
     }
   }
 
@@ -82,16 +92,15 @@ export class Solver {
     if (value.kind === 'data') cell.hasData = true;
     if (value.kind === 'unknown' || value.kind === 'data' || value.kind === 'constant') return true;
     if (value.kind === 'external') {
-      return (
-        value.module === SDK || ++cell.externals <= (value.module.startsWith('<') ? MOST_OBJECTS_THEN : MOST_EXTERNALS)
-      );
+      return value.module === SDK || ++cell.externals <= (value.module.startsWith('<') ? MOST_UNREAD : MOST_EXTERNALS);
     }
-    if (cell.values.length >= MOST_VALUES) return false;
     const rank = rankOf(value);
+    const holdsSdkObject = rank === Rank.Sdk && value.kind !== 'function';
+    if (cell.values.length >= (holdsSdkObject ? GEARS[0]! : this.gear).values) return false;
     if (rank === Rank.Sdk) return true;
     // A registry holds many things of one sort. Only a generic helper also holds strings and numbers among them.
     const isCounted = rank === Rank.Plain || cell.hasData;
-    if (!isCounted || ++cell.objects <= (this.steps > STEPS_AT_EASE ? MOST_OBJECTS_THEN : MOST_OBJECTS)) return true;
+    if (!isCounted || ++cell.objects <= this.gear.objects) return true;
     if (value.kind !== 'function') append(this.refused, value, cell);
     return false;
   }

@@ -61,8 +61,7 @@ export function flowOfTests(project: Project, program: Flow): Flow {
   const matters = (file: SourceFile): boolean =>
     mentionsMcp(file) && (hasServer || /@modelcontextprotocol\/|-32_?0/.test(file.text));
   const hasServer = buildsServer(program);
-  const tests =
-    program.files.size || usesMcp(project) ? project.files.filter((file) => file.isTest && matters(file)) : [];
+  const tests = usesMcp(project) ? project.files.filter((file) => file.isTest && matters(file)) : [];
   const follows = (file: SourceFile): boolean => program.files.has(file) || file.isTest;
   return flowOnDemand(project, tests, [unreadAroundSdk], { follows, isExact: false });
 }
