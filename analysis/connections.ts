@@ -1,7 +1,9 @@
-import { derive } from './facts.js';
+import { derive, type Facts } from './facts.js';
 import { RUNTIME } from './flow/values.js';
 import { type Server, serversCalledAt } from './servers.js';
 import type { Invocation, Node } from './syntax/nodes.js';
+import { type Binding, bindingOf, definitionOf } from './syntax/scope.js';
+import { bodyOf, closest, enclosingFunction, isClass, keyOf, methodCall, nameOf, unwrap } from './syntax/tree.js';
 
 /** A way in to a server. Each is moved to the modern era, or left, on its own. */
 export interface Entry {
@@ -40,8 +42,39 @@ export const connectionsOf = derive((facts): Connection[] => {
   return made.map(({ site, callee }) => {
     const isThis = (node: Node): boolean =>
       facts.sdkValuesOf(node, /Transport\(\)$/).some((each) => each.site === site);
-    const connects = calls.map((call) => call.site).filter((call) => call.arguments.slice(0, 2).some(isThis));
+    // Each of the runtime's helpers is put where it only gets its own kind of transport.
+    const isStdio = callee.path === 'StdioServerTransport';
+    const fitting = calls.filter((call) => call.callee.path !== (isStdio ? 'connectHttp' : 'connectStdio'));
+    const possible = fitting.map((call) => call.site).filter((call) => call.arguments.slice(0, 2).some(isThis));
+    const beside = possible.filter((call) => namesTransport(call, site));
+    const connects = beside.length ? beside : possible;
     const servers = new Set(connects.flatMap((call) => serversCalledAt(facts, call)));
     return { transport: callee.path, site, connects, servers: [...servers] };
   });
 });
+
+/** Values merge in shared variables and maps, so a call next to the transport that names it is taken to be the one. */
+function namesTransport(call: Invocation, site: Node): boolean {
+  const variableOf = (node: Node): Binding | undefined => (node.type === 'Identifier' ? bindingOf(node) : undefined);
+  const assigned = site.parent.type === 'AssignmentExpression' ? variableOf(site.parent.left) : undefined;
+  const isThis = (node: Node): boolean =>
+    definitionOf(node) === site || (assigned !== undefined && variableOf(unwrap(node)) === assigned);
+  return bodyOf(call) === bodyOf(site) && call.arguments.some(isThis);
+}
+
+/** Where a subclass's `connect` goes on to `super.connect`, the calls of the subclass's stand for that one. */
+export function outermostConnects(facts: Facts, calls: Invocation[]): Invocation[] {
+  const found = new Set(calls);
+  for (const call of found) {
+    if (methodCall(call)?.object.type !== 'Super') continue;
+    const override = enclosingFunction(call)!;
+    if (nameOf(override) !== 'connect') continue;
+    for (const { site } of facts.flow.edgesTo(override)) if (site.type === 'CallExpression') found.add(site);
+  }
+  return [...found].filter((call) => !isInOverride(call));
+}
+
+function isInOverride(call: Node): boolean {
+  if (methodCall(call)?.object.type !== 'Super') return false;
+  return closest(call, isClass)!.body.body.some((member) => 'key' in member && keyOf(member) === 'connect');
+}

@@ -15,7 +15,7 @@ export const noSessionState: Rule = {
       for (const found of sessionState) {
         // Entry points that share a line share its report.
         const place = statementOf(found.node);
-        const report = reports.get(place) ?? { node: found.node, ...wordingOf(found), blocks: [] };
+        const report = reports.get(place) ?? { node: found.node, ...wordingOf(found, pinsPackage), blocks: [] };
         reports.set(place, {
           ...report,
           blocks: [...new Set([...report.blocks!, route.entry])],

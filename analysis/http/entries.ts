@@ -1,11 +1,10 @@
-import { type Connection, connectionsOf, type Entry } from '../connections.js';
+import { type Connection, connectionsOf, type Entry, outermostConnects } from '../connections.js';
 import { derive, type Facts } from '../facts.js';
 import { RUNTIME } from '../flow/values.js';
-import { type Server, serversBehind, serversOf } from '../servers.js';
+import { type Server, serversBehind, serversNear } from '../servers.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
-import { definitionOf } from '../syntax/scope.js';
 import { bodyOf, stringOf } from '../syntax/tree.js';
-import { optionIn, variableOf } from './syntax.js';
+import { optionIn } from './syntax.js';
 
 export interface HttpEntry extends Entry {
   kind: 'http' | 'sse';
@@ -22,14 +21,14 @@ export const httpEntriesOf = derive((facts): HttpEntry[] => {
   const entries: HttpEntry[] = [];
   for (const connection of connectionsOf(facts)) {
     if (connection.transport === 'StdioServerTransport') continue;
-    const entry = transportEntry(connection, bridges);
+    const entry = transportEntry(facts, connection, bridges);
     const same = entries.find((other) => isSameWayIn(entry, other));
     if (same) same.transports.push(connection.site);
     else entries.push(entry);
   }
   for (const { site } of facts.sdkCalls(/^createMcpHandler$/)) {
     if (facts.isTest(site.file)) continue;
-    const servers = serversMadeBy(facts, site.arguments[0]);
+    const servers = serversMadeBy(facts, site);
     const lanes = entries.filter((entry) => isLaneBeside(facts, entry, site, servers));
     for (const lane of lanes) Object.assign(lane, { modern: site, serves: 'both' });
     if (lanes.length) continue;
@@ -39,20 +38,10 @@ export const httpEntriesOf = derive((facts): HttpEntry[] => {
   return entries;
 });
 
-/** Values merge in shared variables and maps, so a call next to the transport that names it is taken to be the one. */
-export function connectsOf({ site, connects }: Connection): Invocation[] {
-  const isAssigned = (node: Node): boolean =>
-    site.parent.type === 'AssignmentExpression' && variableOf(site.parent.left) === variableOf(node);
-  const isThis = (node: Node): boolean =>
-    definitionOf(node) === site || (variableOf(node) !== undefined && isAssigned(node));
-  const direct = connects.filter((call) => bodyOf(call) === bodyOf(site) && call.arguments.some(isThis));
-  return direct.length ? direct : connects;
-}
-
-function transportEntry(connection: Connection, bridges: Set<Node>): HttpEntry {
+function transportEntry(facts: Facts, connection: Connection, bridges: Set<Node>): HttpEntry {
   const { transport, site, servers } = connection;
   const kind = transport === 'SSEServerTransport' ? 'sse' : 'http';
-  const connects = connectsOf(connection);
+  const connects = outermostConnects(facts, connection.connects);
   const modern = kind === 'http' ? connects.find((call) => bridges.has(call)) : undefined;
   const serves = modern ? erasOf(modern.arguments[2]) : 'legacy';
   return { kind, site, servers, serves, transports: [site], connects: modern ? [modern] : connects, modern };
@@ -67,11 +56,12 @@ function isSameWayIn(a: HttpEntry, b: HttpEntry): boolean {
   return a.kind === b.kind && bodyOf(a.site) === bodyOf(b.site) && sharesConnect;
 }
 
-function serversMadeBy(facts: Facts, factory: Node | undefined): Server[] {
+function serversMadeBy(facts: Facts, site: Invocation): Server[] {
+  const [factory] = site.arguments;
   const values = factory ? facts.valuesOf(factory) : [];
   const built = values.flatMap((value) => (value.kind === 'function' ? facts.flow.returnedBy(value.node) : []));
-  const seen = serversBehind(facts, facts.flow.sdkValuesAmong(built));
-  return seen.length ? seen : serversOf(facts);
+  const seen = serversBehind(facts, facts.flow.sdkValuesAmong(built), site);
+  return seen.length ? seen : serversNear(facts, site);
 }
 
 /** The places where hand-written code tells the eras apart. */

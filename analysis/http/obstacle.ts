@@ -35,6 +35,9 @@ export type SessionReason =
   | 'effect-in-build'
   | 'stored-early'
   | 'limit-on-opening'
+  | 'set-on-opening'
+  | 'set-in-hook'
+  | 'done-on-closing'
   | 'uneven-count';
 
 export interface Obstacle<Reason = ShapeReason> {

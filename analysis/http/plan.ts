@@ -1,10 +1,11 @@
 // Decides how an entry's route comes to serve 2026-07-28, or why it cannot.
 import { withCallees } from '../effects/effects.js';
-import { connectionsOf } from '../connections.js';
+import { connectionsOf, outermostConnects } from '../connections.js';
 import { derive, type Facts } from '../facts.js';
 import { MODERN_REVISION } from '../protocol.js';
 import { SDK_1 } from '../sdk/symbols.js';
 import type { Call, Invocation, Node } from '../syntax/nodes.js';
+import { referencesTo } from '../syntax/scope.js';
 import {
   ancestors,
   bodyOf,
@@ -19,27 +20,28 @@ import {
 } from '../syntax/tree.js';
 import { serversCalledAt } from '../servers.js';
 import { type Change, changesOf, isAnnounced, isUnconditional } from './changes.js';
-import { connectsOf, type HttpEntry } from './entries.js';
+import type { HttpEntry } from './entries.js';
 import { isOtherOpeningTest } from './handshake-tests.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
 import { type Passage, passageOf } from './passage.js';
+import { effectAmong } from './rebuilding.js';
 import type { Removal } from './removal.js';
 import { type Route, routesOf } from './route.js';
 import { serverConnectedAt, sharedSourceOf } from './server-origin.js';
 import { stateInServer } from './server-state.js';
-import { withoutSessions } from './session-code.js';
+import { isNodeCall, withoutSessions } from './session-code.js';
 import { type IdTrail, traceFrom, traceSessionIds } from './session-ids.js';
 import { usesSessions } from './session-needs.js';
 import { sessionStateOf } from './session-state.js';
 import { type Rebuild, rebuildOf } from './shared-server.js';
-import { effectAmong, keyedAccess } from './steps.js';
+import { keyedAccess } from './steps.js';
 import { bare, isInvocation, mentions, readsHeader, rootOf, variableOf } from './syntax.js';
 
 /** A session that the route records by itself, which would also be done for each 2026-07-28 request. */
 export interface EarlyStore {
   statement: Node;
-  /** The transport's own id, which is unset for such a request, or else the request's body. */
-  tellsBy: { id: Node } | { body: Node };
+  /** The transport's own id, which is unset for such a request, or else the request's body or its header. */
+  tellsBy: { id: Node } | { body: Node } | { request: Node; isNode: boolean };
 }
 
 export class RoutePlan {
@@ -89,10 +91,12 @@ export class RoutePlan {
     if (!connect || second || !route.handles.length || serverConnectedAt(connect).type === 'Super') {
       return this.refuse('connected-elsewhere', second ?? site);
     }
-    const hook = route.membersNamed('onmessage', 'send', 'handleRequest', 'start').find(isWritten);
+    const hook =
+      route.membersNamed('onmessage', 'send', 'handleRequest', 'start').find(isWritten) ?? this.useInOverride(connect);
     if (hook) return this.refuse('transport-hooked', hook, excerptOf(hook));
     const sharers = connectionsOf(route.facts).filter(
-      (each) => connectsOf(each).includes(connect) && each.transport.includes('Streamable'),
+      (each) =>
+        outermostConnects(route.facts, each.connects).includes(connect) && each.transport.includes('Streamable'),
     );
     if (sharers.some((each) => !route.entry.transports.includes(each.site)))
       return this.refuse('connect-shared', connect);
@@ -102,6 +106,14 @@ export class RoutePlan {
     if (this.obstacles.length) return;
     this.checkOrigins(connect);
     this.checkNotifications(connect);
+  }
+
+  /** A subclass's `connect` is given another kind of transport for 2026-07-28, so it may only pass that on. */
+  private useInOverride(connect: Invocation): Node | undefined {
+    const parameters = this.route.facts.flow.edgesFrom(connect).flatMap(({ target }) => {
+      return (isFunction(target) && target.params[0] && variableOf(target.params[0])) || [];
+    });
+    return parameters.flatMap(referencesTo).find(({ parent }) => methodCall(parent)?.object.type !== 'Super');
   }
 
   private checkProtocolTests(): void {
@@ -164,7 +176,7 @@ export class RoutePlan {
       ({ site }) => !isInvocation(site) || fresh.has(bodyOf(site)) || contains(server, site),
     );
     if (!shared) {
-      const effect = route.isTransportShared ? effectAmong(route, ownNodes(server)) : undefined;
+      const effect = route.isTransportShared ? effectAmong(route.facts, ownNodes(server)) : undefined;
       if (effect) this.refuse('effect-in-shared-build', effect, excerptOf(effect));
       else if (!isMade && route.entry.servers.length === 1) this.refuse('shared-server', server);
       return;
@@ -213,24 +225,24 @@ export class RoutePlan {
         );
       });
       if (isGuarded) continue;
-      const body = this.bodyAt(statement);
+      const body = this.argumentAt(statement, 2);
+      const request = this.argumentAt(statement, 0);
       const id = [bare(key)].find(isOwnId);
-      const tellsBy = id ? { id } : body && { body };
+      const isNode = route.handles.some((call) => isNodeCall(route, call));
+      const tellsBy = id ? { id } : body ? { body } : request && { request, isNode };
       if (tellsBy && statement.type === 'ExpressionStatement') this.earlyStores.push({ statement, tellsBy });
       else this.sessionState.push(obstacle('stored-early', statement));
     }
   }
 
-  /** The parsed body that a `handleRequest` in the same function is given. */
-  private bodyAt(statement: Node): Node | undefined {
+  /** The request or the parsed body that a `handleRequest` in the same function is given. */
+  private argumentAt(statement: Node, index: number): Node | undefined {
     const isVisible = (node: Node): boolean => {
       const binding = variableOf(rootOf(node));
       return binding !== undefined && binding.identifier.end < statement.start && contains(binding.scope, statement);
     };
-    const bodies = this.route.handles.flatMap(({ arguments: args }: Call) => args[2] ?? []);
-    return bodies.find(
-      (node) => bodyOf(node) === bodyOf(statement) && isVisible(node) && !mentions(node, isInvocation),
-    );
+    const given = this.route.handles.flatMap(({ arguments: args }: Call) => args[index] ?? []);
+    return given.find((node) => bodyOf(node) === bodyOf(statement) && isVisible(node) && !mentions(node, isInvocation));
   }
 }
 

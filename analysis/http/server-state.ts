@@ -1,18 +1,21 @@
 // State that lives in a server which used to serve many requests, and would now be new for each.
 import { withCallees } from '../effects/effects.js';
 import { isInitialisation, type Mutation, mutationAt, originOf, withContents } from '../effects/mutation.js';
+import type { Facts } from '../facts.js';
 import { REGISTRATION } from '../flow/sdk-model.js';
-import type { Value } from '../flow/values.js';
+import type { External, Value } from '../flow/values.js';
 import { nodesReachedFrom } from '../reach.js';
 import { serversAt } from '../servers.js';
 import type { Node } from '../syntax/nodes.js';
-import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';
+import { type Binding, bindingOf, definitionOf, isVariable } from '../syntax/scope.js';
 import { bodyOf, excerptOf, methodCall, unwrap } from '../syntax/tree.js';
+import { isReadAmong, subjectNameOf } from './lifetime.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
+import { isSetUpBy } from './rebuilding.js';
 import type { Route } from './route.js';
 import { traceMadeUpValues } from './session-ids.js';
 import { keyedAccess } from './steps.js';
-import { isLogging, namesIn, rootOf, variableOf } from './syntax.js';
+import { isLogging, rootOf, variableOf } from './syntax.js';
 
 type Found = Obstacle<SessionReason>;
 
@@ -37,6 +40,7 @@ function changedState(route: Route, building: Set<Node>, captured: Set<Value>, b
   // A helper that both run has variables and objects of its own in each run.
   const isBuilt = (node: Node): boolean => building.has(node) && !served.has(node);
   const isState = (value: Value): boolean => {
+    if (value.kind === 'external' && value.owner && isState(value.owner)) return true;
     const origin = originOf(value);
     if (!origin || !captured.has(value) || route.stores.has(value)) return false;
     return isBuilt(origin) || (building.has(origin) && isField(origin));
@@ -52,21 +56,34 @@ function changedState(route: Route, building: Set<Node>, captured: Set<Value>, b
     return binding && isBuilt(binding.identifier) && binding.kind !== 'parameter' ? binding : undefined;
   };
   const subjectOf = ({ binding, target }: Mutation): Binding | Value | undefined => {
-    if (target) return stateIn(target);
+    if (target) return isMadeInPlace(target) ? undefined : stateIn(target);
     return binding && isBuilt(binding.identifier) ? binding : undefined;
   };
 
   const exempt = new Set([...loggerNodes(route), ...levelSetters(route)]);
   const found = new Map<unknown, Found>();
   for (const node of [...served, ...between]) {
-    const mutation = exempt.has(node) ? undefined : mutationAt(facts, node);
+    const mutation = exempt.has(node) ? undefined : (mutationAt(facts, node) ?? stepOf(facts, node));
     const subject = mutation && !isInitialisation(mutation) ? subjectOf(mutation) : undefined;
     if (!mutation || !subject || found.has(subject)) continue;
     const isLocal = 'identifier' in subject && bodyOf(subject.identifier) === bodyOf(node);
-    if (!served.has(node) && (isLocal || !isReadByHandlers(route, mutation))) continue;
-    found.set(subject, obstacle('state-in-server', node, excerptOf(mutation.name ? node : (mutation.target ?? node))));
+    if (!served.has(node) && (isLocal || !isReadAmong(route, served, mutation))) continue;
+    found.set(subject, obstacle('state-in-server', node, subjectNameOf(mutation)));
   }
   return [...found.values()];
+}
+
+/** A copy that a function has just made is its own, whatever it was spread from. */
+function isMadeInPlace(target: Node): boolean {
+  const made = definitionOf(target);
+  return /^(Object|Array)Expression$/.test(made.type) && bodyOf(made) === bodyOf(target);
+}
+
+/** `ids.next()` moves a generator on. */
+function stepOf(facts: Facts, node: Node): Mutation | undefined {
+  const { object, name } = methodCall(node) ?? {};
+  const isOwnMethod = facts.flow.edgesFrom(node).length > 0;
+  return name === 'next' && !isOwnMethod ? { node, binding: variableOf(object!), values: [] } : undefined;
 }
 
 /** A class's field is made by the same code whoever makes the instance. */
@@ -79,11 +96,20 @@ function isField({ parent }: Node): boolean {
 
 const KEEPS_STATE = /limit|cache|queue|store|emitter|lock|mutex|semaphore|throttle|bucket|database|lru/i;
 
-function libraryState({ served }: Route, building: Set<Node>, captured: Set<Value>): Found[] {
+const CONFIGURES = /^(log[iI]n|sign[iI]n|auth|connect|open|begin|use|select|set[A-Z]|add(Schema|Rule))/;
+
+function libraryState({ facts, served }: Route, building: Set<Node>, captured: Set<Value>): Found[] {
+  const isConfigured = ({ site }: External): boolean =>
+    [...served].some((node) => {
+      const { object, name = '' } = methodCall(node) ?? {};
+      return CONFIGURES.test(name) && facts.valuesOf(object!).some((each) => originOf(each) === site);
+    });
   const sites = [...captured].flatMap((value) => {
     if (value.kind !== 'external' || value.module.startsWith('<') || !value.site || !value.path.endsWith('()'))
       return [];
-    const isStateful = KEEPS_STATE.test(`${value.module} ${value.path}`) && !value.path.slice(0, -2).includes('()');
+    const maker = { ...value, path: value.path.slice(0, -2) };
+    if (maker.path.includes('()')) return [];
+    const isStateful = KEEPS_STATE.test(`${value.module} ${value.path}`) || (isSetUpBy(maker) && isConfigured(value));
     return isStateful && building.has(value.site) && !served.has(value.site) ? value.site : [];
   });
   return [...new Set(sites)].map((site) => obstacle('library-state', site, excerptOf(site)));
@@ -136,14 +162,6 @@ function loggerNodes({ facts, served }: Route): Set<Node> {
   const inside = new Set(withCallees(facts, roots));
   const isLoggersOwn = (node: Node): boolean => /log/i.test(node.file.name.split('/').at(-1)!);
   return new Set([...inside].filter(isLoggersOwn));
-}
-
-function isReadByHandlers({ facts, served }: Route, { binding, values, name }: Mutation): boolean {
-  return [...served].some((node) => {
-    if (binding) return node.type === 'Identifier' && bindingOf(node) === binding;
-    if (node.type !== 'MemberExpression' || (name && namesIn(node).at(-1) !== name)) return false;
-    return facts.valuesOf(node.object).some((each) => originOf(each) && values.includes(each));
-  });
 }
 
 /** Tools that are added, enabled or changed by a request. */

@@ -5,11 +5,12 @@ import { bodyOf, contains, descendants, nameOf, ownNodes, statementOf } from '..
 import { isStoredInto, leftoversOf, removeLeftovers } from './leftovers.js';
 import { choresOfOpening } from './opening.js';
 import type { Passage } from './passage.js';
+import { effectAmong } from './rebuilding.js';
 import { Removal } from './removal.js';
 import { type Route, routesOf, SESSION_OPTIONS } from './route.js';
 import type { IdTrail } from './session-ids.js';
 
-import { consistsOf, effectAmong, withCalls } from './steps.js';
+import { consistsOf, withCalls } from './steps.js';
 import { childrenOf, declaredBy, functionsAt, isInCatch, mentions, namesIn, variableOf } from './syntax.js';
 import { type Visitor, Walk } from './walk.js';
 
@@ -98,7 +99,7 @@ class SessionCode {
     return (
       !consistsOf(route, [...hooks.flatMap(descendants), ...onPost], 'boilerplate') ||
       !consistsOf(route, removed, 'boilerplate', 'answer') ||
-      chores.some((nodes) => !consistsOf(route, nodes, 'boilerplate') && effectAmong(route, nodes) !== undefined)
+      chores.some((nodes) => !consistsOf(route, nodes, 'boilerplate') && effectAmong(route.facts, nodes) !== undefined)
     );
   }
 

@@ -15,13 +15,15 @@ import {
   statementOf,
 } from '../syntax/tree.js';
 import { usesOfId } from './id-uses.js';
+import { hookNodes, lifetimeFaults } from './lifetime.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
-import { effectOfOpening, hookNodes, limitsOnOpening, unevenCounts } from './opening.js';
+import { effectOfOpening } from './opening.js';
 import type { Passage } from './passage.js';
+import { effectAmong } from './rebuilding.js';
 import type { Route } from './route.js';
 import { stateInServer } from './server-state.js';
 import type { IdTrail } from './session-ids.js';
-import { effectAmong, kindOf, withCalls } from './steps.js';
+import { kindOf, withCalls } from './steps.js';
 import { functionsAt, isInCatch, isInvocation, isLogged, mentions, namesIn, targetOf } from './syntax.js';
 
 type Found = Obstacle<SessionReason>;
@@ -30,9 +32,10 @@ export function sessionStateOf(route: Route, ids: IdTrail, passage: Passage): Fo
   const { opening, later } = passage;
   const building = new Set(withCallees(route.facts, [...opening.entered].flatMap(nodesIn)));
   const builders = buildingCalls(route, passage);
-  const inServer = new Set([...route.served, ...withCallees(route.facts, builders)]);
+  const built = new Set(withCallees(route.facts, builders));
+  const inServer = new Set([...route.served, ...built]);
   const between = withCalls(route, [...later.reached].filter((node) => !opening.reached.has(node)).flatMap(withTarget));
-  const effect = effectAmong(route, builders) ?? effectOfOpening(route, passage);
+  const effect = effectAmong(route.facts, builders) ?? effectOfOpening(route, passage);
   const found = [
     ...usesOfId(route, ids, passage, inServer),
     ...otherKeys(route, ids, passage),
@@ -42,8 +45,7 @@ export function sessionStateOf(route: Route, ids: IdTrail, passage: Passage): Fo
     ...passage.refusing.map((node) => obstacle('session-required', node, excerptOf(node))),
     ...checksInHooks(route),
     ...handshakeData(route, passage),
-    ...unevenCounts(route, ids),
-    ...limitsOnOpening(route, passage),
+    ...lifetimeFaults(route, ids, passage, built),
     ...(effect ? [obstacle('effect-in-build', effect, excerptOf(effect))] : []),
   ];
   // One for each statement is enough to act on.

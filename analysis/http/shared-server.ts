@@ -19,8 +19,8 @@ import {
 import { serversAt } from '../servers.js';
 import { callsOn, statementsBuilding } from './build-statements.js';
 import { type Obstacle, obstacle } from './obstacle.js';
+import { effectAmong } from './rebuilding.js';
 import type { Route } from './route.js';
-import { effectAmong } from './steps.js';
 import { declaredBy, isInvocation, namesIn, rootOf } from './syntax.js';
 
 interface Rebuilding {
@@ -78,7 +78,7 @@ export function rebuildOf(route: Route, root: Node): Rebuild | Obstacle {
     ...changesTo(route, built).filter((node) => !isCovered(node)),
   ];
   if (inTheWay[0]) return obstacle('shared-server-used', inTheWay[0]);
-  const effect = effectAmong(route, rebuild.nodes);
+  const effect = effectAmong(route.facts, rebuild.nodes);
   if (effect) return obstacle('effect-in-shared-build', effect, excerptOf(effect));
   return { ...rebuild, closes: perRequest.map((each) => closeCalledOn(each)!) };
 }

@@ -1,9 +1,9 @@
 // Sorts what a route does into the keeping of sessions, which 2026-07-28 can do without, and everything else.
-import { conductAt, Run, withCallees } from '../effects/effects.js';
+import { withCallees } from '../effects/effects.js';
 import { GLOBAL, isExternal, type Value } from '../flow/values.js';
 import { serversAt } from '../servers.js';
-import type { Invocation, Node, NodeOf } from '../syntax/nodes.js';
-import { ancestors, bodyOf, contains, keyOf, methodCall, stringOf, textOf } from '../syntax/tree.js';
+import type { Invocation, Node } from '../syntax/nodes.js';
+import { bodyOf, keyOf, methodCall, stringOf } from '../syntax/tree.js';
 import type { Route } from './route.js';
 import {
   fixedString,
@@ -13,7 +13,6 @@ import {
   isLogged,
   isLogging,
   isRequest,
-  mentions,
   namesIn,
   rootOf,
   targetOf,
@@ -60,6 +59,7 @@ function kindOfWrite(route: Route, target: Node): StepKind {
   }
   if (route.isStore(target.object) || keyOf(target) === 'onclose') return 'boilerplate';
   if (isRequest(rootOf(target))) return 'unknown';
+  if (keyOf(target) === 'respond') return 'boilerplate';
   return isOnResponse(target) ? 'answer' : 'upkeep';
 }
 
@@ -97,48 +97,19 @@ export function withCalls(route: Route, nodes: Node[]): Node[] {
   return withCallees(route.facts, nodes, ({ site }) => !isLogging(site) && !isLogged(site));
 }
 
-/** As `firstEffectIn`, without what a logger does to itself and what is only done the first time. */
-export function effectAmong(route: Route, nodes: Node[]): Node | undefined {
-  const counts = (node: Node): boolean => !isLogging(node) && !isLogged(node) && !runsOnce(node);
-  const runs = withCallees(route.facts, nodes, ({ site }) => counts(site)).filter(counts);
-  const run = new Run(route.facts, runs);
-  return runs.find((node) => run.changesShared(node) || /^(write|unknown)$/.test(conductAt(route.facts, node)));
-}
-
-/** Whether the node is part of setting a module's variable, or a static field, that is still unset. */
-function runsOnce(node: Node): boolean {
-  const isLasting = (target: Node): boolean =>
-    variableOf(rootOf(target))?.scope.type === 'Program' && !mentions(target, isComputed);
-  const sets = (block: Node, target: Node): boolean =>
-    isLasting(target) &&
-    mentions(block, (each) => each.type === 'AssignmentExpression' && textOf(each.left) === textOf(target));
-  const isEarlyExit = (statement: Node, block: Node): boolean =>
-    statement.type === 'IfStatement' &&
-    statement.end <= node.start &&
-    mentions(statement.consequent, ({ type }) => type === 'ReturnStatement') &&
-    sets(block, statement.test);
-  return ancestors(node).some((outer) => {
-    if (bodyOf(outer) !== bodyOf(node)) return false;
-    if (outer.type === 'AssignmentExpression') return /^(\?\?|\|\|)=$/.test(outer.operator) && isLasting(outer.left);
-    if (outer.type === 'BlockStatement') return outer.body.some((statement) => isEarlyExit(statement, outer));
-    const isUnset =
-      outer.type === 'IfStatement' && outer.test.type === 'UnaryExpression' && outer.test.operator === '!';
-    return (
-      isUnset &&
-      contains(outer.consequent, node) &&
-      sets(outer.consequent, (outer.test as NodeOf<'UnaryExpression'>).argument)
-    );
-  });
-}
-
-const isComputed = (node: Node): boolean => node.type === 'MemberExpression' && node.computed;
-
 export function consistsOf(route: Route, nodes: Node[], ...kinds: StepKind[]): boolean {
   return withCalls(route, nodes).every((node) => kinds.includes(kindOf(route, node)));
 }
 
+export interface KeyedAccess {
+  node: Node;
+  store: Node;
+  writes: boolean;
+  removes: boolean;
+}
+
 /** `map.set(key, value)`, `map[key] = value`, `map.get(key)` and the like, seen from the key. */
-export function keyedAccess(key: Node): { node: Node; store: Node; writes: boolean; removes: boolean } | undefined {
+export function keyedAccess(key: Node): KeyedAccess | undefined {
   const { parent } = key;
   if (parent.type === 'MemberExpression' && parent.property === key) {
     const change = targetOf(parent.parent) === parent ? parent.parent : undefined;

@@ -102,8 +102,12 @@ export function headerReadAt(facts: Facts, node: Node): string | undefined {
   }
   const { call, object, name } = methodCall(node) ?? {};
   if (!call || !object || call.arguments.length !== 1 || !/^(get|header|has)$/.test(name!)) return undefined;
-  const isOnRequest = name === 'header' || REQUEST_NAME.test(namesIn(object).at(-1) ?? '');
-  return isOnRequest || isHeaders(object) ? fixedString(facts, call.arguments[0]!)?.toLowerCase() : undefined;
+  const owner = namesIn(object).at(-1) ?? '';
+  const isOnRequest = name === 'header' || REQUEST_NAME.test(owner) || isHeaders(object);
+  if (!isOnRequest && !/^(ctx|context)$/.test(owner)) return undefined;
+  const header = fixedString(facts, call.arguments[0]!)?.toLowerCase();
+  // Koa's `ctx.get` reads a header, and Hono's a variable.
+  return isOnRequest || /-|^(authorization|cookie)$/.test(header ?? '') ? header : undefined;
 }
 
 /** For the protocol's headers, whose names have a hyphen and so never follow a dot. */

@@ -1,5 +1,5 @@
-import { connectionsOf } from '../../analysis/connections.js';
-import { connectsOf, httpEntriesOf, type HttpEntry } from '../../analysis/http/entries.js';
+import { connectionsOf, outermostConnects } from '../../analysis/connections.js';
+import { httpEntriesOf, type HttpEntry } from '../../analysis/http/entries.js';
 import { idleStores } from '../../analysis/http/leftovers.js';
 import { planOf, reliesOnOldSdk, type RoutePlan } from '../../analysis/http/plan.js';
 import { Removal } from '../../analysis/http/removal.js';
@@ -119,7 +119,11 @@ function connectEitherEra(migration: Migration, entry: HttpEntry, rejects: boole
   // The rewrite of a stdio entry puts its own test around this call.
   const isTakenOut = (site: Node): boolean => review.entries.some((each) => each.site === site && review.moves(each));
   const isForOthersToo = connectionsOf(facts).some((other) => {
-    return connectsOf(other).includes(connect) && !entry.transports.includes(other.site) && !isTakenOut(other.site);
+    return (
+      outermostConnects(facts, other.connects).includes(connect) &&
+      !entry.transports.includes(other.site) &&
+      !isTakenOut(other.site)
+    );
   });
   const test = [`(${quoted(connect.file, 'handleRequest')} in `, connect.arguments[0]!, ' ? '];
   migration.edit.replace(connect, ...(isForOthersToo ? [...test, ...parts, ' : ', connect, ')'] : parts));

@@ -1,16 +1,18 @@
 // Edits to a route whose sessions stay for older clients.
 import { isAnnounced } from '../../analysis/http/changes.js';
 import { bodyTestedAt } from '../../analysis/http/handshake-tests.js';
-import type { RoutePlan } from '../../analysis/http/plan.js';
+import type { EarlyStore, RoutePlan } from '../../analysis/http/plan.js';
 import type { Removal } from '../../analysis/http/removal.js';
+import { MODERN_REVISION } from '../../analysis/protocol.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { unwrap } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';
-import { styleOf } from '../edit/style.js';
+import { quoted, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
 
 /** Opens the way to a new transport for requests that will never have a session. */
-export function letThrough({ facts, edit, imports }: Migration, { passage, earlyStores }: RoutePlan): void {
+export function letThrough(migration: Migration, { passage, earlyStores }: RoutePlan): void {
+  const { facts, edit, imports } = migration;
   for (const test of passage.widened) {
     if (test.type === 'MemberExpression') {
       const either = [test, ` || ${imports.runtime(test, 'isModernRequest')}(`, bodyTestedAt(test)!, ')'];
@@ -28,11 +30,16 @@ export function letThrough({ facts, edit, imports }: Migration, { passage, early
       edit.replace(test, test.operator.startsWith('!') ? '!' : '', `${name}(`, unwrap(bodyTestedAt(test)!), ')');
     }
   }
-  for (const { statement, tellsBy } of earlyStores) {
-    const test: Part[] =
-      'id' in tellsBy ? [tellsBy.id] : [`!${imports.runtime(statement, 'isModernRequest')}(`, tellsBy.body, ')'];
-    edit.replace(statement, 'if (', ...test, ') ', statement);
-  }
+  for (const store of earlyStores)
+    edit.replace(store.statement, 'if (', ...legacyTest(migration, store), ') ', store.statement);
+}
+
+function legacyTest({ imports }: Migration, { statement, tellsBy }: EarlyStore): Part[] {
+  if ('id' in tellsBy) return [tellsBy.id];
+  if ('body' in tellsBy) return [`!${imports.runtime(statement, 'isModernRequest')}(`, tellsBy.body, ')'];
+  const name = quoted(statement.file, 'mcp-protocol-version');
+  const read = tellsBy.isNode ? `.headers[${name}]` : `.headers.get(${name})`;
+  return [tellsBy.request, `${read} !== ${quoted(statement.file, MODERN_REVISION)}`];
 }
 
 /** 2026-07-28 clients are in no session map, so a loop over one misses them. */

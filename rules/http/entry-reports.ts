@@ -17,7 +17,7 @@ export function httpEntryReports(facts: Facts, options: Options): Report<Entry>[
         const pinsPackage = reliesOnOldSdk(facts, entry);
         return obstacles.map((each) => ({
           node: each.node,
-          ...wordingOf(each),
+          ...wordingOf(each, pinsPackage),
           blocks: [entry],
           subject: entry,
           ...(pinsPackage && { pinsPackage }),

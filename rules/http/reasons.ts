@@ -126,8 +126,20 @@ const WORDING: Record<ShapeReason | SessionReason, Wording> = {
     "Record it in the transport's `onsessioninitialized`.",
   ],
   'limit-on-opening': (name) => [
-    `\`${name}\` limits how many sessions are opened. For 2026-07-28 it would count every request.`,
+    `\`${name}\` limits the opening of sessions. For 2026-07-28 every request would use it up.`,
     "Count in the transport's `onsessioninitialized`, and limit requests by the caller's identity.",
+  ],
+  'set-on-opening': (name) => [
+    `\`${name}\` is changed when a session opens, and handlers read it. For 2026-07-28 that would happen before each request.`,
+    "Pass the value to the code that builds the server, or key it by the caller's identity and set it only where it is missing.",
+  ],
+  'set-in-hook': (name) => [
+    `\`${name}\` is changed when a session opens, and handlers read it. None opens for a 2026-07-28 request.`,
+    'Pass the value to the code that builds the server.',
+  ],
+  'done-on-closing': (name) => [
+    `\`${name}\` is run or changed when a session closes. For 2026-07-28 that would happen after each request.`,
+    'Do it only if `transport.sessionId` is set, and let the data of 2026-07-28 callers expire by time.',
   ],
   'uneven-count': (name) => [
     `\`${name}\` goes up when a session opens, but down when any transport closes, as one does after each 2026-07-28 request.`,
@@ -135,10 +147,15 @@ const WORDING: Record<ShapeReason | SessionReason, Wording> = {
   ],
 };
 
-export function wordingOf({ reason, name }: Obstacle<ShapeReason | SessionReason>): {
+export function wordingOf(
+  { reason, name }: Obstacle<ShapeReason | SessionReason>,
+  pinsPackage: boolean,
+): {
   message: string;
   remedy: string;
 } {
   const [message, remedy] = WORDING[reason](name ?? '');
-  return { message, remedy };
+  const pinned =
+    ' SDK 2 does not let connections share a server or a stateless transport, so the package stays on SDK 1.';
+  return { message: pinsPackage ? message + pinned : message, remedy };
 }

@@ -1,0 +1,121 @@
+// Whether code that ran once for a session, or for the process, can run for each request.
+import { conductAt, Run, withCallees } from '../effects/effects.js';
+import type { Facts } from '../facts.js';
+import { type External, GLOBAL, isExternal, type Value } from '../flow/values.js';
+import type { Node, NodeOf } from '../syntax/nodes.js';
+import { definitionOf } from '../syntax/scope.js';
+import { ancestors, bodyOf, contains, descendants, methodCall, textOf, unwrap } from '../syntax/tree.js';
+import { type KeyedAccess, keyedAccess } from './steps.js';
+import { isInvocation, isLogged, isLogging, mentions, rootOf, variableOf } from './syntax.js';
+
+/** The clients of these hold a connection, which would be opened for each request and never closed. */
+const CONNECTS =
+  /^(pg|ws)$|sql|postgres|mongo|redis|valkey|memcache|prisma|amqp|kafka|nats|mqtt|grpc|ssh|ftp|imap|ldap|socket|discord|cassandra|neo4j|temporal/i;
+const API_CLIENT = /(Client|Api|API|Sdk|SDK|Octokit|OpenAI|Anthropic|Stripe|Ajv\d*|Parser|TurndownService)$/;
+const KNOWN_SETUP: [module: RegExp, path: RegExp][] = [
+  [/^(openai|@anthropic-ai\/sdk|stripe|ajv(-formats)?|turndown)(\/|$)/, /^(default)?$/],
+  [/^(axios|ky|got|ofetch)$/, /^(default\.)?(create|extend)(\(\)\.interceptors\.\w+\.use)?$/],
+  [/^(pino|winston|bunyan|log4js|tslog)$/, /^(default|pino|(create|get)?Logger|format\b.*|transports\.Console)$/],
+  [/^dotenv$/, /^(default\.)?config$/],
+  [/^(node:module)$/, /^createRequire$/],
+];
+
+/** A call that only makes an API client, a validator or a logger from its settings. */
+export function isSetUpBy({ module, path }: External): boolean {
+  if (KNOWN_SETUP.some(([modules, paths]) => modules.test(module) && paths.test(path))) return true;
+  const isPackage = !/^(<|node:|@modelcontextprotocol\/)/.test(module);
+  return isPackage && API_CLIENT.test(path) && !path.includes('()') && !CONNECTS.test(`${module}`);
+}
+
+/** A module loads once, and a failure that ends the process happens once. */
+function isHarmless(facts: Facts, node: Node): boolean {
+  if (!isInvocation(node)) return node.type === 'ImportExpression';
+  if (node.callee.type === 'MemberExpression' && node.callee.object.type === 'Super') {
+    return methodCall(node)?.name === 'connect';
+  }
+  const isFine = (callee: Value): boolean => {
+    if (callee.kind !== 'external') return false;
+    const makes = node.type === 'NewExpression' || !API_CLIENT.test(callee.path) || /\bcreate\w+$/.test(callee.path);
+    return isExternal(callee, GLOBAL, 'process.exit') || (makes && isSetUpBy(callee));
+  };
+  const callees = facts.valuesOf(node.callee);
+  return callees.length > 0 && callees.every(isFine);
+}
+
+/** The nodes and what they call, without logging and what is only done the first time. */
+export function runEachTime(facts: Facts, nodes: Node[]): Node[] {
+  const counts = (node: Node): boolean => !isLogging(node) && !isLogged(node) && !runsOnce(node) && !fillsGap(node);
+  return withCallees(facts, nodes, ({ site }) => counts(site)).filter(counts);
+}
+
+/** The first of these nodes, or of what they call, that should not be repeated. */
+export function effectAmong(facts: Facts, nodes: Node[]): Node | undefined {
+  const runs = runEachTime(facts, nodes);
+  const run = new Run(facts, runs);
+  const acts = (node: Node): boolean => /^(write|unknown)$/.test(conductAt(facts, node)) && !isHarmless(facts, node);
+  return runs.find((node) => run.changesShared(node) || acts(node));
+}
+
+const isComputed = (node: Node): boolean => node.type === 'MemberExpression' && node.computed;
+
+/** Whether the node is part of setting a module's variable, or a static field, that is still unset. */
+function runsOnce(node: Node): boolean {
+  const isLasting = (target: Node): boolean =>
+    variableOf(rootOf(target))?.scope.type === 'Program' && !mentions(target, isComputed);
+  const sets = (block: Node, target: Node): boolean =>
+    isLasting(target) &&
+    mentions(block, (each) => each.type === 'AssignmentExpression' && textOf(each.left) === textOf(target));
+  const isSetBy = ({ type, operator, left }: NodeOf<'AssignmentExpression'>): boolean =>
+    type === 'AssignmentExpression' && /^(\?\?|\|\|)=$/.test(operator) && isLasting(left);
+  return (
+    ancestors(node).some((outer) => bodyOf(outer) === bodyOf(node) && isSetBy(outer as never)) ||
+    absencesAt(node).some(({ missing, block }) => sets(block, missing))
+  );
+}
+
+/** Whether the node gives a key its first value, as in `if (!carts.has(user)) carts.set(user, [])`. */
+function fillsGap(node: Node): boolean {
+  const key = node.type === 'MemberExpression' ? node.property : methodCall(node)?.call.arguments[0];
+  const write = key && keyedAccess(key);
+  if (!key || !write) return false;
+  const { parent } = node;
+  if (parent.type === 'AssignmentExpression' && parent.left === node && /^(\?\?|\|\|)=$/.test(parent.operator))
+    return true;
+  if (!write.writes) return false;
+  const isSame = (other: Node, read: KeyedAccess | undefined): boolean =>
+    read !== undefined && textOf(other) === textOf(key) && textOf(read.store) === textOf(write.store);
+  const isLookup = (expression: Node): boolean => {
+    const source = firstValueOf(expression);
+    return descendants(source).some((each) => keyedAccess(each)?.node === source && isSame(each, keyedAccess(each)));
+  };
+  const value = write.node.type === 'AssignmentExpression' ? write.node.right : methodCall(node)?.call.arguments[1];
+  const stored = value && definitionOf(value);
+  const keepsOld = stored?.type === 'LogicalExpression' && stored.operator !== '&&' && isLookup(stored.left);
+  return keepsOld || absencesAt(node).some(({ missing }) => isLookup(missing));
+}
+
+function firstValueOf(node: Node): Node {
+  const declaration = variableOf(node)?.declaration;
+  return unwrap(declaration?.type === 'VariableDeclarator' ? (declaration.init ?? node) : node);
+}
+
+/** What has to be unset for a node to run, and the block in which that holds. */
+function absencesAt(node: Node): { missing: Node; block: Node }[] {
+  const isEarlyExit = (statement: Node): statement is NodeOf<'IfStatement'> =>
+    statement.type === 'IfStatement' &&
+    statement.end <= node.start &&
+    mentions(statement.consequent, ({ type }) => type === 'ReturnStatement');
+  return ancestors(node).flatMap((outer) => {
+    if (bodyOf(outer) !== bodyOf(node)) return [];
+    if (outer.type === 'BlockStatement')
+      return outer.body.filter(isEarlyExit).map(({ test }) => ({ missing: test as Node, block: outer as Node }));
+    if (outer.type !== 'IfStatement' || !contains(outer.consequent, node)) return [];
+    const { test, consequent: block } = outer;
+    if (test.type === 'UnaryExpression' && test.operator === '!') return { missing: test.argument, block };
+    const isUnset =
+      test.type === 'BinaryExpression' &&
+      test.operator.startsWith('==') &&
+      /^(undefined|null)$/.test(textOf(test.right));
+    return isUnset ? { missing: test.left, block } : [];
+  });
+}

@@ -1,0 +1,141 @@
+import { expect, test } from 'vitest';
+import { findings, migrate } from '../support/project.js';
+import { blockersIn, edited, sessionProject } from './samples.js';
+
+const REFUSE = 'return void res.status(429).end();';
+const SHARED = { top: 'export const carts = new Map<string, number>();', answer: `carts.get('ann')` };
+const CARTS = `import { carts } from './server.js';`;
+const AXIOS = `import axios from 'axios';`;
+
+test.each([
+  [
+    'a ticket that opening uses up',
+    { top: `const tickets = new Set(['a']);`, fresh: `if (!tickets.delete(req.get('x-key')!)) ${REFUSE}` },
+    {},
+    '`tickets` limits the opening',
+  ],
+  [
+    'a count of openings by address',
+    {
+      top: 'const opened = new Map<unknown, number>();',
+      fresh: `const count = (opened.get(req.ip) ?? 0) + 1;\nopened.set(req.ip, count);\nif (count > 2) ${REFUSE}`,
+    },
+    {},
+    '`opened` limits the opening',
+  ],
+  [
+    'a place that only a session gives back',
+    {
+      top: 'let open = 0;',
+      fresh: `if (open > 9) ${REFUSE}\nopen++;`,
+      connected: 'created.onclose = () => { if (created.sessionId) open--; };',
+    },
+    {},
+    '`open` limits the opening',
+  ],
+  ['data that opening resets', { top: CARTS, fresh: `carts.set('ann', 0);` }, SHARED, 'before each request'],
+  ['data that a session’s hook sets', { top: CARTS, opened: `carts.set('ann', 0);` }, SHARED, 'None opens'],
+  [
+    'data that closing the transport drops',
+    { top: CARTS, connected: `created.onclose = () => void carts.delete('ann');` },
+    SHARED,
+    'after each request',
+  ],
+  [
+    'data that closing the server drops',
+    {},
+    { ...SHARED, setup: `server.server.onclose = () => void carts.delete('ann');` },
+    'after each request',
+  ],
+  [
+    'a write on closing',
+    { top: `import { rmSync } from 'node:fs';`, connected: `created.onclose = () => rmSync('work');` },
+    {},
+    '`rmSync()` is run',
+  ],
+  [
+    'a generator',
+    {},
+    { top: 'function* count() { yield 1; yield 2; }', setup: 'const ids = count();', answer: 'ids.next().value' },
+    '`ids.next()` is changed',
+  ],
+  [
+    'a client that a handler changes',
+    {},
+    { top: AXIOS, setup: 'const api = axios.create();', tool: 'api.defaults.baseURL = cart;' },
+    '`api.defaults.baseURL` is changed',
+  ],
+  [
+    'a client that a handler signs in',
+    {},
+    { top: `import { ShopClient } from 'shop';`, setup: 'const api = new ShopClient();', tool: 'api.login(cart);' },
+    'may keep state',
+  ],
+  [
+    'a client that holds a connection',
+    {},
+    { top: `import { MongoClient } from 'mongodb';`, setup: `const db = new MongoClient('');`, tool: 'db.db();' },
+    'may have an effect',
+  ],
+])('%s blocks the entry point', (_name, route, server, message) => {
+  const blockers = blockersIn(migrate(sessionProject(route, server)).review);
+  expect(blockers.map((each) => each.message)).toEqual([expect.stringContaining(message)]);
+});
+
+test.each([
+  ['a first value for a caller', { top: CARTS, fresh: `if (!carts.has('ann')) carts.set('ann', 0);` }, SHARED],
+  ['the same in the factory', {}, { ...SHARED, setup: `const old = carts.get('ann') ?? 0;\ncarts.set('ann', old);` }],
+  [
+    'clearing up after a session alone',
+    { top: CARTS, connected: `created.onclose = () => { if (created.sessionId) carts.delete('ann'); };` },
+    SHARED,
+  ],
+  [
+    'a place that every transport gives back',
+    { top: 'let open = 0;', fresh: `if (open > 9) ${REFUSE}\nopen++;`, connected: 'created.onclose = () => open--;' },
+    {},
+  ],
+  [
+    'API clients and a logger',
+    {},
+    {
+      top: `${AXIOS}\nimport { ShopClient } from 'shop';\nimport winston from 'winston';`,
+      setup: `const [web, api] = [axios.create(), new ShopClient({})];\nconst out = winston.createLogger({ format: winston.format.json() });`,
+      tool: `out.info(await web.get('/'), await api.list());`,
+    },
+  ],
+  ['an exit on bad settings', {}, { setup: `if (!process.env.KEY) process.exit(1);\nvoid import('node:path');` }],
+])('accepts %s', (_name, route, server) => {
+  expect(findings('no-session-state', sessionProject(route, server))).toEqual([]);
+});
+
+test('a session that is recorded early, with no parsed body at hand, is told by its header', () => {
+  let files = sessionProject({ fresh: 'const id = randomUUID();' }, { tool: 'extra.signal.throwIfAborted();' });
+  files = edited(files, '() => randomUUID()', '() => id');
+  files = edited(files, 'transports.set(id, created);', '');
+  files = edited(files, 'transport = created;', 'transports.set(id, created);\ntransport = created;');
+  files = edited(files, '(req, res, req.body)', '(req, res)');
+  expect(migrate(files).files['src/index.ts']).toContain(
+    `if (req.headers['mcp-protocol-version'] !== '2026-07-28') transports.set(id, created);`,
+  );
+});
+
+test.each([
+  ['passes the transport on', '', 'both'],
+  ['hooks the transport', 'transport.onerror = console.error;', 'legacy'],
+])('a subclass whose connect %s', (_name, code, eras) => {
+  const top = `class Shop extends McpServer {\nasync connect(transport: any) { ${code} await super.connect(transport); }\n}`;
+  const { files } = migrate(edited(sessionProject({}, { top }), 'new McpServer', 'new Shop'));
+  expect(migrate(files).review.entries.map(({ serves }) => serves)).toEqual([eras]);
+});
+
+test('a blocked entry that shares its connect with stdio is migrated once the remedy is applied', () => {
+  const top = `import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+const start = (transport: any) => build().connect(transport);
+if (process.argv[2]) await start(new StdioServerTransport());`;
+  const project = sessionProject({ top }, { setup: 'let calls = 0;', tool: 'calls++;' });
+  const first = migrate(edited(project, 'build().connect(created)', 'start(created)'));
+  expect(migrate(first.files).files).toEqual(first.files);
+  const second = migrate(edited(first.files, 'calls++;', ''));
+  expect(migrate(second.files).review.entries.map(({ serves }) => serves)).toEqual(['both', 'both']);
+});
