@@ -18,7 +18,7 @@ interface Tree {
   byType: Map<string, Node[]>;
 }
 
-const TEST_PATH = /(^|\/)(tests?|__tests__|__mocks__|e2e)\/|[.-](test|spec)\.[cm]?[jt]sx?$/;
+const TEST_PATH = /(^|\/)(tests?|__tests__|__mocks__|e2e)\/|[._-](test|spec|e2e)(\.\w+)?\.[cm]?[jt]sx?$/;
 
 /** One source file. It is parsed on first use, so filter by `text` first. */
 export class SourceFile {

@@ -8,11 +8,11 @@ export const CACHE = join(tmpdir(), 'mcp-migrate-bench');
 
 /** `code` is the folder of published code. It is copied to `src`, since the official codemod skips `dist` and `build`. */
 export const INPUTS = [
-  { size: 'small', spec: '@modelcontextprotocol/server-filesystem@2026.8.31', code: 'dist' },
-  { size: 'medium', spec: 'mongodb-mcp-server@1.14.0', code: 'dist/esm' },
-  { size: 'large', spec: 'firebase-tools@15.38.1', code: 'lib' },
-  { size: 'large', spec: '@google/gemini-cli-core@0.61.0', code: 'dist/src' },
-  { size: 'large', spec: 'promptfoo@0.121.20', code: 'dist/src' },
+  { spec: '@modelcontextprotocol/server-filesystem@2026.8.31', code: 'dist' },
+  { spec: 'mongodb-mcp-server@1.14.0', code: 'dist/esm' },
+  { spec: 'firebase-tools@15.38.1', code: 'lib' },
+  { spec: '@google/gemini-cli-core@0.61.0', code: 'dist/src' },
+  { spec: '@hubspot/cli@8.14.0', code: '.' },
 ];
 
 const PEERS = ['@modelcontextprotocol/codemod@2.3.1', '@booyaka/mcp-vet@0.15.0'];
@@ -34,7 +34,10 @@ function cached(name, fill) {
 export function fetchInput({ spec, code }) {
   return cached(spec, (dir) => {
     execFileSync('tar', ['xzf', npm(['pack', spec], dir).trim()], { cwd: dir });
-    cpSync(join(dir, 'package', code), join(dir, 'src'), { recursive: true });
+    cpSync(join(dir, 'package', code), join(dir, 'src'), {
+      recursive: true,
+      filter: (path) => !path.endsWith('package.json'),
+    });
     cpSync(join(dir, 'package/package.json'), join(dir, 'package.json'));
     for (const name of readdirSync(dir))
       if (!/^(src|package\.json)$/.test(name)) rmSync(join(dir, name), { recursive: true });

@@ -9,6 +9,11 @@ import { addRecordCommand } from './commands/record.js';
 import { addUndoCommand } from './commands/undo.js';
 import { addVerifyCommand } from './commands/verify.js';
 
+// A reader such as `head` may close the pipe early, which is no failure of the command.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
 const program = new Command('mcp-migrate')
   .description(manifest.description)
   .version(manifest.version)

@@ -3,8 +3,8 @@ import { mentionsMcp } from '../relevance.js';
 import type { SourceFile } from '../source-file.js';
 import type { Call, Node, NodeOf } from '../syntax/nodes.js';
 import { bindingOf, identifiersIn } from '../syntax/scope.js';
-import { isFunction, methodCall, propertyOf, stringOf, textOf, unwrap } from '../syntax/tree.js';
-import { invoke } from './calls.js';
+import { enclosingFunction, isFunction, methodCall, propertyOf, stringOf, textOf, unwrap } from '../syntax/tree.js';
+import { invoke, spreadCells } from './calls.js';
 import type { Graph } from './graph.js';
 import { Cell } from './solver.js';
 import { type ObjectValue, UNREAD, type Value } from './values.js';
@@ -74,9 +74,16 @@ export class Modules {
       graph.add(result, wrapper);
     } else if (name === '__exportStar') {
       graph.link(graph.cellOf(first), graph.parentsOf(this.recordOf(call.file).object));
-    } else if (/^__(awaiter|async|generator)$/.test(name) && isFunction(call.arguments.at(-1)!)) {
+    } else if (/^__(awaiter|async|generator)$/.test(name) && second && isFunction(call.arguments.at(-1)!)) {
       const body = call.arguments.at(-1)!;
-      invoke(graph, graph.cellOf(body), { site: call, args: [], result, how: 'call', receiver: graph.cellOf(first) });
+      // A function with default parameters has them moved into the generator, and its arguments passed along as a list.
+      const outer = second?.type === 'Identifier' && second.name === 'arguments' ? enclosingFunction(call) : undefined;
+      const args = outer
+        ? graph.signatureOf(outer).parameters
+        : name === '__generator'
+          ? []
+          : spreadCells(graph, graph.cellOf(second));
+      invoke(graph, graph.cellOf(body), { site: call, args, result, how: 'call', receiver: graph.cellOf(first) });
     } else if (name === 'defineProperty' && third?.type === 'ObjectExpression' && textOf(callee).startsWith('Object')) {
       const [value, getter] = ['value', 'get'].map((key) => propertyOf(third, key)?.value);
       const stored = getter && isFunction(getter) ? graph.signatureOf(getter).returned : value && graph.cellOf(value);

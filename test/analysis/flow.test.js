@@ -43,6 +43,14 @@ describe('a server is followed through', () => {
       'AsyncLocalStorage',
       "import { AsyncLocalStorage } from 'async_hooks'; const s = new AsyncLocalStorage(); s.run(mcp, () => s.getStore().server.ping());",
     ],
+    [
+      'a compiled async function',
+      'function f(m_1) { return __awaiter(this, arguments, void 0, function* (m, n = 1) { m.server.ping(); }); } f(mcp);',
+    ],
+    [
+      'a compiled async arrow',
+      'const f = (m_1, ...rest) => __awaiter(void 0, [m_1, ...rest], void 0, function* (m) { m.server.ping(); }); f(mcp);',
+    ],
     ['recursion', 'function f(n, m) { return n ? f(n - 1, m) : m; } f(3, mcp).server.ping();'],
   ])('%s', (_name, code) => expect(tracedPings(code)).toBe(1));
 

@@ -1,8 +1,10 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { showProgress } from '../../bin/progress.js';
-import { readTree } from '../support/project.js';
+import { readTree, ROOT } from '../support/project.js';
 import { EXAMPLE, sandbox } from './run.js';
 
 const IN_BACKGROUND = EXAMPLE['src/index.ts'].replace(
@@ -107,6 +109,13 @@ describe('bad input', () => {
     expect(status).toBe(1);
     expect(readTree(dir)['src/confirm.ts']).toBe(text);
   });
+});
+
+test('a reader that closes the pipe early gets no stack trace', async () => {
+  const child = spawn(process.execPath, [join(ROOT, 'dist/cli.js'), '--dry-run'], { cwd: sandbox().dir });
+  child.stdout.destroy();
+  const [errors, [status]] = await Promise.all([child.stderr.toArray(), once(child, 'exit')]);
+  expect([errors.join(''), status]).toEqual(['', 0]);
 });
 
 test('--version and --help', () => {
