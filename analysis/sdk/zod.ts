@@ -3,6 +3,7 @@ import type { External } from '../flow/values.js';
 import type { Package, Project } from '../project/project.js';
 import { isRuntimeCopy } from '../runtime-copy.js';
 import type { Node } from '../syntax/nodes.js';
+import { SDK_1 } from './symbols.js';
 
 /** The lowest version that a range allows, as numbers. Undefined for `*`, a tag or a link. */
 export function lowestVersion(range: string | undefined): [major: number, minor: number] | undefined {
@@ -22,9 +23,14 @@ export function zodMajorOf(project: Project, pkg: Package): 3 | 4 {
   const version = isOfOneMajor ? declared : project.lockedVersion(pkg, 'zod');
   if (version) return isBelow(version, 4, 0) ? 3 : 4;
   // SDK 1 brought zod 3 until 1.23, and from then on the latest.
-  const sdk =
-    project.lockedVersion(pkg, '@modelcontextprotocol/sdk') ?? project.declaredRange(pkg, '@modelcontextprotocol/sdk');
-  return !/^[\^>]/.test(sdk ?? '') && isBelow(sdk, 1, 23) ? 3 : 4;
+  return runsSdkBelow(project, pkg, 23) ? 3 : 4;
+}
+
+/** Whether the package's release of SDK 1 is older than 1.`minor`. With no lockfile, an open range gets the latest. */
+export function runsSdkBelow(project: Project, pkg: Package, minor: number): boolean {
+  const declared = project.declaredRange(pkg, SDK_1) ?? '';
+  const isNarrow = /^(\^0|[~=]?\d+\.\d)[^|]*$/.test(declared);
+  return isBelow(isNarrow ? declared : project.lockedVersion(pkg, SDK_1), 1, minor);
 }
 
 const ZOD_IMPORT = /(?:from|import|require)\s*\(?\s*['"](zod(?:\/[\w/-]+)?)['"]/g;

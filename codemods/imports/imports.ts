@@ -9,6 +9,7 @@ import type { FileChange } from '../disk/change.js';
 import type { Migration } from '../migration.js';
 import { FileImports } from './file-imports.js';
 import { letJestResolve } from './jest.js';
+import { letLintersSkip } from './lint-ignores.js';
 import { updateManifests } from './manifests.js';
 import { moveOtherLoads } from './other-loads.js';
 import { placeRuntime } from './runtime-files.js';
@@ -58,7 +59,11 @@ export class Imports {
     }
     const runtime = placeRuntime(migration, runtimeUsers);
     for (const file of files) writeImports(edit, this.of(file), groups.get(file)!, runtime.specifiers.get(file) ?? '');
-    const changes = [...runtime.changes, ...updateManifests(migration, runtime.packages)];
+    const changes = [
+      ...runtime.changes,
+      ...updateManifests(migration, runtime.packages),
+      ...letLintersSkip(migration, runtime.changes),
+    ];
     return letJestResolve(migration, runtime.specifiers, changes);
   }
 

@@ -162,7 +162,7 @@ export function setSpecifier(edit: Editor, { file, start, end }: Node, specifier
   edit.replace({ file, start: start + 1, end: end - 1 }, specifier);
 }
 
-function rename(edit: Editor, use: Identifier, name: string): void {
+export function rename(edit: Editor, use: Identifier, name: string): void {
   const { parent } = use;
   if (parent.type === 'Property' && parent.shorthand) respell(edit, use, `${use.name}: ${name}`);
   else if (parent.type === 'ExportSpecifier' && parent.exported.start === use.start) {

@@ -1,5 +1,5 @@
 import type { Node } from 'jsonc-parser';
-import { jsoncLibrary } from '../../analysis/project/formats.js';
+import { isRecord, jsoncLibrary } from '../../analysis/project/formats.js';
 import { cached } from '../../analysis/project/paths.js';
 
 export type JsonPath = string[];
@@ -27,21 +27,22 @@ export class JsonText {
   set(path: JsonPath, value: unknown, near: string[] = []): void {
     const node = this.nodeAt(path);
     const [parentPath, key] = [path.slice(0, -1), path.at(-1)!];
-    if (node) return this.replace(node.offset, end(node), JSON.stringify(value));
+    if (node) return this.replace(node.offset, end(node), inline(value));
     if (this.nodeAt(parentPath)?.type !== 'object') this.set(parentPath, {}, near);
     const colon = /"(\s*:[ \t]*)/.exec(this.text)?.[1] ?? ': ';
-    const isNested = typeof value === 'object' && value !== null;
-    this.insert(
-      this.nodeAt(parentPath)!,
-      key,
-      JSON.stringify(key) + colon + (isNested ? '{}' : JSON.stringify(value)),
-      near,
-    );
+    const isNested = isRecord(value);
+    this.insert(this.nodeAt(parentPath)!, key, JSON.stringify(key) + colon + (isNested ? '{}' : inline(value)), near);
     if (isNested) for (const [name, inner] of Object.entries(value)) this.set([...path, name], inner);
   }
 
   addItem(path: JsonPath, item: string, near: string[]): void {
     if (!this.namesIn(path).includes(item)) this.insert(this.nodeAt(path)!, item, JSON.stringify(item), near);
+  }
+
+  /** For a list whose order matters. */
+  append(path: JsonPath, item: string): void {
+    const list = this.nodeAt(path)!;
+    this.insertAt(list, list.children!.length, JSON.stringify(item));
   }
 
   /** Removes a key from an object, or a string from a list. */
@@ -58,13 +59,18 @@ export class JsonText {
   }
 
   private insert(parent: Node, name: string, entry: string, near: string[]): void {
+    this.insertAt(parent, insertionIndex(parent.children?.map(nameOf) ?? [], name, near, !parent.parent), entry);
+  }
+
+  private insertAt(parent: Node, index: number, entry: string): void {
     const siblings = parent.children ?? [];
     const [first, second] = siblings;
     if (!first) return this.replace(parent.offset + 1, end(parent) - 1, this.onlyEntry(parent, entry));
-    const opening = this.text.slice(parent.offset + 1, first.offset);
-    const spacing = opening || (/": /.test(this.text) ? ' ' : '');
-    const separator = second ? this.text.slice(end(first), second.offset).replace(/(\r?\n)\s*\n/, '$1') : `,${spacing}`;
-    const previous = siblings[insertionIndex(siblings.map(nameOf), name, near, !parent.parent) - 1];
+    // Only the last line of a gap is repeated: comments and blank lines may come before it.
+    const gap = this.text.slice(second ? end(first) : parent.offset + 1, (second ?? first).offset);
+    const spacing = /(\r?\n)?[ \t]*(,[ \t]*)?$/.exec(gap)![0] || (/": /.test(this.text) ? ' ' : '');
+    const separator = spacing.includes(',') ? spacing : `,${spacing}`;
+    const previous = siblings[index - 1];
     if (previous) this.replace(end(previous), end(previous), separator + entry);
     else this.replace(first.offset, first.offset, entry + separator);
   }
@@ -99,6 +105,10 @@ export function insertionIndex(names: string[], name: string, near: string[], ke
   );
   if (inOrder && !keepOrder) return names.filter((other) => inOrder(other, name)).length;
   return names.findLastIndex((other) => near.includes(other)) + 1 || names.length;
+}
+
+function inline(value: unknown): string {
+  return Array.isArray(value) ? `[${value.map(inline).join(', ')}]` : JSON.stringify(value);
 }
 
 function nameOf(node: Node): string {

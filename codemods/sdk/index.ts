@@ -8,6 +8,7 @@ import { noteChanges } from './notes.js';
 import { keepOAuthMetadata } from './oauth.js';
 import { dropIgnoredOptions } from './options.js';
 import { moveRegistrations } from './registration.js';
+import { keepResponsesAsResults } from './responses.js';
 import { typeResults } from './results.js';
 import { adaptSchemas } from './schemas.js';
 import { moveTypes } from './types.js';
@@ -17,6 +18,7 @@ export const sdkCodemods: Codemod[] = [
   dropIgnoredOptions,
   moveContexts,
   moveErrors,
+  keepResponsesAsResults,
   adaptSchemas,
   moveRegistrations,
   nameHandlerMethods,

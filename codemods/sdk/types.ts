@@ -2,14 +2,15 @@
 import { isFlat } from '../../analysis/sdk/contexts.js';
 import { sdk1LoadsIn } from '../../analysis/sdk/loads.js';
 import { isOnSdk1, sdkPackageFor } from '../../analysis/sdk/sides.js';
-import { CLIENT } from '../../analysis/sdk/symbols.js';
+import { CLIENT, EITHER } from '../../analysis/sdk/symbols.js';
 import { zodMajorAt } from '../../analysis/sdk/zod.js';
-import type { Node } from '../../analysis/syntax/nodes.js';
-import { closest, textOf } from '../../analysis/syntax/tree.js';
+import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
+import { closest, descendants, textOf } from '../../analysis/syntax/tree.js';
 import type { Migration } from '../migration.js';
 import { isShape, zodAt } from './schemas.js';
 
 const CALLBACK = /^((Tool|Prompt|ReadResource|ReadResourceTemplate|ListResources)Callback)$/;
+const MESSAGE_TYPES = ['Request', 'Notification', 'Result'];
 const TYPE = { type: true };
 
 export function moveTypes(migration: Migration): void {
@@ -29,7 +30,7 @@ export function moveTypes(migration: Migration): void {
       } else if (CALLBACK.test(path)) {
         if (argument) moveSchemaArgument(migration, argument);
         if (needsFlatType(migration, node)) edit.wrap(node, `${imports.runtime(node, 'FlatHandler', TYPE)}<`, '>');
-      } else if (/^(Server|Client)$/.test(path) && node.typeArguments) edit.replace(node.typeArguments);
+      } else if (/^(Server|Client)$/.test(path) && node.typeArguments) dropMessageTypes(migration, node.typeArguments);
     }
     for (const { node, name } of sdk1LoadsIn(file).flatMap(({ uses }) => uses)) {
       if (node.type === 'TSImportType' && name === 'RequestHandlerExtra')
@@ -37,6 +38,20 @@ export function moveTypes(migration: Migration): void {
     }
   }
   for (const { site } of facts.sdkCalls(/^(Server|Client)$/)) if (site.typeArguments) edit.replace(site.typeArguments);
+}
+
+/** Servers and clients no longer carry their message types, so a type that was inferred from one is the general one. */
+function dropMessageTypes({ edit, imports }: Migration, typeArguments: NodeOf<'TSTypeParameterInstantiation'>): void {
+  edit.replace(typeArguments);
+  const conditional = closest(typeArguments, (node) => node.type === 'TSConditionalType');
+  typeArguments.params.forEach((argument, index) => {
+    if (argument.type !== 'TSInferType' || conditional?.type !== 'TSConditionalType') return;
+    const { trueType } = conditional;
+    for (const use of new Set([trueType, ...descendants(trueType)])) {
+      if (use.type !== 'TSTypeReference' || textOf(use) !== argument.typeParameter.name.name) continue;
+      edit.replace(use, imports.add(use, EITHER, MESSAGE_TYPES[index]!, TYPE));
+    }
+  });
 }
 
 /** Declarations beside compiled JavaScript have no TypeScript runtime to import. */

@@ -130,3 +130,27 @@ test('a stand-in that the program registers its tools with goes on getting them'
   const text = `${SERVER}const add = (to) => to.tool('a', () => ({}));\nadd(server);\nadd({ tool: (name) => console.log(name) });\n`;
   expect(movedText(text, 'a.js')).toContain(`console.log(name), registerTool: forwardTo('tool') }`);
 });
+
+test('a type that was inferred from a server becomes the general one', () => {
+  const after = moved(`import type { Server } from '@1/server/index.js';
+export type Sent<S> = S extends Server<any, infer N, any> ? N[] : never;
+`)['src/index.ts'];
+  expect(after).toContain('S extends Server ? Notification[] : never');
+  expect(after).toMatch(/import type \{.*Notification.*\} from '@server'/);
+});
+
+test.each([
+  ['1.24.3', 'JSONRPCResultResponse'],
+  ['^0.7.0', 'JSONRPCResultResponse'],
+  ['1.25.0', 'JSONRPCResponse'],
+  ['^1.0.0', 'JSONRPCResponse'],
+])('a JSONRPCResponse of SDK %s is a %s', (range, name) => {
+  const after = moved({
+    'package.json': manifest({}, { '@modelcontextprotocol/sdk': range }),
+    'src/index.ts': `import { type JSONRPCResponse, JSONRPCResponseSchema } from '@1/types.js';
+export const read = (data: unknown): JSONRPCResponse => JSONRPCResponseSchema.parse(data);
+`,
+  })['src/index.ts'];
+  expect(after).toContain(`: ${name} => ${name}Schema.parse(data)`);
+  expect(new Set(after.match(/JSONRPC\w+/g))).toEqual(new Set([name, `${name}Schema`]));
+});

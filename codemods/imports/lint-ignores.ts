@@ -1,0 +1,92 @@
+// The copied runtime cannot follow every project's lint rules, so linters are told to skip it, as other vendored code.
+import { basename, dirname, join } from 'node:path';
+import { isRecord } from '../../analysis/project/formats.js';
+import { foldersUp, isInside, readIfPresent } from '../../analysis/project/paths.js';
+import { RUNTIME_FOLDER } from '../../analysis/project/runtime-home.js';
+import type { SourceFile } from '../../analysis/source-file.js';
+import type { Node } from '../../analysis/syntax/nodes.js';
+import { definitionOf } from '../../analysis/syntax/scope.js';
+import { propertyOf, textOf, unwrap } from '../../analysis/syntax/tree.js';
+import type { FileChange } from '../disk/change.js';
+import { indentOf, quoted, startsLine } from '../edit/style.js';
+import { JsonText } from '../manifest/json-text.js';
+import type { Migration } from '../migration.js';
+
+const GLOB = `**/${RUNTIME_FOLDER}`;
+const ESLINT_SCRIPTS = ['js', 'mjs', 'cjs', 'ts', 'mts', 'cts']
+  .map((ending) => `eslint.config.${ending}`)
+  .concat('.eslintrc.js', '.eslintrc.cjs');
+
+/** Only for a new copy, so that an entry that the user has taken out stays out. */
+export function letLintersSkip({ facts, edit }: Migration, runtimeChanges: FileChange[]): FileChange[] {
+  const { project } = facts;
+  const created = runtimeChanges.filter(({ path, before }) => before === undefined && /^index\./.test(basename(path)));
+  const folders = created.flatMap(({ path }) => foldersUp(dirname(path))).filter((dir) => isInside(dir, project.root));
+  return [...new Set(folders)].flatMap((dir) => {
+    const script = ESLINT_SCRIPTS.map((name) => project.fileAt(join(dir, name))).find(Boolean);
+    if (script && !script.problem && !script.text.includes(RUNTIME_FOLDER)) editScript(edit, script);
+    return [
+      ...['.eslintrc.json', '.eslintrc'].flatMap((name) => editJson(join(dir, name), skipInEslint)),
+      ...['biome.json', 'biome.jsonc'].flatMap((name) => editJson(join(dir, name), skipInBiome)),
+    ];
+  });
+}
+
+function editScript(edit: Migration['edit'], file: SourceFile): void {
+  const assigned = file.nodesOf('AssignmentExpression').find(({ left }) => textOf(left) === 'module.exports');
+  const exported = file.nodesOf('ExportDefaultDeclaration')[0]?.declaration ?? assigned?.right;
+  if (!exported) return;
+  const config = unwrap(definitionOf(exported));
+  const patterns = `[${quoted(file, `${GLOB}/`)}]`;
+  if (basename(file.path).startsWith('.eslintrc')) {
+    if (config.type !== 'ObjectExpression') return;
+    const list = propertyOf(config, 'ignorePatterns')?.value;
+    if (!list) edit.addItem(config, `ignorePatterns: ${patterns}`);
+    else if (list.type === 'ArrayExpression') edit.addItem(list, quoted(file, `${GLOB}/`));
+    return;
+  }
+  const entry = `{ ignores: ${patterns} }`;
+  const last = lastArgumentOfHelper(config);
+  const list = last ?? config;
+  if (list.type === 'ArrayExpression') edit.addItem(list, entry);
+  else if (last) edit.wrap(last, '', `,${startsLine(last) ? `\n${indentOf(last)}` : ' '}${entry}`);
+}
+
+/** `defineConfig` and `tseslint.config` take any number of configs. */
+function lastArgumentOfHelper(config: Node): Node | undefined {
+  const isHelper = config.type === 'CallExpression' && /(^defineConfig|\.config)$/.test(textOf(config.callee));
+  return isHelper ? config.arguments.at(-1) : undefined;
+}
+
+function editJson(path: string, change: (json: JsonText) => void): FileChange[] {
+  const before = readIfPresent(path);
+  if (!before || before.includes(RUNTIME_FOLDER) || !/^\s*[{/]/.test(before)) return [];
+  const json = new JsonText(before);
+  if (isRecord(json.get([]))) change(json);
+  return json.text === before ? [] : [{ path, before, after: json.text }];
+}
+
+function skipInEslint(json: JsonText): void {
+  addTo(json, ['ignorePatterns'], `${GLOB}/`, []);
+}
+
+/** Biome 2 replaced the list of ignored files with exceptions in the list of included ones. */
+function skipInBiome(json: JsonText): void {
+  const isFirstMajor =
+    /\/1\.\d+\.\d+\//.test(String(json.get(['$schema']))) ||
+    json.get(['files', 'ignore']) ||
+    json.get(['organizeImports']);
+  const isSecondMajor =
+    /\/[2-9]\.\d+\.\d+\//.test(String(json.get(['$schema']))) || /"(includes|assist)"/.test(json.text);
+  if (isFirstMajor) addTo(json, ['files', 'ignore'], GLOB, []);
+  // A list of its own would replace the one that it inherits.
+  else if (isSecondMajor && (!json.get(['extends']) || json.get(['files', 'includes'])))
+    addTo(json, ['files', 'includes'], `!${GLOB}`, ['**']);
+}
+
+/** @param implied what the list means when it is absent */
+function addTo(json: JsonText, path: string[], pattern: string, implied: string[]): void {
+  const list = json.get(path) ?? implied;
+  if (Array.isArray(list) && list !== implied) json.append(path, pattern);
+  else json.set(path, [list, pattern].flat());
+}

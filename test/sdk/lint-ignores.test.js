@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { manifest, moved, SERVER } from './support.js';
+
+const PROJECT = {
+  'package.json': manifest({}, { zod: '^3.25.0' }),
+  'src/index.ts': `import { z } from 'zod';\n${SERVER}server.tool('a', { b: z.string() }, async () => ({ content: [] }));\n`,
+};
+const ENTRY = `{ ignores: ['**/mcp-runtime/'] }`;
+
+test.each([
+  ['eslint.config.js', `import a from 'a';\nexport default [...a];\n`, `[...a, ${ENTRY}];`],
+  ['eslint.config.mjs', `import a from 'a';\nexport default a.config(\n  a.b,\n);\n`, `  a.b,\n  ${ENTRY},\n);`],
+  ['eslint.config.ts', `import a from 'a';\nconst all = defineConfig([a]);\nexport default all;\n`, `([a, ${ENTRY}])`],
+  ['eslint.config.cjs', `module.exports = [require('a')];\n`, `[require('a'), ${ENTRY}]`],
+  ['.eslintrc.cjs', `module.exports = { extends: 'a' };\n`, `'a', ignorePatterns: ['**/mcp-runtime/'] }`],
+  ['.eslintrc.json', `{\n  // Ours\n  "root": true\n}\n`, `true,\n  "ignorePatterns": ["**/mcp-runtime/"]\n}`],
+  ['.eslintrc', `{ "ignorePatterns": "dist" }`, `["dist", "**/mcp-runtime/"]`],
+  ['biome.json', `{ "files": { "ignore": ["dist"] } }`, `["dist", "**/mcp-runtime"]`],
+  ['biome.json', `{ "files": { "includes": ["**", "src/**"] } }`, `["**", "src/**", "!**/mcp-runtime"]`],
+  ['biome.jsonc', `{ "assist": {} }`, `"includes": ["**", "!**/mcp-runtime"]`],
+])('%s skips a new copy of the runtime', (name, before, expected) => {
+  expect(moved({ ...PROJECT, [name]: before })[name]).toContain(expected);
+});
+
+test.each([
+  ['eslint.config.js', `import make from 'a';\nexport default make({ strict: true });\n`],
+  ['.eslintrc', 'root: true\n'],
+  ['biome.json', `{ "extends": ["shared"], "assist": {} }`],
+])('%s is left where an entry could change its meaning', (name, before) => {
+  expect(moved({ ...PROJECT, [name]: before })[name]).toBe(before);
+});
+
+test('a project that gets no copy keeps its config', () => {
+  const config = 'export default [];\n';
+  expect(moved({ 'src/index.ts': SERVER, 'eslint.config.js': config })['eslint.config.js']).toBe(config);
+});
