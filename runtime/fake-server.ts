@@ -14,3 +14,16 @@ export function forwardTo(method: keyof FakeServer): (...args: unknown[]) => unk
     return this[method](...args, ...between.filter((each) => each !== undefined), handler);
   };
 }
+
+type Registrars = Record<`register${Capitalize<keyof FakeServer>}`, { callsFake(fake: never): unknown }>;
+
+/** Gives Sinon's stub of a server the older methods, and has its `register*` stubs call them. */
+export function withOldStubs<Server extends Registrars, Stub>(
+  server: Server,
+  makeStub: () => Stub,
+): Server & Record<keyof FakeServer, Stub> {
+  server.registerTool.callsFake(forwardTo('tool') as never);
+  server.registerPrompt.callsFake(forwardTo('prompt') as never);
+  server.registerResource.callsFake(forwardTo('resource') as never);
+  return Object.assign(server, { tool: makeStub(), prompt: makeStub(), resource: makeStub() });
+}

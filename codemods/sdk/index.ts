@@ -11,6 +11,7 @@ import { moveRegistrations } from './registration.js';
 import { keepResponsesAsResults } from './responses.js';
 import { typeResults } from './results.js';
 import { adaptSchemas } from './schemas.js';
+import { keepOldStubs } from './stub-instances.js';
 import { moveTypes } from './types.js';
 
 export const sdkCodemods: Codemod[] = [
@@ -26,5 +27,6 @@ export const sdkCodemods: Codemod[] = [
   keepOAuthMetadata,
   typeResults,
   moveFakes,
+  keepOldStubs,
   noteChanges,
 ];

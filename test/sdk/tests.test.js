@@ -94,3 +94,16 @@ expect(server.tool).toHaveBeenCalled();
   expect(after).toContain(`{ tool: jest.fn(), registerTool: forwardTo('tool') } as unknown as McpServer & FakeServer`);
   expect(after).toContain('expect(server.tool)');
 });
+
+test("Sinon's stub of a server keeps the old methods", () => {
+  const stubbed = `import sinon from 'sinon';
+import { McpServer } from '@1/server/mcp.js';
+export const server: sinon.SinonStubbedInstance<McpServer> = sinon.createStubInstance(McpServer);
+server.tool.returns(undefined);
+`;
+  const after = moved({ 'src/tools.ts': PROJECT['src/tools.js'], 'src/stubs.ts': stubbed })['src/stubs.ts'];
+  expect(after).toContain(
+    '<McpServer & FakeServer> = withOldStubs(sinon.createStubInstance(McpServer), () => sinon.stub())',
+  );
+  expect(after).toContain('server.tool.returns');
+});
