@@ -64,10 +64,11 @@ const REMOVED = words(`
 /** These describe a field of a form. Every other name that ends in `Schema` is a zod schema. */
 const FIELD_TYPE = /^(Boolean|String|Number|(\w+Select|LegacyTitled)?Enum)Schema$/;
 
-/** Types that SDK 2 dropped, and that zod or the copied runtime has. */
+/** What SDK 2 dropped, and that zod or the copied runtime has. */
 const SUPPLIED = new Map<string, Destination>([
   ['IsomorphicHeaders', { module: RUNTIME, name: 'IsomorphicHeaders' }],
   ['RequestInfo', { module: RUNTIME, name: 'RequestInfo' }],
+  ['InMemoryEventStore', { module: RUNTIME, name: 'InMemoryEventStore' }],
   ['ZodRawShapeCompat', { module: 'zod', name: 'ZodRawShape' }],
   ['AnySchema', { module: 'zod', name: 'ZodType' }],
   ['AnyObjectSchema', { module: 'zod', name: 'ZodType' }],
