@@ -5,7 +5,7 @@ import type { Project } from '../../analysis/project/project.js';
 import { RUNTIME_FOLDER } from '../../analysis/project/runtime-home.js';
 import { SourceFile } from '../../analysis/source-file.js';
 import type { NodeOf } from '../../analysis/syntax/nodes.js';
-import { textOf } from '../../analysis/syntax/tree.js';
+import { stringOf, textOf } from '../../analysis/syntax/tree.js';
 
 type Import = NodeOf<'ImportDeclaration'>;
 
@@ -31,8 +31,8 @@ function hasSorter(project: Project, file: SourceFile): boolean {
   const { layout } = project;
   const { dir } = project.packageOf(file);
   const homes = foldersUp(dir).filter((each) => isInside(each, layout.workspaceOf(dir)?.dir ?? dir));
-  const manifests = homes.flatMap((each) => layout.manifestIn(each)?.manifest ?? []);
-  return manifests.flatMap(dependencyNames).some((name) => SORTER.test(name));
+  const manifests = homes.flatMap((each) => layout.manifestIn(each) ?? []);
+  return manifests.flatMap(({ manifest }) => dependencyNames(manifest)).some((name) => SORTER.test(name));
 }
 
 /** Imports on neighbouring lines. A comment, a blank line or an import for its effect ends a run. */
@@ -47,7 +47,8 @@ function runsIn(file: SourceFile): Import[][] {
   return runs;
 }
 
-function isOurs({ source: { value } }: Import): boolean {
+function isOurs({ source }: Import): boolean {
+  const value = stringOf(source)!;
   return (
     value.startsWith('@modelcontextprotocol/') || value.includes(`/${RUNTIME_FOLDER}/`) || /^zod(\/|$)/.test(value)
   );
@@ -57,11 +58,12 @@ function isSorted(run: Import[]): boolean {
   return run.every((each, index) => index === 0 || compareSources(run[index - 1]!, each) <= 0);
 }
 
-function compareSources({ source: a }: Import, { source: b }: Import): number {
+function compareSources(first: Import, second: Import): number {
+  const [a, b] = [stringOf(first.source)!, stringOf(second.source)!];
   const kindOf = (specifier: string): number => KINDS.findIndex((kind) => kind.test(specifier));
   // A folder sorts before a longer name that starts with it.
   const keyOf = (specifier: string): string => specifier.toLowerCase().replace(/(?<=\w)\//g, ' ');
-  return kindOf(a.value) - kindOf(b.value) || compare(keyOf(a.value), keyOf(b.value));
+  return kindOf(a) - kindOf(b) || compare(keyOf(a), keyOf(b));
 }
 
 function typesFirst(a: Import, b: Import): number {
