@@ -22,9 +22,12 @@ export function callKnownLibrary(graph: Graph, callee: External, call: Invoke): 
   return true;
 }
 
+/** The runtime's helpers that give back the server or the handler that they wrap. */
+export const RETURNS_ITS_ARGUMENT = /^(with[A-Z]\w+|replayable)$/;
+
 function callRuntime(graph: Graph, callee: External, call: Invoke): boolean {
   const [first, second] = call.args;
-  if (first && /^(with[A-Z]\w+|replayable)$/.test(callee.path)) graph.link(first, call.result);
+  if (first && RETURNS_ITS_ARGUMENT.test(callee.path)) graph.link(first, call.result);
   else if (second && callee.path === 'once') {
     invoke(graph, second, { ...call, args: [], result: new Cell(), how: 'library', via: callee });
     graph.link(graph.data, call.result);

@@ -1,6 +1,7 @@
 // The flow merges all calls of a function, so a wrapper that every tool goes through would seem to run them all.
 // A frame remembers which function each parameter was given, and so tells such calls apart.
 import type { Facts } from '../facts.js';
+import { RETURNS_ITS_ARGUMENT } from '../flow/known-libraries.js';
 import { type Edge, isExternal, RUNTIME } from '../flow/values.js';
 import { nodesIn, runsTarget } from '../reach.js';
 import type { FunctionNode, Node } from '../syntax/nodes.js';
@@ -62,7 +63,7 @@ export class Frames {
     if (given)
       return this.closuresOf(given.argument, given.scope, budget - 1) ?? this.merged(given.argument, given.scope);
     if (node.type !== 'CallExpression') return undefined;
-    if (node.arguments[0] && isRuntimeCall(this.facts, node, 'replayable')) {
+    if (node.arguments[0] && isRuntimeCall(this.facts, node, RETURNS_ITS_ARGUMENT)) {
       return this.closuresOf(node.arguments[0], scope, budget - 1) ?? this.merged(node.arguments[0], scope);
     }
     const [factory, ...others] = this.facts.flow.edgesFrom(node);
@@ -108,7 +109,7 @@ export class Frames {
   }
 }
 
-export function isRuntimeCall(facts: Facts, node: Node, name: string): boolean {
+export function isRuntimeCall(facts: Facts, node: Node, name: string | RegExp): boolean {
   return node.type === 'CallExpression' && facts.valuesOf(node.callee).some((each) => isExternal(each, RUNTIME, name));
 }
 
