@@ -23,7 +23,7 @@ const BRIDGE_OF_METHOD = new Map<string | undefined, Bridge>([
   ['resources/unsubscribe', 'subscriptions'],
 ]);
 
-export function bridgeFor({ method }: Handler): Bridge | undefined {
+function bridgeFor({ method }: Handler): Bridge | undefined {
   return BRIDGE_OF_METHOD.get(method);
 }
 

@@ -1,16 +1,14 @@
-import { relative } from 'node:path';
 import picocolors from 'picocolors';
 import { relativeName } from '../analysis/project/paths.js';
 import { declaresSdk } from '../analysis/project/manifest.js';
 import { UserError } from '../analysis/user-error.js';
-import { installCommand } from '../codemods/manifest/index.js';
 import { migrate } from '../codemods/migrate.js';
 import type { Plan } from '../codemods/plan.js';
-import { migrateCommand } from '../report/command.js';
 import { formatDiff } from '../report/diff.js';
-import { formatSummary, type Outcome } from '../report/summary.js';
+import { formatSummary } from '../report/summary.js';
 import { counted, printable } from '../report/wording.js';
 import type { Options } from '../rules/rule.js';
+import { nextSteps } from './next-steps.js';
 import { showProgress } from './progress.js';
 
 export interface MigrateFlags extends Options {
@@ -30,7 +28,7 @@ export async function runMigration(paths: string[], flags: MigrateFlags): Promis
   // The copied runtime goes first, so that the user's own code is what stays on the screen.
   const ordered = plan.changes.toSorted((a, b) => Number(a.before !== undefined) - Number(b.before !== undefined));
   if (flags.dryRun && ordered.length) process.stdout.write(`${formatDiff(ordered, terminal)}\n`);
-  process.stdout.write(formatSummary({ ...plan, dryRun: flags.dryRun, next: nextSteps(plan, flags) }, terminal));
+  process.stdout.write(formatSummary({ ...plan, dryRun: flags.dryRun, next: nextSteps(plan, flags.dryRun) }, terminal));
   const hasTypeErrors = flags.typecheck && (await listTypeErrors(plan));
   return plan.review.blockers.length || hasTypeErrors ? 1 : 0;
 }
@@ -48,39 +46,6 @@ function refuseEmptyProject({ review, changes }: Plan): void {
   throw new UserError(
     `There is no MCP code in ${names}: no source file imports an @modelcontextprotocol package.${hint}`,
   );
-}
-
-function nextSteps({ review, changes }: Plan, flags: MigrateFlags): Outcome['next'] {
-  const { project } = review.facts;
-  const again =
-    migrateCommand(project.targets, flags, process.cwd()) + (flags.legacy === 'reject' ? ' --legacy reject' : '');
-  const hasServer = review.entries.length > 0;
-  const root = relative('.', project.root)
-    ? ` ${migrateCommand([project.root], { ...flags, singleProcess: false }, process.cwd())
-        .split(' ')
-        .slice(2)
-        .join(' ')}`
-    : '';
-  const steps: [wanted: boolean, ...Outcome['next'][number]][] = flags.dryRun
-    ? [
-        [
-          changes.length > 0 && hasServer,
-          'npx mcp-migrate record -- <server command>',
-          'save how the server behaves today',
-        ],
-        [changes.length > 0, again, 'make these changes'],
-      ]
-    : [
-        [changes.some(({ path }) => /(package\.json|\.yaml)$/.test(path)), installCommand(project), 'install SDK 2'],
-        [review.blockers.length > 0, again, 'finish, once you have dealt with what is left to you'],
-        [
-          changes.length > 0 && hasServer,
-          'npx mcp-migrate verify -- <server command>',
-          'compare both eras with what `record` saved',
-        ],
-        [changes.length > 0, `npx mcp-migrate undo${root}`, 'take this run back'],
-      ];
-  return steps.flatMap(([wanted, command, purpose]) => (wanted ? [[command, purpose]] : []));
 }
 
 async function listTypeErrors({ review, changes }: Plan): Promise<boolean> {

@@ -5,26 +5,26 @@ import { ancestors, statementOf } from '../analysis/syntax/tree.js';
 import { indentOf, lineStartOf, startsLine } from './edit/style.js';
 import type { Codemod } from './migration.js';
 
-export const MARKER = 'TODO(mcp-migrate)';
+const MARKER = 'TODO(mcp-migrate)';
 const MARKED_LINES = /^[ \t]*\/\/ TODO\(mcp-migrate\):.*\r?\n(?:[ \t]*\/\/ {3}\S.*\r?\n)*/gm;
 const WIDTH = 100;
 
 export const markBlockers: Codemod = ({ facts, review, edit }) => {
-  const remedies = new Map<Node, string>();
-  for (const { node, blocks, remedy } of review.findings) {
+  const texts = new Map<Node, string>();
+  for (const { node, blocks, message, remedy } of review.findings) {
     const place = blocks && remedy && !node.file.problem ? placeFor(node) : undefined;
-    if (place && !remedies.has(place)) remedies.set(place, remedy!);
+    if (place && !texts.has(place)) texts.set(place, `${message} ${remedy}`);
   }
   for (const file of facts.project.files) {
     for (const comment of file.text.includes(MARKER) && !file.problem ? markersIn(file) : []) {
       const isAbove = (place: Node): boolean =>
         place.file === file && onlyComments(file.text.slice(comment.end, place.start));
-      const place = [...remedies.keys()].find((each) => each.start >= comment.end && isAbove(each));
-      if (place) remedies.delete(place);
+      const place = [...texts.keys()].find((each) => each.start >= comment.end && isAbove(each));
+      if (place) texts.delete(place);
       else edit.replace({ file, ...comment });
     }
   }
-  for (const [place, remedy] of remedies) edit.insertBefore(place, commentFor(remedy, indentOf(place)));
+  for (const [place, text] of texts) edit.insertBefore(place, commentFor(text, indentOf(place)));
 };
 
 /** The nearest statement or class member that has a line to itself. */
@@ -43,9 +43,9 @@ function onlyComments(text: string): boolean {
   return text.replace(/\/\/.*|\/\*[^]*?\*\//g, '').trim() === '';
 }
 
-function commentFor(remedy: string, indent: string): string {
+function commentFor(text: string, indent: string): string {
   const lines = [`// ${MARKER}:`];
-  for (const word of remedy.split(/\s+/)) {
+  for (const word of text.split(/\s+/)) {
     if (indent.length + lines.at(-1)!.length + word.length >= WIDTH) lines.push('//  ');
     lines[lines.length - 1] += ` ${word}`;
   }

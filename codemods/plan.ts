@@ -5,6 +5,7 @@ import type { FileChange } from './disk/change.js';
 import { Editor } from './edit/editor.js';
 import { httpCodemods } from './http/index.js';
 import { Imports } from './imports/imports.js';
+import { keepImportsSorted } from './imports/order.js';
 import { markBlockers } from './mark-blockers.js';
 import type { Codemod, Migration, Note } from './migration.js';
 import { sdkCodemods } from './sdk/index.js';
@@ -23,9 +24,11 @@ export function planMigration(review: Review, codemods: Codemod[] = CODEMODS): P
   const migration: Migration = { facts: review.facts, review, edit: new Editor(), imports: new Imports(), notes: [] };
   for (const codemod of codemods) codemod(migration);
   const support = migration.imports.write(migration);
+  const textOf = (file: SourceFile): string =>
+    keepImportsSorted(review.facts.project, file, migration.edit.textOf(file));
   const edited = migration.edit.files
     .filter((file) => !review.isPinned(file))
-    .map((file) => ({ path: file.path, before: file.text, after: checked(file, migration.edit.textOf(file)) }));
+    .map((file) => ({ path: file.path, before: file.text, after: checked(file, textOf(file)) }));
   const changes = [...edited, ...support].filter(({ before, after }) => before !== after);
   return { review, changes: changes.sort((a, b) => (a.path < b.path ? -1 : 1)), notes: migration.notes };
 }

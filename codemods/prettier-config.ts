@@ -6,6 +6,7 @@ import { cached, foldersUp, isInside, readIfPresent, relativeName, withoutBom } 
 import { strings } from '../analysis/project/tsconfig.js';
 import { SourceFile } from '../analysis/source-file.js';
 import type { Node } from '../analysis/syntax/nodes.js';
+import { biomeAsPrettier } from './biome-config.js';
 
 export type PrettierOptions = Record<string, unknown>;
 
@@ -38,6 +39,8 @@ function findConfig(start: string): { dir: string; config: unknown } | undefined
       : undefined;
     const name = CONFIG_NAMES.find((candidate) => names.includes(candidate));
     if (inManifest || name) return { dir, config: inManifest ?? readConfig(join(dir, name!)) };
+    const biome = names.find((each) => /^biome\.jsonc?$/.test(each));
+    if (biome) return { dir, config: biomeAsPrettier(readConfig(join(dir, biome))) };
     if (names.includes('.git') || basename(dir).startsWith('.')) break;
   }
   return undefined;

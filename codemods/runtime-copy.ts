@@ -5,6 +5,9 @@ import { FILES, MARKS, type Template } from './runtime-copy/prepared.js';
 
 export { runtimeFileOf, type RuntimeFormat };
 
+/** The copy is tested where it was written, and must not pull a project under its coverage threshold. */
+const NO_COVERAGE = '/* istanbul ignore file */ /* v8 ignore start */\n';
+
 export interface RuntimeCopyOptions {
   /** The runtime's exports that the project imports. */
   names: Iterable<string>;
@@ -47,7 +50,7 @@ export function copyRuntime(options: RuntimeCopyOptions): RuntimeCopy {
       copy.files.push({ name, text: headerFor(body) + options.style.eol + body });
     }
   };
-  for (const [file, { text }] of templates) offer(file + extension, text);
+  for (const [file, { text }] of templates) offer(file + extension, NO_COVERAGE + text);
   offer(indexName, reExports(names, format));
 
   // The project cannot do without the new names, and adding them loses none of the user's edits.

@@ -8,7 +8,7 @@ export function migrateCommand(paths: string[], { singleProcess }: Options, cwd:
 }
 
 /** With `./` in front, a folder named `check` or `-x` is not taken for a command or an option. */
-function shellWord(path: string): string {
+export function shellWord(path: string): string {
   const explicit = /^\.\.?(\/|$)/.test(path) ? path : `./${path}`;
   return /^[\w@./-]+$/.test(explicit) ? explicit : `'${explicit.replaceAll("'", "'\\''")}'`;
 }

@@ -1,12 +1,14 @@
 // What a run ends with. It fits a screen: long lists are cut, and `check` has the rest.
 import picocolors from 'picocolors';
-import { askingHandlersOf } from '../analysis/asking-handlers.js';
-import { entriesServing, type Entry } from '../analysis/entries.js';
+import { askingHandlersOf, waitsForAnswers } from '../analysis/asking-handlers.js';
 import { clientsOf } from '../analysis/client/clients.js';
+import { entriesServing, type Entry } from '../analysis/entries.js';
 import { relativeName } from '../analysis/project/paths.js';
 import type { Node } from '../analysis/syntax/nodes.js';
+import { noFailOpenConfirmation } from '../rules/no-fail-open-confirmation.js';
 import { reasonFor } from '../rules/obstacles.js';
 import type { Review } from '../rules/review.js';
+import type { Finding } from '../rules/rule.js';
 import { type Change, placesAfter } from './moved-lines.js';
 import { counted, ENTRY_KINDS, groupBy, printable } from './wording.js';
 
@@ -19,6 +21,15 @@ export interface Outcome {
   next: [command: string, purpose: string][];
 }
 
+interface Page extends Outcome {
+  cwd: string;
+  colours: ReturnType<typeof picocolors.createColors>;
+  /** `file:line`, as the file is on disk now. */
+  at(node: Node, offset?: number): string;
+}
+
+type Section = [title: string, items: string[]];
+
 const ERAS: Record<Entry['serves'], string> = {
   legacy: 'legacy clients only',
   both: 'legacy and 2026-07-28 clients',
@@ -27,81 +38,109 @@ const ERAS: Record<Entry['serves'], string> = {
 const LONGEST_LIST = 5;
 
 export function formatSummary(outcome: Outcome, { cwd, colour }: { cwd: string; colour: boolean }): string {
-  const { review, changes, notes, dryRun, next } = outcome;
-  const { bold, dim, green, red } = picocolors.createColors(colour);
-  const placeOf = placesAfter(dryRun ? [] : changes, cwd);
-  const at = (node: Node, offset: number = node.start): string => printable(placeOf(node.file, offset));
-  const section = (title: string, items: string[]): string[] => {
-    const rest = items.length - LONGEST_LIST;
-    const shown = rest > 1 ? [...items.slice(0, LONGEST_LIST), dim(`and ${rest} more`)] : items;
-    return items.length ? [[bold(title), ...shown.map((item) => `  ${item}`)].join('\n')] : [];
-  };
+  const placeOf = placesAfter(outcome.dryRun ? [] : outcome.changes, cwd);
+  const at: Page['at'] = (node, offset = node.start) => printable(placeOf(node.file, offset));
+  const page: Page = { ...outcome, cwd, at, colours: picocolors.createColors(colour) };
+  const { bold, dim } = page.colours;
+  const show = ([title, items]: Section): string[] =>
+    items.length ? [[bold(title), ...items.map((item) => `  ${item}`)].join('\n')] : [];
+  const width = Math.max(...outcome.next.map(([command]) => command.length));
+  const next = outcome.next.map(([command, purpose]) => `${command.padEnd(width)}  ${dim(purpose)}`);
 
+  const sections = [entriesIn(page), clientsIn(page), handlersIn(page), filesElsewhere(page), warningsIn(page)];
+  const parts = [...[...sections, ...blockersIn(page)].flatMap(show), bold(totalsOf(outcome)), ...show(['Next', next])];
+  return `${parts.join('\n\n')}\n`;
+}
+
+function cut(items: string[]): string[] {
+  const rest = items.length - LONGEST_LIST;
+  return rest > 1 ? [...items.slice(0, LONGEST_LIST), `and ${rest} more`] : items;
+}
+
+function entriesIn({ review, at, colours: { red, green, dim } }: Page): Section {
   const entries = review.entries.map((entry) => {
     const eras = review.erasAfter(entry);
     const mark = review.blockersOf(entry).length ? red('✗') : eras === 'legacy' ? dim('-') : green('✓');
     return `${mark} ${ENTRY_KINDS[entry.kind]} at ${at(entry.site)}: ${ERAS[eras]}`;
   });
-
-  const clients = clientsOf(review.facts).map(({ site }) => {
-    const isBlocked = review.isPinned(site.file) || review.blockers.some(({ node }) => node === site);
-    return `${isBlocked ? red('✗') : green('✓')} client at ${at(site)}: ${isBlocked ? 'legacy servers only' : 'legacy and 2026-07-28 servers'}`;
-  });
-
-  const asking = askingHandlersOf(review.facts).filter(({ handler, asks }) => {
-    const served = entriesServing(review.facts, handler.servers);
-    const isReached = !served.length || served.some((entry) => review.erasAfter(entry) !== 'legacy');
-    return isReached && !review.isPinned(handler.site.file) && asks.some(({ form }) => form !== 'thrown');
-  });
-  const replayed = asking.filter(({ obstacle }) => !obstacle);
-  const held = groupBy(
-    asking.filter(({ obstacle }) => obstacle),
-    ({ obstacle }) => `${printable(reasonFor(obstacle!))} (${at(obstacle!.node)})`,
-  );
-  const handlers = [
-    ...(replayed.length ? [`replayed ${namesOf(replayed)}`] : []),
-    ...held.map(([reason, group]) => `held     ${namesOf(group)}: ${reason}`),
-  ];
-
-  const blockers = review.blockers.map(({ node, span, message, remedy, trail }) => {
-    const cause = trail?.at(-1)?.node;
-    const where = cause && cause !== node ? ` (${at(cause)})` : '';
-    return `${at(node, span?.start)} ${printable(message)}\n    ${printable(remedy ?? '')}${where}`;
-  });
-  const openConfirmations = review.findings.filter(({ rule }) => rule.id === 'no-fail-open-confirmation');
-  const warnings = [...notes, ...openConfirmations].map(
-    ({ node, message }) => `${node ? `${at(node)} ` : ''}${printable(message)}`,
-  );
-
-  const { project } = review.facts;
-  const isElsewhere = ({ path, before }: Change): boolean =>
-    before !== undefined && !!project.fileAt(path) && !project.isTargeted(path);
-  const elsewhere = changes.filter(isElsewhere).map(({ path }) => printable(relativeName(cwd, path)));
-  const width = Math.max(...next.map(([command]) => command.length));
-
-  const parts = [
-    ...section('Entry points', entries),
-    ...section('Clients', clients),
-    ...section(
-      `Handlers that ask (${replayed.length} replayed on any process, ${asking.length - replayed.length} held in memory)`,
-      handlers,
-    ),
-    ...section('Outside the given paths, and moved with them', elsewhere),
-    ...section('Warnings', [...new Set(warnings)]),
-    ...section('Left to you', blockers),
-    bold(totalsOf(outcome)),
-    ...section(
-      'Next',
-      next.map(([command, purpose]) => `${command.padEnd(width)}  ${dim(purpose)}`),
-    ),
-  ];
-  return `${parts.join('\n\n')}\n`;
+  return ['Entry points', entries];
 }
 
-function namesOf(handlers: { name: string }[]): string {
-  const names = [...new Set(handlers.map(({ name }) => printable(name)))];
-  const rest = names.length - LONGEST_LIST;
-  return rest > 1 ? `${names.slice(0, LONGEST_LIST).join(', ')} and ${rest} more` : names.join(', ');
+function clientsIn({ review, at, colours: { red, green } }: Page): Section {
+  const clients = clientsOf(review.facts).map(({ site }) => {
+    const isBlocked = review.isPinned(site.file) || review.blockers.some(({ node }) => node === site);
+    const [mark, servers] = isBlocked
+      ? [red('✗'), 'legacy servers only']
+      : [green('✓'), 'legacy and 2026-07-28 servers'];
+    return `${mark} client at ${at(site)}: ${servers}`;
+  });
+  return ['Clients', cut(clients)];
+}
+
+function handlersIn({ review, at }: Page): Section {
+  const asking = askingHandlersOf(review.facts).filter((each) => {
+    const served = entriesServing(review.facts, each.handler.servers);
+    const isReached = !served.length || served.some((entry) => review.erasAfter(entry) !== 'legacy');
+    return isReached && !review.isPinned(each.handler.site.file) && waitsForAnswers(each);
+  });
+  const namesOf = (handlers: { name: string }[]): string =>
+    cut([...new Set(handlers.map(({ name }) => printable(name)))]).join(', ');
+  const replayed = asking.filter(({ obstacle }) => !obstacle);
+  const held = asking.filter(({ obstacle }) => obstacle);
+  const byCause = groupBy(held, ({ obstacle }) => `${printable(reasonFor(obstacle!))} (${at(obstacle!.node)})`);
+  return [
+    `Handlers that ask (${replayed.length} replayed on any process, ${held.length} held in memory)`,
+    [
+      ...(replayed.length ? [`replayed ${namesOf(replayed)}`] : []),
+      ...cut(byCause.map(([cause, handlers]) => `held     ${namesOf(handlers)}: ${cause}`)),
+    ],
+  ];
+}
+
+function filesElsewhere({ review, changes, cwd }: Page): Section {
+  const { project } = review.facts;
+  const moved = changes.filter(({ path }) => project.fileAt(path) && !project.isTargeted(path));
+  return [
+    'Outside the given paths, and moved with them',
+    cut(moved.map(({ path }) => printable(relativeName(cwd, path)))),
+  ];
+}
+
+function warningsIn({ review, notes, at }: Page): Section {
+  const warnings = [...review.findingsOf(noFailOpenConfirmation), ...notes];
+  const lines = warnings.map(({ node, message }) => `${node ? `${at(node)} ` : ''}${printable(message)}`);
+  return ['Warnings', cut([...new Set(lines)])];
+}
+
+/** Of a package that stays on SDK 1 only those causes are told, since nothing else in it can move before they go. */
+function blockersIn(page: Page): Section[] {
+  const { review, cwd } = page;
+  const nameOf = ({ node }: Finding): string => {
+    const { manifest, manifestPath } = review.facts.project.packageOf(node.file);
+    return printable(manifest.name ?? relativeName(cwd, manifestPath));
+  };
+  const pins = groupBy(
+    review.blockers.filter(({ pinsPackage }) => pinsPackage),
+    nameOf,
+  );
+  const others = review.blockers.filter(({ node }) => !review.isPinned(node.file));
+  return [
+    ...pins.map(([name, causes]): Section => [`${name} stays on SDK 1, unchanged, because of`, describe(page, causes)]),
+    ['Left to you', describe(page, others)],
+  ];
+}
+
+/** Blockers with one remedy are told once, and then by their places. */
+function describe({ at }: Page, blockers: Finding[]): string[] {
+  const placeOf = ({ node, span }: Finding): string => at(node, span?.start);
+  return groupBy(blockers, ({ remedy }) => printable(remedy ?? '')).map(([remedy, [first, ...others]]) => {
+    const cause = first!.trail?.at(-1)?.node;
+    return [
+      `${placeOf(first!)} ${printable(first!.message)}`,
+      `${remedy}${cause && cause !== first!.node ? ` (${at(cause)})` : ''}`,
+      ...(others.length ? [`Likewise at ${[...new Set(others.map(placeOf))].join(', ')}`] : []),
+    ].join('\n    ');
+  });
 }
 
 function totalsOf({ review, changes, dryRun }: Outcome): string {

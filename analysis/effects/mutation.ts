@@ -105,7 +105,7 @@ export function isInitialisation({ node, target }: Mutation): boolean {
 }
 
 /** `a` in `a.b[c].d`. */
-export function rootOf(node: Node): Node {
+function rootOf(node: Node): Node {
   const bare = unwrap(node);
   return bare.type === 'MemberExpression' ? rootOf(bare.object) : bare;
 }

@@ -1,4 +1,4 @@
-export const MAX_BRACKET_DEPTH = 500;
+const MAX_BRACKET_DEPTH = 500;
 
 /** Rough shares of the parser's stack. It overflows at several times the limit. */
 const BRACKET_COST = 32;

@@ -5,4 +5,4 @@ export { dataFolder } from './data-folder.js';
 export { writeOutput } from './files.js';
 export { withLock } from './lock.js';
 export { interruptedRun, settleInterruptedRun } from './recovery.js';
-export { findUndoRoot, originalTexts, undo } from './undo.js';
+export { findUndoRoot, undo } from './undo.js';

@@ -80,7 +80,7 @@ express().post('/mcp', async (req, res) => {
 
 test("a wrapper that all tools share is still told apart inside the runtime's own wrappers", () => {
   const wrapper = 'const safely = (run) => (...args) => run(...args);\n';
-  const tools = "server.tool('a', safely((extra) => write(extra)));\nserver.tool('b', safely(() => ask('b')));";
+  const tools = "server.tool('a', safely((extra) => ({ ...extra })));\nserver.tool('b', safely(() => ask('b')));";
   const { files } = migrate(project(`${ASK}${wrapper}${tools}`));
   expect(files['src/index.ts']).toContain('withFlatContext(safely(');
   expect(migrate(files).changes).toEqual([]);
