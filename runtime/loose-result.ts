@@ -1,9 +1,12 @@
-/**
- * For a low-level handler whose result has a wider type than SDK 2 asks for, such as `type: string` for `type: 'text'`.
- * It checks types as SDK 1 did. Once the handler is declared to return the method's result type, this call can go.
- */
-export function withLooseResult<Args extends unknown[], Returned>(
+// For a low-level handler whose result may have a wider type than SDK 2 asks for, such as `type: string` for
+// `type: 'text'`. SDK 1 took any object. Declare the method's result type, such as CallToolResult, to have it checked.
+
+/** A result whose type is not checked. */
+export type Loose = ReturnType<JSON['parse']>;
+
+/** The same for a handler that is declared elsewhere, or has a result type of its own. */
+export function withLooseResult<Args extends unknown[]>(
   handler: (...args: Args) => object | Promise<object>,
-): (...args: Args) => Returned {
-  return handler as (...args: Args) => Returned;
+): (...args: Args) => Loose {
+  return handler;
 }

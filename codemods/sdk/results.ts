@@ -16,6 +16,8 @@ const TOOL_KEY = /^(name|title|description|inputSchema|outputSchema|annotations|
 const FREE_FIELD = /^(name|title|description|uri|uriTemplate|mimeType|model|isError|nextCursor|structuredContent)$/;
 const GIVES_TEXT = /^(JSON\.stringify|String)$|\.(join|toString|trim|toFixed)$/;
 
+const TYPE = { type: true };
+
 /** What has to be declared for a result to fit. */
 interface Needs {
   toolTables: Set<Node>;
@@ -31,11 +33,18 @@ export function typeResults(migration: Migration): void {
     if (!method || !handler) continue;
     const needs: Needs = { toolTables: new Set(), hasInlineTools: false };
     const fits = isFunction(handler) ? returnsFit(facts, handler, method, needs) : isDeclaredToFit(facts, handler);
-    if (!fits || (needs.hasInlineTools && !declareToolList(migration, handler))) {
+    if (fits) for (const table of needs.toolTables) tables.add(table);
+    if (fits && !needs.hasInlineTools) continue;
+    const offset = returnTypeOffset(handler);
+    if (offset === undefined) {
       edit.wrap(handler, `${imports.runtime(site, 'withLooseResult')}(`, ')');
-    } else for (const table of needs.toolTables) tables.add(table);
+      continue;
+    }
+    // Left to infer, TypeScript gives each tool the other tools' fields as `undefined`, which is no JSON value.
+    const type = fits ? imports.add(handler, EITHER, 'ListToolsResult', TYPE) : imports.runtime(site, 'Loose', TYPE);
+    edit.insert(site.file, offset, 'async' in handler && handler.async ? `: Promise<${type}>` : `: ${type}`);
   }
-  for (const table of tables) edit.wrap(table, '', `: ${imports.add(table, EITHER, 'Tool', { type: true })}[]`);
+  for (const table of tables) edit.wrap(table, '', `: ${imports.add(table, EITHER, 'Tool', TYPE)}[]`);
 }
 
 function returnsFit(facts: Facts, handler: FunctionNode, method: string, needs: Needs): boolean {
@@ -114,13 +123,11 @@ function variableFits(facts: Facts, variable: NodeOf<'Identifier'>, needs: Needs
   return declarator.file.isTypeScript;
 }
 
-/** Left to infer, TypeScript gives each tool the other tools' fields as `undefined`, which is no JSON value. */
-function declareToolList({ edit, imports }: Migration, handler: Node): boolean {
-  if (handler.type !== 'ArrowFunctionExpression') return false;
+/** Where a handler can declare its result. A formatter leaves its body alone then, and would indent it in a wrapper. */
+function returnTypeOffset(handler: Node): number | undefined {
+  if (!isFunction(handler) || handler.returnType || !handler.body) return undefined;
   const { file, body, start } = handler;
-  const head = file.text.slice(start, file.text.lastIndexOf('=>', body.start)).trimEnd();
-  if (!head.endsWith(')')) return false;
-  const type = imports.add(handler, EITHER, 'ListToolsResult', { type: true });
-  edit.insert(file, start + head.length, handler.async ? `: Promise<${type}>` : `: ${type}`);
-  return true;
+  const end = handler.type === 'ArrowFunctionExpression' ? file.text.lastIndexOf('=>', body.start) : body.start;
+  const head = file.text.slice(start, end).trimEnd();
+  return head.endsWith(')') ? start + head.length : undefined;
 }
