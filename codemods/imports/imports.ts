@@ -40,6 +40,12 @@ export class Imports {
     append(this.provided, place.file, name);
   }
 
+  /** Has a file take from the runtime a name that it took from SDK 1. */
+  takeFromRuntime(file: SourceFile, name: string): void {
+    const lists = this.of(file).lists.filter(({ load }) => load.specifier.startsWith(SDK_1));
+    for (const item of lists.flatMap(({ items }) => items)) if (item.name === name) item.module = RUNTIME;
+  }
+
   /** Runs last. Edits the import statements, and gives the changes to the runtime's files and the manifests. */
   write(migration: Migration): FileChange[] {
     const { facts, review, edit } = migration;

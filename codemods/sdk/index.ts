@@ -6,6 +6,7 @@ import { moveFakes } from './fakes.js';
 import { nameHandlerMethods } from './handlers.js';
 import { noteChanges } from './notes.js';
 import { keepOAuthMetadata } from './oauth.js';
+import { keepResultsOpen } from './open-results.js';
 import { dropIgnoredOptions } from './options.js';
 import { moveRegistrations } from './registration.js';
 import { keepResponsesAsResults } from './responses.js';
@@ -20,6 +21,7 @@ export const sdkCodemods: Codemod[] = [
   moveContexts,
   moveErrors,
   keepResponsesAsResults,
+  keepResultsOpen,
   adaptSchemas,
   moveRegistrations,
   nameHandlerMethods,

@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { manifest, moved, movedText, SERVER } from './support.js';
+import { build } from '../support/build.js';
+import { migrate } from '../support/project.js';
+import { manifest, moved, movedText, SERVER, spelledOut } from './support.js';
 
 describe('a context', () => {
   const inHandler = (body, name) =>
@@ -153,4 +155,29 @@ export const read = (data: unknown): JSONRPCResponse => JSONRPCResponseSchema.pa
   })['src/index.ts'];
   expect(after).toContain(`: ${name} => ${name}Schema.parse(data)`);
   expect(new Set(after.match(/JSONRPC\w+/g))).toEqual(new Set([name, `${name}Schema`]));
+});
+
+describe('content that is read without a look at its type', () => {
+  const reader = `import type { CallToolResult, GetPromptResult, ReadResourceResult, Tool } from '@1/types.js';
+export const tools: Tool[] = [];
+export const made: CallToolResult = { content: [{ type: 'text', text: '{}', mimeType: 'text/json' }], isError: false };
+export const first = (result: CallToolResult): unknown => result.content[0].text;
+export const file = ({ contents }: ReadResourceResult): unknown => contents[0].text;
+export const said = (prompt: GetPromptResult): unknown => prompt.messages[0].content.text;
+${SERVER}server.tool('made', async () => made);
+`;
+  const project = (version) => ({
+    'package.json': manifest({}, { '@modelcontextprotocol/sdk': version }),
+    'tsconfig.json':
+      '{ "compilerOptions": { "module": "NodeNext", "strict": true, "skipLibCheck": true, "noEmit": true } }',
+    'src/index.ts': reader,
+  });
+
+  test('still compiles, where SDK 1 allowed it', () => {
+    expect(() => build(migrate(spelledOut(project('1.12.0'))).files)).not.toThrow();
+  });
+
+  test("keeps the SDK's types on a later release", () => {
+    expect(moved(project('1.30.0'))['src/index.ts']).not.toContain('mcp-runtime');
+  });
 });
