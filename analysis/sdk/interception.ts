@@ -70,6 +70,14 @@ export function interceptionsOf(facts: Facts): Obstacle[] {
         message: 'This intercepts a method that takes a schema in SDK 1, and the name of a method in SDK 2.',
         remedy: 'Wrap each handler where it is registered. On SDK 2, `server.use()` can wrap them all.',
       })),
+    ...members
+      .filter((member) => keyOf(member) === 'request' && isWritten(member))
+      .filter((member) => facts.sdkValuesOf(member.object, /^(Client|Server)\(\)$/).length > 0)
+      .map((node) => ({
+        node,
+        message: 'This replaces `request()`, which has other arguments in SDK 2 and misses some requests there.',
+        remedy: "Change the request where it is made, or wrap the transport's `send`.",
+      })),
   ];
 }
 

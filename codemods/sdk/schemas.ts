@@ -93,7 +93,18 @@ function holdsLooseShape(facts: Facts, config: Node, needsSchemas: boolean): boo
   const [input, output] = [['inputSchema', 'argsSchema'], ['outputSchema']].map((keys) =>
     keys.some((key) => facts.flowOf(config.file).read(objects, key).some(isShape)),
   );
-  return (input || output)! && (needsSchemas || !input || !isPlainShape(facts, config));
+  if ((input || output) && (needsSchemas || !input || !isPlainShape(facts, config))) return true;
+  const literal = definitionOf(config);
+  const properties = literal.type === 'ObjectExpression' ? literal.properties : [];
+  return properties.some((each) => {
+    if (each.type !== 'Property' || !SCHEMA_KEY.test(keyOf(each) ?? '')) return false;
+    return !isSchema(facts, each.value) && !isPlainShape(facts, each.value);
+  });
+}
+
+function isSchema(facts: Facts, node: Node): boolean {
+  const values = facts.valuesOf(node);
+  return values.length > 0 && values.every((value) => value.kind === 'external' && !isShape(value));
 }
 
 /** An object of schemas whose exact type is known, which SDK 2 takes as it is. */
@@ -115,8 +126,8 @@ export function adapterFor({ facts, imports }: Migration, node: Node, needsSchem
   const isEmpty = bare.type === 'ObjectExpression' && !bare.properties.length;
   if (zodMajorAt(facts, node) === 3 && (!isEmpty || needsSchema)) return imports.runtime(node, 'withZod3');
   const values = facts.valuesOf(node);
-  const isSchema = values.length > 0 && values.every((value) => value.kind === 'external' && !isShape(value));
-  if (isSchema || (!needsSchema && (isEmpty || !node.file.isTypeScript || isPlainShape(facts, node)))) return undefined;
+  if (isSchema(facts, node) || (!needsSchema && (isEmpty || !node.file.isTypeScript || isPlainShape(facts, node))))
+    return undefined;
   const declared = bare.type === 'Identifier' ? bindingOf(bare)?.identifier : undefined;
   const isCertain =
     bare.type === 'ObjectExpression' ||

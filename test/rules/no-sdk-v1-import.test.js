@@ -29,6 +29,7 @@ test.each([
     'take a config',
     `${SERVER}const add = (to: { tool(...a: any[]): void }) => to.tool('a', () => ({}));\nadd(server);\n`,
   ],
+  ['misses some', `${SERVER}server.server.request = logged;\n`],
   ['intercepts', `${SERVER}server.server.setRequestHandler = guarded;\n`],
   ['take a config', `${SERVER}export const add = (...args: any[]) => server.tool(...args);\n`],
   ['take a config', `${SERVER}const old = server.tool.bind(server);\nserver.tool = (a, b, c, d) => old(a, b, c, d);\n`],
