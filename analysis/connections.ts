@@ -1,9 +1,20 @@
 import { derive, type Facts } from './facts.js';
 import { RUNTIME } from './flow/values.js';
-import { type Server, serversCalledAt } from './servers.js';
+import { type Server, serversBehind, serversCalledAt, serversNear } from './servers.js';
 import type { Invocation, Node } from './syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf } from './syntax/scope.js';
-import { bodyOf, closest, enclosingFunction, isClass, keyOf, methodCall, nameOf, unwrap } from './syntax/tree.js';
+import {
+  bodyOf,
+  closest,
+  enclosingFunction,
+  isClass,
+  keyOf,
+  methodCall,
+  nameOf,
+  propertyOf,
+  stringOf,
+  unwrap,
+} from './syntax/tree.js';
 
 /** A way in to a server. Each is moved to the modern era, or left, on its own. */
 export interface Entry {
@@ -77,4 +88,22 @@ export function outermostConnects(facts: Facts, calls: Invocation[]): Invocation
 function isInOverride(call: Node): boolean {
   if (methodCall(call)?.object.type !== 'Super') return false;
   return closest(call, isClass)!.body.body.some((member) => 'key' in member && keyOf(member) === 'connect');
+}
+
+/** The servers that the factory of a `serveStdio` or `createMcpHandler` call may make. */
+export function serversMadeBy(facts: Facts, call: Invocation): Server[] {
+  const factories = call.arguments[0] ? facts.valuesOf(call.arguments[0]) : [];
+  const built = factories.flatMap((each) => (each.kind === 'function' ? facts.flow.returnedBy(each.node) : []));
+  const seen = serversBehind(facts, facts.flow.sdkValuesAmong(built), call);
+  return seen.length ? seen : serversNear(facts, call);
+}
+
+/** For a call that serves 2026-07-28. */
+export function erasOf(call: Invocation): Entry['serves'] {
+  return stringOf(optionOf(call, 'legacy')) === 'reject' ? 'modern' : 'both';
+}
+
+export function optionOf(call: Invocation, name: string): Node | undefined {
+  const options = call.arguments.length > 1 ? definitionOf(call.arguments.at(-1)!) : undefined;
+  return options?.type === 'ObjectExpression' ? propertyOf(options, name)?.value : undefined;
 }

@@ -1,11 +1,18 @@
-import { type Connection, connectionsOf, type Entry } from './connections.js';
+import {
+  type Connection,
+  connectionsOf,
+  type Entry,
+  erasOf,
+  optionOf,
+  outermostConnects,
+  serversMadeBy,
+} from './connections.js';
 import { definitionsOf } from './effects/hidden-calls.js';
 import { derive, type Facts } from './facts.js';
 import { RUNTIME, type Value } from './flow/values.js';
-import { serversBehind, serversCalledAt, serversNear } from './servers.js';
-import type { Call, ClassNode, Invocation, Node } from './syntax/nodes.js';
-import { definitionOf } from './syntax/scope.js';
-import { closest, enclosingFunction, isClass, keyOf, methodCall, nameOf, propertyOf, stringOf } from './syntax/tree.js';
+import { serversCalledAt } from './servers.js';
+import type { Call, Invocation, Node } from './syntax/nodes.js';
+import { methodCall } from './syntax/tree.js';
 
 export interface StdioEntry extends Entry {
   kind: 'stdio';
@@ -17,9 +24,10 @@ export const stdioEntriesOf = derive((facts): StdioEntry[] => {
   const served = facts.sdkCalls(/^serveStdio$/).filter(({ site }) => !facts.isTest(site.file));
   const bridged = new Set<Node>(facts.libraryCalls(RUNTIME, /^connectStdio$/).map(({ site }) => site));
   const isHandedToSdk = ({ site: transport }: Connection): boolean =>
-    served.some(({ site }) =>
-      optionOf(site, 'transport', (value) => facts.sdkValuesOf(value).some((each) => each.site === transport)),
-    );
+    served.some(({ site }) => {
+      const given = optionOf(site, 'transport');
+      return given && facts.sdkValuesOf(given).some((each) => each.site === transport);
+    });
   const connected = connectionsOf(facts)
     .filter((connection) => connection.transport === 'StdioServerTransport' && !isHandedToSdk(connection))
     .map((connection): StdioEntry => {
@@ -49,50 +57,15 @@ function throughWrapper(facts: Facts, connection: Connection): Connection {
 }
 
 function servedEntry(facts: Facts, site: Invocation): StdioEntry {
-  const factories = site.arguments[0] ? facts.valuesOf(site.arguments[0]) : [];
-  const built = factories.flatMap((factory) =>
-    factory.kind === 'function' ? facts.flow.returnedBy(factory.node) : [],
-  );
-  const seen = serversBehind(facts, facts.flow.sdkValuesAmong(built), site);
-  return {
-    kind: 'stdio',
-    site,
-    servers: seen.length ? seen : serversNear(facts, site),
-    serves: erasOf(site),
-    calls: [site],
-  };
+  return { kind: 'stdio', site, servers: serversMadeBy(facts, site), serves: erasOf(site), calls: [site] };
 }
 
-function erasOf(call: Invocation): Entry['serves'] {
-  return optionOf(call, 'legacy', (value) => stringOf(value) === 'reject') ? 'modern' : 'both';
-}
-
-function optionOf(call: Invocation, name: string, test: (value: Node) => boolean): boolean {
-  const options = call.arguments.length > 1 ? definitionOf(call.arguments.at(-1)!) : undefined;
-  const property = options?.type === 'ObjectExpression' ? propertyOf(options, name) : undefined;
-  return property !== undefined && test(property.value);
-}
-
-/** The calls to rewrite. Where a subclass's `connect` goes on to `super.connect`, those are the calls of the subclass's. */
+/** The calls to rewrite. There are none if one of them is not a plain `connect`. */
 export function connectCallsOf(facts: Facts, { calls }: StdioEntry): Call[] {
-  const found = new Set<Node>(calls);
-  for (const call of found) {
-    if (methodCall(call)?.object.type !== 'Super') continue;
-    const override = enclosingFunction(call)!;
-    if (nameOf(override) === 'connect') for (const { site } of facts.flow.edgesTo(override)) found.add(site);
-  }
-  const outermost = [...found].filter((call) => !isInOverride(call));
+  const outermost = outermostConnects(facts, calls);
   const isPlain = (call: Node): call is Call => {
     const method = methodCall(call);
     return method?.name === 'connect' && method.call.arguments.length === 1;
   };
   return outermost.every(isPlain) ? outermost : [];
-}
-
-function isInOverride(call: Node): boolean {
-  return methodCall(call)?.object.type === 'Super' && definesConnect(closest(call, isClass)!);
-}
-
-function definesConnect({ body }: ClassNode): boolean {
-  return body.body.some((member) => 'key' in member && keyOf(member) === 'connect');
 }

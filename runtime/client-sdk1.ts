@@ -34,7 +34,8 @@ function rethrowAsSdk1(error: unknown): never {
     [SdkErrorCode.RequestTimeout]: -32001,
   };
   const number = error instanceof ProtocolError ? error.code : error instanceof SdkError && local[error.code];
-  if (typeof number === 'number') error.message = `MCP error ${number}: ${error.message}`;
+  if (typeof number === 'number')
+    Object.assign(error, { name: 'McpError', message: `MCP error ${number}: ${error.message}` });
   throw error;
 }
 

@@ -23,6 +23,7 @@ export interface HttpOptions {
 
 /** A `subscriptions/listen` stream outlives the server that opened it, so all of them share this. */
 const bus = new InMemoryServerEventBus();
+const MOST_LISTENERS = 1024;
 
 /** Announces a change to the 2026-07-28 clients that listen for it on this process. */
 export const notify: ServerNotifier = {
@@ -67,6 +68,8 @@ export async function connectHttp(
     const handler = createMcpHandler(() => server, {
       legacy: 'reject',
       bus,
+      // Each handler sees one request, so the count is the bus's.
+      maxSubscriptions: MOST_LISTENERS - bus.listenerCount,
       maxRequestBodySize,
       responseMode: web['_enableJsonResponse'] ? 'json' : 'auto',
       onerror: (error) => web.onerror?.(error),

@@ -109,7 +109,9 @@ function judgeCheck(facts: Facts, check: Check, literal: Node, sources: Source[]
   const tiers = name ? [name] : wordsAround(check);
   const telling = tiers.find((words) => saysOwn(words) || meaningSaid(number, words));
   const said = telling ? meaningSaid(number, telling) : undefined;
-  if (!said && (telling || name)) return undefined;
+  // A name such as NOT_FOUND leaves it to where the error comes from.
+  const isVague = !name || meaningsOf(number).some(({ kind, hints }) => kind !== 'draft' && hints.test(name));
+  if (!said && (telling || !isVague)) return undefined;
 
   const error = errorOf(check);
   const requests = error ? requestsBehind(facts, error) : [];
@@ -124,6 +126,7 @@ function judgeCheck(facts: Facts, check: Check, literal: Node, sources: Source[]
     if (kind === 'resource') return requests.some((path) => path.endsWith('readResource'));
     return kind === 'local' && isSdkError && !(isAssertion && sent.length);
   });
+  if (name && !said && !byOrigin) return undefined;
   const meaning = said ?? byOrigin ?? (projectMeaning?.kind === 'local' ? undefined : projectMeaning);
   if (!meaning) {
     const unexplained = isSdkError && !sent.length && meaningsOf(number).find(({ kind }) => kind === 'draft');

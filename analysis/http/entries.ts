@@ -1,10 +1,16 @@
-import { type Connection, connectionsOf, type Entry, outermostConnects } from '../connections.js';
+import {
+  type Connection,
+  connectionsOf,
+  type Entry,
+  erasOf,
+  outermostConnects,
+  serversMadeBy,
+} from '../connections.js';
 import { derive, type Facts } from '../facts.js';
 import { RUNTIME } from '../flow/values.js';
-import { type Server, serversBehind, serversNear } from '../servers.js';
+import { type Server } from '../servers.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
-import { bodyOf, stringOf } from '../syntax/tree.js';
-import { optionIn } from './syntax.js';
+import { bodyOf } from '../syntax/tree.js';
 
 export interface HttpEntry extends Entry {
   kind: 'http' | 'sse';
@@ -32,7 +38,7 @@ export const httpEntriesOf = derive((facts): HttpEntry[] => {
     const lanes = entries.filter((entry) => isLaneBeside(facts, entry, site, servers));
     for (const lane of lanes) Object.assign(lane, { modern: site, serves: 'both' });
     if (lanes.length) continue;
-    const serves = hasLegacyBranch(facts, site) ? 'both' : erasOf(site.arguments[1]);
+    const serves = hasLegacyBranch(facts, site) ? 'both' : erasOf(site);
     entries.push({ kind: 'http', site, servers, serves, transports: [], connects: [], modern: site });
   }
   return entries;
@@ -43,25 +49,13 @@ function transportEntry(facts: Facts, connection: Connection, bridges: Set<Node>
   const kind = transport === 'SSEServerTransport' ? 'sse' : 'http';
   const connects = outermostConnects(facts, connection.connects);
   const modern = kind === 'http' ? connects.find((call) => bridges.has(call)) : undefined;
-  const serves = modern ? erasOf(modern.arguments[2]) : 'legacy';
+  const serves = modern ? erasOf(modern) : 'legacy';
   return { kind, site, servers, serves, transports: [site], connects: modern ? [modern] : connects, modern };
-}
-
-function erasOf(options: Node | undefined): Entry['serves'] {
-  return stringOf(optionIn(options, 'legacy')?.value) === 'reject' ? 'modern' : 'both';
 }
 
 function isSameWayIn(a: HttpEntry, b: HttpEntry): boolean {
   const sharesConnect = a.connects.some((call) => b.connects.includes(call) && bodyOf(call) === bodyOf(a.site));
   return a.kind === b.kind && bodyOf(a.site) === bodyOf(b.site) && sharesConnect;
-}
-
-function serversMadeBy(facts: Facts, site: Invocation): Server[] {
-  const [factory] = site.arguments;
-  const values = factory ? facts.valuesOf(factory) : [];
-  const built = values.flatMap((value) => (value.kind === 'function' ? facts.flow.returnedBy(value.node) : []));
-  const seen = serversBehind(facts, facts.flow.sdkValuesAmong(built), site);
-  return seen.length ? seen : serversNear(facts, site);
 }
 
 /** The places where hand-written code tells the eras apart. */

@@ -3,7 +3,7 @@ import { derive, type Facts } from '../facts.js';
 import { MODERN_REVISION } from '../protocol.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
-import { isWritten, keyOf, methodCall, stringOf, unwrap } from '../syntax/tree.js';
+import { descendants, isWritten, keyOf, methodCall, stringOf, unwrap } from '../syntax/tree.js';
 import { httpEntriesOf } from './entries.js';
 import { fixedString, headerReadAt, isRequest, namesIn } from './syntax.js';
 
@@ -49,6 +49,7 @@ function listsBehind(facts: Facts, value: Node): Node[] {
   if (node.type === 'LogicalExpression') return isRequest(node.left) ? [] : listsBehind(facts, node.right);
   if (node.type === 'ConditionalExpression')
     return [node.consequent, node.alternate].flatMap((each) => listsBehind(facts, each));
+  if (node.type === 'BinaryExpression') return listsBehind(facts, node.right);
   const { object, name } = methodCall(node) ?? {};
   if (name === 'join') return listsBehind(facts, object!);
   const lists = facts
@@ -74,9 +75,13 @@ function namesListedIn(facts: Facts, node: Node): string[] {
       return listsBehind(facts, element.argument).flatMap((list) => (list === node ? [] : namesListedIn(facts, list)));
     });
   }
+  const { parent } = node;
+  const start =
+    parent.type === 'BinaryExpression' ? descendants(parent.left).flatMap((each) => stringOf(each) ?? []) : [];
   const text =
     node.type === 'TemplateLiteral' ? node.quasis.map(({ value }) => value.cooked).join(',') : stringOf(node)!;
-  return text
+  return [...start, text]
+    .join('')
     .split(',')
     .map((name) => name.trim())
     .filter(Boolean);

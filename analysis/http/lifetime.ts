@@ -6,7 +6,17 @@ import { nodesIn } from '../reach.js';
 import { serversAt } from '../servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { bindingOf } from '../syntax/scope.js';
-import { ancestors, bodyOf, contains, descendants, excerptOf, isWritten, methodCall } from '../syntax/tree.js';
+import {
+  ancestors,
+  bodyOf,
+  contains,
+  descendants,
+  excerptOf,
+  isWritten,
+  methodCall,
+  textOf,
+  unwrap,
+} from '../syntax/tree.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
 import type { Passage } from './passage.js';
 import { runEachTime } from './rebuilding.js';
@@ -43,12 +53,12 @@ export function hookNodes(route: Route, ...names: string[]): Node[] {
 }
 
 /** @param building what the calls that make the server run, which is judged by itself */
-export function lifetimeFaults(route: Route, ids: IdTrail, { opening, later }: Passage, building: Set<Node>): Found[] {
+export function lifetimeFaults(route: Route, ids: IdTrail, passage: Passage, building: Set<Node>): Found[] {
   const { facts, served } = route;
+  const { opening, later } = passage;
   const always = new Set(withCalls(route, [...later.reached].filter(isCallOutside(route))));
   const onTheWay = [...opening.reached].filter((node) => !later.reached.has(node));
-  const own = [...onTheWay, ...onTheWay.flatMap((node) => targetOf(node) ?? methodCall(node)?.member ?? [])];
-  const opens = runEachTime(facts, own.filter(isCallOutside(route))).filter(
+  const opens = runEachTime(facts, ownPartOf(route, onTheWay)).filter(
     (node) => !always.has(node) && !building.has(node) && !isInCatch(node),
   );
   const closes = closingNodes(route, ids);
@@ -82,12 +92,42 @@ export function lifetimeFaults(route: Route, ids: IdTrail, { opening, later }: P
       .map((change) => obstacle(reason, change.node, subjectNameOf(change)));
   return [
     ...as('limit-on-opening', opened.filter(isLimit)),
+    ...as('limit-on-session', tallies(route, passage)),
     ...as('set-on-opening', opened.filter(isData)),
     ...as('set-in-hook', hooked.filter(isData)),
     ...as('uneven-count', closed.filter(isUneven)),
     ...as('done-on-closing', closed.filter(isData)),
     ...closes.filter(writes).map((node) => obstacle('done-on-closing', node, excerptOf(node))),
   ];
+}
+
+/** Counts that each request adds to on its session's transport or record, and that the route then tests. */
+function tallies(route: Route, { later, modern }: Passage): Mutation[] {
+  const nodes = runEachTime(
+    route.facts,
+    ownPartOf(
+      route,
+      [...later.reached].filter((node) => modern.reached.has(node)),
+    ),
+  );
+  const tests = nodes.flatMap((node) => (node.type === 'IfStatement' ? descendants(node.test) : []));
+  const tested = new Set(tests.flatMap((node) => descendants(sourceOf(node))).map(textOf));
+  return nodes.flatMap((node) => {
+    const change = mutationAt(route.facts, node);
+    if (!change?.target) return [];
+    const { call, name } = methodCall(node) ?? {};
+    const { target } = change;
+    if (name === 'set') return route.isSession(call!.arguments[0]!) && tested.has(textOf(target)) ? change : [];
+    const counter = name === 'push' ? target : isCount(change) ? node : undefined;
+    const isOnSession = counter?.type === 'MemberExpression' && route.isSession(unwrap(counter.object));
+    return isOnSession && tested.has(textOf(counter)) ? change : [];
+  });
+}
+
+/** Some of the nodes that a walk has reached, with what they write to and the methods that they call. */
+function ownPartOf(route: Route, nodes: Node[]): Node[] {
+  const parts = nodes.flatMap((node) => targetOf(node) ?? methodCall(node)?.member ?? []);
+  return [...nodes, ...parts].filter(isCallOutside(route));
 }
 
 /** A walk has been through the route's own functions already, and knows which parts of them run. */

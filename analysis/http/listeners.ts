@@ -68,6 +68,11 @@ function isNamedForOtherMethod(node: FunctionNode): boolean {
   return names.some((name) => /^(GET|DELETE|OPTIONS|Get|Delete|Options)$/.test(name ?? '')) && !names.includes('Post');
 }
 
+/** What is put in a transport's `onmessage` is given no HTTP request. */
+function isEventCallback({ parent }: Node): boolean {
+  return parent?.type === 'AssignmentExpression' && /^on(message|close|error)$/.test(namesIn(parent.left).at(-1) ?? '');
+}
+
 export interface Approach {
   listeners: Listener[];
   /** The listeners, and the functions by which they get to the nodes. */
@@ -85,6 +90,7 @@ export function approachTo(facts: Facts, nodes: Node[], takesRequest: Set<Node>)
     const edges = facts.flow.edgesTo(node);
     const mounts = isFunction(node) ? (mountsOf(facts).get(node) ?? []) : [];
     const isCalledByOthers = !edges.length || (takesRequest.has(node) && edges.every(({ how }) => how === 'library'));
+    if (isEventCallback(node)) continue;
     if (isFunction(node) && (mounts.length || isCalledByOthers)) {
       const takesPost = mounts.length ? mounts.some(mountsPost) : !isNamedForOtherMethod(node);
       listeners.push({ node, mounts, takesPost });

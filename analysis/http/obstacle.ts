@@ -35,6 +35,7 @@ export type SessionReason =
   | 'effect-in-build'
   | 'stored-early'
   | 'limit-on-opening'
+  | 'limit-on-session'
   | 'set-on-opening'
   | 'set-in-hook'
   | 'done-on-closing'

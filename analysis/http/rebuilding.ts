@@ -5,13 +5,13 @@ import { type External, GLOBAL, isExternal, type Value } from '../flow/values.js
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
 import { ancestors, bodyOf, contains, descendants, methodCall, textOf, unwrap } from '../syntax/tree.js';
-import { type KeyedAccess, keyedAccess } from './steps.js';
+import { keyedAccess } from './steps.js';
 import { isInvocation, isLogged, isLogging, mentions, rootOf, variableOf } from './syntax.js';
 
 /** The clients of these hold a connection, which would be opened for each request and never closed. */
 const CONNECTS =
   /^(pg|ws)$|sql|postgres|mongo|redis|valkey|memcache|prisma|amqp|kafka|nats|mqtt|grpc|ssh|ftp|imap|ldap|socket|discord|cassandra|neo4j|temporal/i;
-const API_CLIENT = /(Client|Api|API|Sdk|SDK|Octokit|OpenAI|Anthropic|Stripe|Ajv\d*|Parser|TurndownService)$/;
+const API_CLIENT = /(Client(Axios)?|Api|API|Sdk|SDK|Octokit|OpenAI|Anthropic|Stripe|Ajv\d*|Parser|TurndownService)$/;
 const KNOWN_SETUP: [module: RegExp, path: RegExp][] = [
   [/^(openai|@anthropic-ai\/sdk|stripe|ajv(-formats)?|turndown)(\/|$)/, /^(default)?$/],
   [/^(axios|ky|got|ofetch)$/, /^(default\.)?(create|extend)(\(\)\.interceptors\.\w+\.use)?$/],
@@ -24,7 +24,7 @@ const KNOWN_SETUP: [module: RegExp, path: RegExp][] = [
 export function isSetUpBy({ module, path }: External): boolean {
   if (KNOWN_SETUP.some(([modules, paths]) => modules.test(module) && paths.test(path))) return true;
   const isPackage = !/^(<|node:|@modelcontextprotocol\/)/.test(module);
-  return isPackage && API_CLIENT.test(path) && !path.includes('()') && !CONNECTS.test(`${module}`);
+  return isPackage && API_CLIENT.test(path) && !path.includes('()') && !CONNECTS.test(module);
 }
 
 /** A module loads once, and a failure that ends the process happens once. */
@@ -44,7 +44,7 @@ function isHarmless(facts: Facts, node: Node): boolean {
 
 /** The nodes and what they call, without logging and what is only done the first time. */
 export function runEachTime(facts: Facts, nodes: Node[]): Node[] {
-  const counts = (node: Node): boolean => !isLogging(node) && !isLogged(node) && !runsOnce(node) && !fillsGap(node);
+  const counts = (node: Node): boolean => !isLogging(node) && !isLogged(node) && !runsOnce(node) && !gapFilledAt(node);
   return withCallees(facts, nodes, ({ site }) => counts(site)).filter(counts);
 }
 
@@ -65,33 +65,39 @@ function runsOnce(node: Node): boolean {
   const sets = (block: Node, target: Node): boolean =>
     isLasting(target) &&
     mentions(block, (each) => each.type === 'AssignmentExpression' && textOf(each.left) === textOf(target));
-  const isSetBy = ({ type, operator, left }: NodeOf<'AssignmentExpression'>): boolean =>
-    type === 'AssignmentExpression' && /^(\?\?|\|\|)=$/.test(operator) && isLasting(left);
+  const isSetBy = (outer: Node): boolean =>
+    outer.type === 'AssignmentExpression' && /^(\?\?|\|\|)=$/.test(outer.operator) && isLasting(outer.left);
   return (
-    ancestors(node).some((outer) => bodyOf(outer) === bodyOf(node) && isSetBy(outer as never)) ||
+    ancestors(node).some((outer) => bodyOf(outer) === bodyOf(node) && isSetBy(outer)) ||
     absencesAt(node).some(({ missing, block }) => sets(block, missing))
   );
 }
 
-/** Whether the node gives a key its first value, as in `if (!carts.has(user)) carts.set(user, [])`. */
-function fillsGap(node: Node): boolean {
-  const key = node.type === 'MemberExpression' ? node.property : methodCall(node)?.call.arguments[0];
-  const write = key && keyedAccess(key);
-  if (!key || !write) return false;
+/** Where the node gives a key its first value, as in `if (!carts.has(user)) carts.set(user, [])`. */
+export function gapFilledAt(node: Node): { key: Node; value: Node } | undefined {
+  const { call, name } = methodCall(node) ?? {};
   const { parent } = node;
-  if (parent.type === 'AssignmentExpression' && parent.left === node && /^(\?\?|\|\|)=$/.test(parent.operator))
-    return true;
-  if (!write.writes) return false;
-  const isSame = (other: Node, read: KeyedAccess | undefined): boolean =>
-    read !== undefined && textOf(other) === textOf(key) && textOf(read.store) === textOf(write.store);
+  const assignment = parent?.type === 'AssignmentExpression' && parent.left === node ? parent : undefined;
+  const isIndexed = node.type === 'MemberExpression' && node.computed && assignment;
+  const [key, value = key] = isIndexed
+    ? [node.property, assignment.right]
+    : /^(set|add)$/.test(name ?? '')
+      ? call!.arguments
+      : [];
+  if (!key || !value) return undefined;
+  const { store } = keyedAccess(key)!;
   const isLookup = (expression: Node): boolean => {
     const source = firstValueOf(expression);
-    return descendants(source).some((each) => keyedAccess(each)?.node === source && isSame(each, keyedAccess(each)));
+    return descendants(source).some((each) => {
+      const read = textOf(each) === textOf(key) ? keyedAccess(each) : undefined;
+      return read?.node === source && textOf(read.store) === textOf(store);
+    });
   };
-  const value = write.node.type === 'AssignmentExpression' ? write.node.right : methodCall(node)?.call.arguments[1];
-  const stored = value && definitionOf(value);
-  const keepsOld = stored?.type === 'LogicalExpression' && stored.operator !== '&&' && isLookup(stored.left);
-  return keepsOld || absencesAt(node).some(({ missing }) => isLookup(missing));
+  const stored = definitionOf(value);
+  const keepsOld =
+    /^(\?\?|\|\|)=$/.test(assignment?.operator ?? '') ||
+    (stored.type === 'LogicalExpression' && stored.operator !== '&&' && isLookup(stored.left));
+  return keepsOld || absencesAt(node).some(({ missing }) => isLookup(missing)) ? { key, value } : undefined;
 }
 
 function firstValueOf(node: Node): Node {

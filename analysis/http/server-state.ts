@@ -1,6 +1,6 @@
 // State that lives in a server which used to serve many requests, and would now be new for each.
 import { withCallees } from '../effects/effects.js';
-import { isInitialisation, type Mutation, mutationAt, originOf, withContents } from '../effects/mutation.js';
+import { isInitialisation, isOpaque, type Mutation, mutationAt, originOf, withContents } from '../effects/mutation.js';
 import type { Facts } from '../facts.js';
 import { REGISTRATION } from '../flow/sdk-model.js';
 import type { External, Value } from '../flow/values.js';
@@ -8,14 +8,13 @@ import { nodesReachedFrom } from '../reach.js';
 import { serversAt } from '../servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf, isVariable } from '../syntax/scope.js';
-import { bodyOf, excerptOf, methodCall, unwrap } from '../syntax/tree.js';
+import { bodyOf, descendants, excerptOf, methodCall, unwrap } from '../syntax/tree.js';
 import { isReadAmong, subjectNameOf } from './lifetime.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
-import { isSetUpBy } from './rebuilding.js';
+import { effectAmong, gapFilledAt, isSetUpBy } from './rebuilding.js';
 import type { Route } from './route.js';
 import { traceMadeUpValues } from './session-ids.js';
-import { keyedAccess } from './steps.js';
-import { isLogging, rootOf, variableOf } from './syntax.js';
+import { isContainer, isLogging, namesIn, rootOf, variableOf } from './syntax.js';
 
 type Found = Obstacle<SessionReason>;
 
@@ -65,7 +64,7 @@ function changedState(route: Route, building: Set<Node>, captured: Set<Value>, b
   for (const node of [...served, ...between]) {
     const mutation = exempt.has(node) ? undefined : (mutationAt(facts, node) ?? stepOf(facts, node));
     const subject = mutation && !isInitialisation(mutation) ? subjectOf(mutation) : undefined;
-    if (!mutation || !subject || found.has(subject)) continue;
+    if (!mutation || !subject || found.has(subject) || isReadThroughCache(route, mutation)) continue;
     const isLocal = 'identifier' in subject && bodyOf(subject.identifier) === bodyOf(node);
     if (!served.has(node) && (isLocal || !isReadAmong(route, served, mutation))) continue;
     found.set(subject, obstacle('state-in-server', node, subjectNameOf(mutation)));
@@ -79,11 +78,13 @@ function isMadeInPlace(target: Node): boolean {
   return /^(Object|Array)Expression$/.test(made.type) && bodyOf(made) === bodyOf(target);
 }
 
-/** `ids.next()` moves a generator on. */
+/** `ids.next()` moves a generator on, and an abort is for good. */
 function stepOf(facts: Facts, node: Node): Mutation | undefined {
   const { object, name } = methodCall(node) ?? {};
   const isOwnMethod = facts.flow.edgesFrom(node).length > 0;
-  return name === 'next' && !isOwnMethod ? { node, binding: variableOf(object!), values: [] } : undefined;
+  return /^(next|abort)$/.test(name ?? '') && !isOwnMethod
+    ? { node, binding: variableOf(object!), values: [] }
+    : undefined;
 }
 
 /** A class's field is made by the same code whoever makes the instance. */
@@ -133,10 +134,13 @@ function levelSetters({ facts, handlers }: Route): Node[] {
   return setters.filter((node) => !others.has(node));
 }
 
-/** What the module keeps, such as a lazily made singleton, is shared before and after. */
+/** What the module keeps, such as a lazily made singleton or a caller's cart, is shared before and after. */
 function lastingValues(route: Route, building: Set<Node>): Set<Value> {
   const stored = [...building].flatMap((node) => {
     const mutation = mutationAt(route.facts, node);
+    const filling = gapFilledAt(node);
+    const isInLastingMap = mutation?.values.every((each) => !building.has(originOf(each) ?? node));
+    if (filling && isInLastingMap && !isSessionsOwn(route, filling.key)) return route.facts.valuesOf(filling.value);
     const isOuter = mutation?.binding && !building.has(mutation.binding.identifier);
     const isStatic = mutation?.values.some(({ kind }) => kind === 'class');
     const { parent } = node;
@@ -181,15 +185,32 @@ function changesToServer({ facts, served, entry }: Route, building: Set<Node>): 
     .map(({ site }) => obstacle('registers-in-request', site, excerptOf(site)));
 }
 
+function isSessionsOwn(route: Route, node: Node): boolean {
+  return serversAt(route.facts, node).length > 0 || route.isTransport(node);
+}
+
 function keyedByServer(route: Route, building: Set<Node>, captured: Set<Value>): Found[] {
   const { facts, served } = route;
   const isOwnObject = (value: Value): boolean =>
     value.kind === 'object' && captured.has(value) && building.has(value.node) && !served.has(value.node);
-  const isPerSession = (node: Node): boolean =>
-    serversAt(facts, node).length > 0 || route.isTransport(node) || facts.valuesOf(node).some(isOwnObject);
+  const isPerSession = (node: Node): boolean => {
+    const values = facts.valuesOf(node);
+    return isSessionsOwn(route, node) || (values.some(isOwnObject) && !values.some(isOpaque));
+  };
   return [...served].flatMap((node) => {
-    const access = keyedAccess(node);
-    const isKey = access?.writes && methodCall(access.node)?.name !== 'add';
-    return isKey && isPerSession(node) ? obstacle('keyed-by-server', access.node, excerptOf(access.store)) : [];
+    const { call, object, name = '' } = methodCall(node) ?? {};
+    const key = /^(set|has|includes|indexOf)$/.test(name) ? call!.arguments[0] : undefined;
+    const isLasting = key && facts.valuesOf(object!).some((each) => isContainer(each) && !served.has(each.node));
+    const isKey = key && (name === 'set' || isLasting) && isPerSession(key);
+    return isKey ? obstacle('keyed-by-server', node, excerptOf(object!)) : [];
   });
+}
+
+/** A map that is filled where it is read, from reads alone, gives the same answers when it starts empty. */
+function isReadThroughCache(route: Route, mutation: Mutation): boolean {
+  const { node, target } = mutation;
+  const filling = target && /cache|memo(?!r)/i.test(namesIn(target).at(-1) ?? '') && gapFilledAt(node);
+  if (!filling || effectAmong(route.facts, descendants(definitionOf(filling.value)))) return false;
+  const elsewhere = [...route.served].filter((each) => bodyOf(each) !== bodyOf(node));
+  return !isReadAmong(route, elsewhere, mutation);
 }

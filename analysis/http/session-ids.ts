@@ -1,9 +1,10 @@
 // Follows a session's id from where it is read to where it is used.
+import type { SourceFile } from '../source-file.js';
 import type { Identifier, Node } from '../syntax/nodes.js';
 import { bindingOf, identifiersIn, referencesTo } from '../syntax/scope.js';
 import { callOf, enclosingFunction, isFunction, isWritten, keyOf, operandOf, unwrap } from '../syntax/tree.js';
 import type { Route } from './route.js';
-import { functionsAt, isContainer, isInvocation, isLogged, namesIn } from './syntax.js';
+import { functionsAt, isContainer, isInvocation, isLogged, namesIn, variableOf } from './syntax.js';
 
 export interface IdTrail {
   /** The expressions that hold the id, or a text or an object made from it. */
@@ -32,10 +33,15 @@ function readsOfProperty({ facts, served, entry }: Route): Node[] {
     return served.has(node) && (isLost || /^_?transport\.sessionId$/.test(name));
   };
   return [...facts.flow.files]
-    .flatMap((file) => file.identifiersNamed('sessionId'))
+    .flatMap((file): Node[] => [...file.identifiersNamed('sessionId'), ...quotedIn(file)])
     .map(({ parent }) => parent)
     .filter((node) => node.type === 'MemberExpression' || node.parent.type === 'ObjectPattern')
     .filter((node) => !isWritten(node) && (isId(node) || isUnseen(node)));
+}
+
+function quotedIn(file: SourceFile): Node[] {
+  const keys = /['"]sessionId['"]/.test(file.text) ? file.nodesOf('Literal') : [];
+  return keys.filter(({ value }) => value === 'sessionId');
 }
 
 export function traceSessionIds(route: Route): IdTrail {
@@ -65,12 +71,14 @@ export function traceFrom(route: Route, sources: Node[]): IdTrail {
 const ONE_OF_A_KIND = /(^|\.)(random\w*|getRandomValues|uuid\w*|v4|nanoid|ulid|cuid|Symbol|Date|now)$/;
 
 /** The same for the ids and times that are made up while a server is built, which stand in for a session's id. */
-export function traceMadeUpValues(route: Route, building: Iterable<Node>): IdTrail {
+export function traceMadeUpValues(route: Route, building: Set<Node>): IdTrail {
   const trail = new Trail(route, (call) => !route.served.has(call));
   for (const node of building) {
     const isMadeUp = isInvocation(node) && ONE_OF_A_KIND.test(namesIn(node).join('.'));
     const isGivenDate = isMadeUp && node.type === 'NewExpression' && node.arguments.length > 0;
-    if (isMadeUp && !isGivenDate && !route.served.has(node)) trail.follow(node, []);
+    const counter = node.type === 'UpdateExpression' ? variableOf(node.argument) : undefined;
+    const isSerial = counter !== undefined && !building.has(counter.identifier);
+    if (((isMadeUp && !isGivenDate) || isSerial) && !route.served.has(node)) trail.follow(node, []);
   }
   return trail;
 }

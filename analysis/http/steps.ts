@@ -111,7 +111,7 @@ export interface KeyedAccess {
 /** `map.set(key, value)`, `map[key] = value`, `map.get(key)` and the like, seen from the key. */
 export function keyedAccess(key: Node): KeyedAccess | undefined {
   const { parent } = key;
-  if (parent.type === 'MemberExpression' && parent.property === key) {
+  if (parent.type === 'MemberExpression' && parent.computed && parent.property === key) {
     const change = targetOf(parent.parent) === parent ? parent.parent : undefined;
     const writes = change?.type === 'AssignmentExpression' && change.operator === '=';
     const removes = change?.type === 'UnaryExpression';

@@ -1,8 +1,8 @@
 // Small questions about code that deals with HTTP requests.
 import type { Facts } from '../facts.js';
-import type { Value } from '../flow/values.js';
+import type { Edge, Value } from '../flow/values.js';
 import type { FunctionNode, Node, NodeOf } from '../syntax/nodes.js';
-import { type Binding, bindingOf, definitionOf, identifiersIn } from '../syntax/scope.js';
+import { type Binding, bindingOf, definitionOf, identifiersIn, referencesTo } from '../syntax/scope.js';
 import { ancestors, descendants, isFunction, keyOf, methodCall, propertyOf, stringOf, unwrap } from '../syntax/tree.js';
 
 export const isInvocation = (node: Node): node is NodeOf<'CallExpression' | 'NewExpression'> =>
@@ -79,6 +79,8 @@ export function isLogged(node: Node): boolean {
 
 /** A fixed string, also behind a constant of another file if the protocol knows it. */
 export function fixedString(facts: Facts, node: Node): string | undefined {
+  // Of what is passed to a parameter, only the protocol's strings are known.
+  if (variableOf(node)?.kind === 'parameter') return undefined;
   const [constant, ...others] = facts.constantsOf(node);
   return stringOf(definitionOf(node)) ?? (typeof constant === 'string' && !others.length ? constant : undefined);
 }
@@ -101,6 +103,7 @@ export function headerReadAt(facts: Facts, node: Node): string | undefined {
     return source && isHeaders(source) ? keyOf(node)?.toLowerCase() : undefined;
   }
   const { call, object, name } = methodCall(node) ?? {};
+  if (node.type === 'CallExpression' && node.arguments.length > 1) return headerPassedAt(facts, node);
   if (!call || !object || call.arguments.length !== 1 || !/^(get|header|has)$/.test(name!)) return undefined;
   const owner = namesIn(object).at(-1) ?? '';
   const isOnRequest = name === 'header' || REQUEST_NAME.test(owner) || isHeaders(object);
@@ -108,6 +111,20 @@ export function headerReadAt(facts: Facts, node: Node): string | undefined {
   const header = fixedString(facts, call.arguments[0]!)?.toLowerCase();
   // Koa's `ctx.get` reads a header, and Hono's a variable.
   return isOnRequest || /-|^(authorization|cookie)$/.test(header ?? '') ? header : undefined;
+}
+
+/** As in `header(req, 'x-user')`, where the project's own function reads the header that it is told to. */
+function headerPassedAt(facts: Facts, call: NodeOf<'CallExpression'>): string | undefined {
+  const name = fixedString(facts, call.arguments[1]!);
+  const reads = ({ target }: Edge): boolean => {
+    const parameter = isFunction(target) && target.params[1] && variableOf(target.params[1]);
+    return (parameter ? referencesTo(parameter) : []).some((use) => {
+      const { parent } = methodCall(use.parent.parent)?.name === 'toLowerCase' ? use.parent.parent : use;
+      const owner = parent.type === 'MemberExpression' ? parent.object : methodCall(parent)?.object;
+      return owner !== undefined && (isHeaders(owner) || isRequest(owner));
+    });
+  };
+  return name && facts.flow.edgesFrom(call).some(reads) ? name.toLowerCase() : undefined;
 }
 
 /** For the protocol's headers, whose names have a hyphen and so never follow a dot. */

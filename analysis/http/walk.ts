@@ -4,6 +4,7 @@ import type { FunctionNode, Invocation, Node, NodeOf } from '../syntax/nodes.js'
 import { type Binding, bindingOf, identifiersIn, referencesTo } from '../syntax/scope.js';
 import { bodyOf, isFunction, isWritten, keyOf, methodCall, stringOf, textOf, unwrap } from '../syntax/tree.js';
 import { runsTarget } from '../reach.js';
+import { either, type Known, merged, not, truthOf, type Variables } from './known.js';
 import type { Route } from './route.js';
 import { childrenOf, isRequest, namesIn, variableOf } from './syntax.js';
 
@@ -16,17 +17,6 @@ export interface Visitor {
   isHandshake?: boolean;
   /** Whether a test for the handshake holds for it. */
   opens(test: Node): boolean;
-}
-
-/** `none` is null or undefined, `session` is what a store keeps, and undefined is anything. */
-type Known = boolean | 'none' | 'id' | 'session' | 'method' | undefined;
-type Variables = Map<Binding, Known>;
-
-const truthOf = (value: Known): boolean | undefined => (value === undefined ? value : value !== 'none' && !!value);
-const not = (value: boolean | undefined): boolean | undefined => (value === undefined ? value : !value);
-
-function either(a: Known, b: Known): Known {
-  return a === b ? a : truthOf(a) === truthOf(b) ? truthOf(a) : undefined;
 }
 
 export class Walk {
@@ -269,6 +259,8 @@ export class Walk {
     const args = node.arguments.map((argument) => this.evaluate(argument));
     const callee = namesIn(node.callee).join('.');
     if (/^(toString|trim|toUpperCase)$/.test(name ?? '')) return receiver;
+    // `sessions[id]?.handleRequest(request) ?? notFound()`
+    if (name === 'handleRequest' && receiver === 'session' && node.parent.type === 'ChainExpression') return true;
     if (callee === 'String') return args[0];
     if (callee === 'Boolean') return truthOf(args[0]);
     if (callee === 'Array.isArray' && (args[0] === 'id' || args[0] === 'none')) return false;
@@ -296,9 +288,4 @@ export class Walk {
 function isSetElsewhere(binding: Binding): boolean {
   if (binding.kind === 'const') return false;
   return referencesTo(binding).some((each) => isWritten(each) && bodyOf(each) !== bodyOf(binding.identifier));
-}
-
-function merged(a: Variables, b: Variables): Variables {
-  const names = [...new Set([...a.keys(), ...b.keys()])];
-  return new Map(names.map((name) => [name, either(a.get(name), b.get(name))]));
 }

@@ -31,23 +31,30 @@ export const errorGuards: Codemod = (migration) => {
 };
 
 function acceptBothClasses(migration: Migration, { site, name, error, path }: ClassTest): void {
-  const { facts, edit } = migration;
+  const { edit } = migration;
   if (path === 'McpError') edit.replace(name, migration.imports.add(name, EITHER, 'ProtocolError'));
   const local = migration.imports.add(name, EITHER, 'SdkError');
   if (site.type === 'TSAsExpression') return edit.wrap(name, '', ` | ${local}`);
   const isLocal = [...withParentheses(error), ` instanceof ${local}`];
-  // SdkHttpError is an SdkError, but StreamableHTTPError was no McpError and must still reach its own branch.
-  const http = classTestsOf(facts).find((later) => {
-    const follows = bodyOf(later.site) === bodyOf(site) && later.site.start > site.start;
-    return (
-      later.path === 'StreamableHTTPError' &&
-      later.site.type === 'BinaryExpression' &&
-      follows &&
-      isSameError(later.error, error)
-    );
-  });
-  const second = http ? ['(', ...isLocal, ' && !(', http.site, '))'] : isLocal;
-  edit.replace(site, ...joined(site, [site], '||', second));
+  if (isFollowedByCode(site)) return edit.replace(site, ...joined(site, [site], '||', isLocal));
+  // SdkError also stands for what SDK 1 threw as a plain Error or a StreamableHTTPError.
+  const codes = migration.imports.add(name, EITHER, 'SdkErrorCode');
+  const wasMcpError = [
+    ` && [${codes}.RequestTimeout, ${codes}.ConnectionClosed].includes(`,
+    ...withParentheses(error),
+    '.code)',
+  ];
+  edit.replace(site, ...joined(site, [site], '||', ['(', ...isLocal, ...wasMcpError, ')']));
+}
+
+/** As in `error instanceof McpError && error.code === -32001`, where the code narrows the class by itself. */
+function isFollowedByCode(test: Node): boolean {
+  const { parent } = test;
+  const picksCode = (node: Node): boolean => {
+    if (node.type === 'LogicalExpression') return [node.left, node.right].every(picksCode);
+    return node.type === 'BinaryExpression' && node.operator.startsWith('==') && /\.code\b/.test(textOf(node));
+  };
+  return parent.type === 'LogicalExpression' && parent.operator === '&&' && picksCode(parent.right);
 }
 
 /** What keeps a check from comparing with a string: a `number` in a type, or else the code that it reads. */

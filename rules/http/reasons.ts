@@ -129,6 +129,10 @@ const WORDING: Record<ShapeReason | SessionReason, Wording> = {
     `\`${name}\` limits the opening of sessions. For 2026-07-28 every request would use it up.`,
     "Count in the transport's `onsessioninitialized`, and limit requests by the caller's identity.",
   ],
+  'limit-on-session': (name) => [
+    `\`${name}\` keeps count for one session. Each 2026-07-28 request would start it afresh.`,
+    "Key it by the caller's identity, such as the verified token or user.",
+  ],
   'set-on-opening': (name) => [
     `\`${name}\` is changed when a session opens, and handlers read it. For 2026-07-28 that would happen before each request.`,
     "Pass the value to the code that builds the server, or key it by the caller's identity and set it only where it is missing.",

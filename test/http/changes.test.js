@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { InMemoryEventStore } from '../../runtime/http-event-store.js';
 import { migrate, review } from '../support/project.js';
 import { blockersIn, edited, sessionProject } from './samples.js';
 import { connectModern, send, serve, transpile } from './support.js';
@@ -47,4 +48,19 @@ test('a change that is sent to some sessions is not told to everyone', () => {
     'if (Math.random() > 0.5) await each.send',
   );
   expect(blockersIn(review(files)).map(({ message }) => message)).toEqual([expect.stringContaining('never hear')]);
+});
+
+test('the event store of SDK 1’s examples replays what an older client missed', async () => {
+  const top = `import { InMemoryEventStore } from '@modelcontextprotocol/sdk/examples/shared/inMemoryEventStore.js';`;
+  const { files } = migrate(sessionProject({ top, options: 'eventStore: new InMemoryEventStore(),' }));
+  expect(files['src/index.ts']).toMatch(/InMemoryEventStore.*mcp-runtime/);
+
+  const store = new InMemoryEventStore();
+  await store.storeEvent('_GET_stream', 'early');
+  const last = await store.storeEvent('_GET_stream', 'seen');
+  await store.storeEvent('other', 'not ours');
+  await store.storeEvent('_GET_stream', 'missed');
+  const sent = [];
+  expect(await store.replayEventsAfter(last, { send: (_id, message) => sent.push(message) })).toBe('_GET_stream');
+  expect(sent).toEqual(['missed']);
 });

@@ -77,6 +77,38 @@ test.each([
     { top: `import { MongoClient } from 'mongodb';`, setup: `const db = new MongoClient('');`, tool: 'db.db();' },
     'may have an effect',
   ],
+  [
+    'a count on the transport',
+    {
+      top: 'const used = new WeakMap<object, number>();',
+      last: `used.set(transport, (used.get(transport) ?? 0) + 1);\nif (used.get(transport)! > 5) ${REFUSE}`,
+    },
+    {},
+    '`used` keeps count',
+  ],
+  ['a count in a field of it', { last: `if (++(transport as any).calls > 5) ${REFUSE}` }, {}, 'keeps count'],
+  [
+    'a set of servers',
+    {},
+    { top: 'const unlocked = new WeakSet();', tool: 'unlocked.add(server);', answer: 'unlocked.has(server)' },
+    'keyed by',
+  ],
+  [
+    'a serial number',
+    { top: 'let next = 0;', args: '++next' },
+    { ...SHARED, params: 'serial: number', tool: 'carts.set(String(serial), 1);' },
+    'made up',
+  ],
+  ['the id in brackets', {}, { answer: `extra['sessionId']` }, 'uses the session id'],
+  [
+    'a cache that another tool reads',
+    {},
+    {
+      setup: `const cache = new Map();\nserver.tool('all', async () => cache.get('a'));`,
+      tool: 'if (!cache.has(cart)) cache.set(cart, 1);',
+    },
+    '`cache` is changed',
+  ],
 ])('%s blocks the entry point', (_name, route, server, message) => {
   const blockers = blockersIn(migrate(sessionProject(route, server)).review);
   expect(blockers.map((each) => each.message)).toEqual([expect.stringContaining(message)]);
@@ -102,6 +134,24 @@ test.each([
       top: `${AXIOS}\nimport { ShopClient } from 'shop';\nimport winston from 'winston';`,
       setup: `const [web, api] = [axios.create(), new ShopClient({})];\nconst out = winston.createLogger({ format: winston.format.json() });`,
       tool: `out.info(await web.get('/'), await api.list());`,
+    },
+  ],
+  [
+    'a caller’s cart that the factory looks up',
+    {},
+    {
+      top: 'const carts: Record<string, unknown[]> = {};',
+      setup: `const mine = (carts['ann'] ??= []);`,
+      tool: 'mine.push(cart);',
+    },
+  ],
+  [
+    'a cache that fills itself',
+    {},
+    {
+      setup: 'const cache = new Map();',
+      tool: 'if (!cache.has(cart)) cache.set(cart, cart?.trim());',
+      answer: 'cache.get(cart)',
     },
   ],
   ['an exit on bad settings', {}, { setup: `if (!process.env.KEY) process.exit(1);\nvoid import('node:path');` }],
@@ -138,4 +188,21 @@ if (process.argv[2]) await start(new StdioServerTransport());`;
   expect(migrate(first.files).files).toEqual(first.files);
   const second = migrate(edited(first.files, 'calls++;', ''));
   expect(migrate(second.files).review.entries.map(({ serves }) => serves)).toEqual(['both', 'both']);
+});
+
+test.each([
+  ['Koa’s context', 'const ctx = req as any;', (name) => `ctx.get('${name}')`],
+  ['a helper', 'const header = (from: any, name: string) => from.headers[name];', (name) => `header(req, '${name}')`],
+])('the session header is told from others that are read through %s', (_name, reader, read) => {
+  const check = `if (${read('x-key')} && ${read('x-key')} !== 'secret') ${REFUSE}`;
+  const project = sessionProject({ first: check });
+  const { files } = migrate(
+    edited(
+      project,
+      `const sessionId = req.get('mcp-session-id');`,
+      `${reader}\nconst sessionId = ${read('mcp-session-id')};`,
+    ),
+  );
+  expect(files['src/index.ts']).toContain('createMcpHandler(');
+  expect(files['src/index.ts']).toContain(check);
 });

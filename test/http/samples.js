@@ -5,7 +5,17 @@ const SDK = '@modelcontextprotocol/sdk';
 
 export const KEY_CHECK = `if (req.get('x-key') !== 'secret') return void res.status(401).end();`;
 
-function route({ top = '', first = '', known = '', fresh = '', options = '', opened = '', args = '', connected = '' }) {
+function route({
+  top = '',
+  first = '',
+  known = '',
+  fresh = '',
+  options = '',
+  opened = '',
+  args = '',
+  connected = '',
+  last = '',
+}) {
   return `import { randomUUID } from 'node:crypto';
 import { StreamableHTTPServerTransport } from '${SDK}/server/streamableHttp.js';
 import { isInitializeRequest } from '${SDK}/types.js';
@@ -37,6 +47,7 @@ app.post('/mcp', async (req, res) => {
   } else {
     return void res.status(400).end();
   }
+  ${last}
   await transport.handleRequest(req, res, req.body);
 });
 

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { findings, migrate } from '../support/project.js';
 
+const WAS_MCP_ERROR = '[SdkErrorCode.RequestTimeout, SdkErrorCode.ConnectionClosed].includes(e.code)';
 const ID = 'no-renumbered-error-code';
 const CLIENT = `import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
@@ -89,11 +90,14 @@ describe("SDK 1's own errors", () => {
       'if (a || e.code !== -32001) f();',
       'if (a || (e.code !== -32001 && e.code !== SdkErrorCode.RequestTimeout)) f();',
     ],
-    ['if (e instanceof McpError) log(e.message);', 'if (e instanceof ProtocolError || e instanceof SdkError) log('],
+    [
+      'if (e instanceof McpError) log(e.message);',
+      `if (e instanceof ProtocolError || (e instanceof SdkError && ${WAS_MCP_ERROR})) log(`,
+    ],
     ['if (e instanceof McpError && e.code === -32601) f();', 'if (e instanceof ProtocolError && e.code === -32601)'],
     [
       'if (e instanceof McpError) f(); else if (e instanceof StreamableHTTPError) g();',
-      '(e instanceof SdkError && !(e instanceof SdkHttpError))',
+      `${WAS_MCP_ERROR})) f(); else if (e instanceof SdkHttpError)`,
     ],
     ['if (codeOf(e) === -32001) f();', '(codeOf(e) as number | string) === SdkErrorCode.RequestTimeout'],
     ['if (isRpc(e) && e.code === -32001) timedOut();', '(e.code as number | string) === SdkErrorCode.RequestTimeout'],
@@ -148,6 +152,14 @@ describe('a resource that was not found', () => {
     const { files, notes } = migrate(`${SERVER}throw new McpError(-32002, 'The mailbox is locked');`);
     expect(files['src/index.ts']).toContain('(-32002');
     expect(notes.map(({ message }) => message)).toContainEqual(expect.stringContaining('sends -32002 as -32602'));
+  });
+
+  test.for([
+    ['readResource(params)', true],
+    ['callTool(params)', false],
+  ])('under a vague name goes by the call that failed: %s', ([call, isExtended]) => {
+    const text = `const NOT_FOUND = -32002;\n${catching('if (e.code === NOT_FOUND) f();', call)}`;
+    expect(migrated(text).includes('|| e.code === -32602')).toBe(isExtended);
   });
 
   test('is accepted under both numbers', () => {
