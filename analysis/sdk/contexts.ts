@@ -126,8 +126,9 @@ function readsUntracedContext(facts: Facts, file: SourceFile): boolean {
   });
 }
 
+/** Plain data beside it may be a tool's arguments, which can have a field of the same name. */
 function isOnlyContext(values: readonly Value[]): boolean {
-  return values.every((value) => isContext(value) || value.kind === 'data');
+  return values.every(isContext);
 }
 
 /** Records a read or a pattern. False where the context is used in a way that cannot be rewritten. */

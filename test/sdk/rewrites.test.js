@@ -181,3 +181,17 @@ ${SERVER}server.tool('made', async () => made);
     expect(moved(project('1.30.0'))['src/index.ts']).not.toContain('mcp-runtime');
   });
 });
+
+test("a tool's argument is not taken for a field of the context that shares its wrapper", () => {
+  const after = movedText(
+    `import { z } from 'zod';
+${SERVER}const safely = (run) => (...args) => run(...args);
+server.tool('a', safely(() => ({ content: [] })));
+server.tool('b', { signal: z.string() }, safely(({ signal }) => signal));
+server.tool('c', { requestId: z.string() }, safely((args) => args.requestId));
+`,
+    'src/index.js',
+  );
+  expect(after).toContain('({ signal }) => signal');
+  expect(after).toContain('args.requestId');
+});
