@@ -17,6 +17,9 @@ export function usesOfId(route: Route, ids: IdTrail, passage: Passage, inServer:
   for (const use of [...ids.uses].sort((a, b) => b.start - a.start)) {
     const isOnTheWay = passage.opening.reached.has(use) || passage.later.reached.has(use);
     if (inServer.has(use)) {
+      // A key shows best what hangs on the id.
+      const other = found.get(bodyOf(use));
+      if (other && keyedAccess(other.node) && !keyedAccess(use)) continue;
       if (!(isTested(use) && onlyLogs(statementOf(use)))) found.set(bodyOf(use), obstacle('id-in-handler', use));
     } else if (isOnTheWay && !isHarmless(route, passage, use)) {
       const isReturned = /^(ReturnStatement|ArrowFunctionExpression)$/.test(use.parent.type);

@@ -11,20 +11,26 @@ import { isInvocation, isLogged, isLogging, mentions, rootOf, variableOf } from 
 /** The clients of these hold a connection, which would be opened for each request and never closed. */
 const CONNECTS =
   /^(pg|ws)$|sql|postgres|mongo|redis|valkey|memcache|prisma|amqp|kafka|nats|mqtt|grpc|ssh|ftp|imap|ldap|socket|discord|cassandra|neo4j|temporal/i;
-const API_CLIENT = /(Client(Axios)?|Api|API|Sdk|SDK|Octokit|OpenAI|Anthropic|Stripe|Ajv\d*|Parser|TurndownService)$/;
+const API_CLIENT = /(Client|Api|API|Sdk|SDK|Octokit|OpenAI|Anthropic|Stripe|Ajv\d*|Parser|TurndownService)$/;
 const KNOWN_SETUP: [module: RegExp, path: RegExp][] = [
   [/^(openai|@anthropic-ai\/sdk|stripe|ajv(-formats)?|turndown)(\/|$)/, /^(default)?$/],
   [/^(axios|ky|got|ofetch)$/, /^(default\.)?(create|extend)(\(\)\.interceptors\.\w+\.use)?$/],
   [/^(pino|winston|bunyan|log4js|tslog)$/, /^(default|pino|(create|get)?Logger|format\b.*|transports\.Console)$/],
   [/^dotenv$/, /^(default\.)?config$/],
-  [/^(node:module)$/, /^createRequire$/],
+  [/^node:module$/, /^createRequire$/],
 ];
 
+function isKnownSetUp({ module, path }: External): boolean {
+  return KNOWN_SETUP.some(([modules, paths]) => modules.test(module) && paths.test(path));
+}
+
 /** A call that only makes an API client, a validator or a logger from its settings. */
-export function isSetUpBy({ module, path }: External): boolean {
-  if (KNOWN_SETUP.some(([modules, paths]) => modules.test(module) && paths.test(path))) return true;
+export function isSetUpBy(callee: External): boolean {
+  const { module, path } = callee;
+  if (isKnownSetUp(callee)) return true;
   const isPackage = !/^(<|node:|@modelcontextprotocol\/)/.test(module);
-  return isPackage && API_CLIENT.test(path) && !path.includes('()') && !CONNECTS.test(module);
+  const isClient = /^(default)?$/.test(path) ? /\b(client|api|sdk)\b/.test(module) : API_CLIENT.test(path);
+  return isPackage && isClient && !path.includes('()') && !CONNECTS.test(module);
 }
 
 /** A module loads once, and a failure that ends the process happens once. */
@@ -35,7 +41,7 @@ function isHarmless(facts: Facts, node: Node): boolean {
   }
   const isFine = (callee: Value): boolean => {
     if (callee.kind !== 'external') return false;
-    const makes = node.type === 'NewExpression' || !API_CLIENT.test(callee.path) || /\bcreate\w+$/.test(callee.path);
+    const makes = node.type === 'NewExpression' || isKnownSetUp(callee) || /\bcreate\w+$/.test(callee.path);
     return isExternal(callee, GLOBAL, 'process.exit') || (makes && isSetUpBy(callee));
   };
   const callees = facts.valuesOf(node.callee);

@@ -172,7 +172,7 @@ function loggerNodes({ facts, served }: Route): Set<Node> {
 function changesToServer({ facts, served, entry }: Route, building: Set<Node>): Found[] {
   const added = facts
     .sdkCalls(REGISTRATION)
-    .filter(({ site, callee }) => !callee.path.startsWith('Client') && served.has(site));
+    .filter(({ site, callee }) => !/^Client|Notification/.test(callee.path) && served.has(site));
   const changed = facts
     .sdkCalls(/(\(\)\.(enable|disable|remove|update)|Server\(\)\.remove\w+Handler)$/)
     .filter(({ site, callee }) => {

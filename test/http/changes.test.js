@@ -53,7 +53,7 @@ test('a change that is sent to some sessions is not told to everyone', () => {
 test('the event store of SDK 1’s examples replays what an older client missed', async () => {
   const top = `import { InMemoryEventStore } from '@modelcontextprotocol/sdk/examples/shared/inMemoryEventStore.js';`;
   const { files } = migrate(sessionProject({ top, options: 'eventStore: new InMemoryEventStore(),' }));
-  expect(files['src/index.ts']).toMatch(/InMemoryEventStore.*mcp-runtime/);
+  expect(files['src/index.ts']).toMatch(/InMemoryEventStore[^;]*mcp-runtime/);
 
   const store = new InMemoryEventStore();
   await store.storeEvent('_GET_stream', 'early');
