@@ -3,14 +3,20 @@ import type { SourceFile } from '../source-file.js';
 import type { Node } from '../syntax/nodes.js';
 import { keyOf, textOf } from '../syntax/tree.js';
 
+const LISTS_ARGUMENTS = /^:\s*\{(?![^]*\b(signal|requestId|_meta|sessionId|send[A-Z]\w+|authInfo|requestInfo)\b)/;
+
 /** Whether a project describes contexts in its own words, such as `{ signal: AbortSignal }` or `Extra['authInfo']`. */
 export function hasOwnContextTypes(facts: Facts, files: SourceFile[], holders: Node[]): boolean {
   const names = new Set(
     holders.map((node) => (node.type === 'Identifier' ? node.name : node.type === 'MemberExpression' && keyOf(node))),
   );
   const isHolder = new Set(holders);
-  const describesContext = ({ parent: owner }: Node): boolean => {
-    if (isHolder.has(owner)) return true;
+  const describesContext = (annotation: Node): boolean => {
+    const owner = annotation.parent;
+    // Behind a wrapper that many tools share, their arguments mix with the context.
+    const isArguments =
+      facts.valuesOf(owner).some(({ kind }) => kind === 'data') && LISTS_ARGUMENTS.test(textOf(annotation));
+    if (isHolder.has(owner)) return !isArguments;
     // No value passes through a signature, so its names have to tell.
     if (owner.type === 'TSPropertySignature' || owner.type === 'PropertyDefinition') return names.has(keyOf(owner));
     return (

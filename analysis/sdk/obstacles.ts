@@ -28,6 +28,8 @@ const REPLACEMENTS: [RegExp, string][] = [
   [/^safeParse(Async)?$/, "Call the schema's own `safeParse`."],
 ];
 
+const COMBINES = /^\w+Schema\b.*\.(extend|merge|and|or)$/;
+
 /** Those of the Tasks API are left out: they have a rule of their own. */
 export const obstaclesOf = derive((facts): Obstacle[] => {
   const files = [...packagesOnSdk1(facts)].flatMap((pkg) => pkg.files);
@@ -42,6 +44,7 @@ export const obstaclesOf = derive((facts): Obstacle[] => {
     ...interceptionsOf(facts),
     ...files.flatMap((file) => requestInfoFromTransport(facts, file)),
     ...[...packagesOnSdk1(facts)].flatMap((pkg) => [...oauthErrorsInClient(pkg), ...mixedZod(facts, pkg)]),
+    ...schemasInZod3(facts),
     ...libraryObstaclesOf(facts),
   ];
   const pinned = [...own.map(({ node }) => node), ...taskUsesOf(facts)].filter(
@@ -132,6 +135,34 @@ function mixedZod(facts: Facts, pkg: Package): Obstacle[] {
   const message = 'This schema is made with the `zod/v4` of zod 3, which SDK 2 cannot describe.';
   const remedy = 'Import `zod/v3` wherever the project imports `zod`. The next run then raises zod to 4.2.';
   return found ? [{ node: found.site, message, remedy }] : [];
+}
+
+/** Until 1.23 the SDK's schemas were zod 3's, and could be combined with a project's own. */
+function schemasInZod3(facts: Facts): Obstacle[] {
+  const { project } = facts;
+  const holdsSdkSchema = (node: Node): boolean => {
+    const parts =
+      node.type === 'ObjectExpression'
+        ? node.properties.map((each) => ('value' in each ? each.value : each.argument))
+        : node.type === 'ArrayExpression'
+          ? node.elements
+          : [node];
+    return parts.some((part) => part && facts.sdkValuesOf(part, /^\w+Schema\b(?!.*[pP]arse)/).length > 0);
+  };
+  const combined = facts.flow.libraryCalls.filter(({ site, callee }) => {
+    if (!('arguments' in site) || !isOnSdk1(facts, site.file) || /[pP]arse/.test(callee.path)) return false;
+    const pkg = project.packageOf(site.file);
+    if (/^zod(\/|$)/.test(callee.module))
+      return site.arguments.some(holdsSdkSchema) && majorOfEntry(project, pkg, callee.module) === 3;
+    const entry =
+      callee.module === SDK && COMBINES.test(callee.path) && site.arguments[0] && zodEntryAt(facts, site.arguments[0]);
+    return entry && majorOfEntry(project, pkg, entry.module) === 3;
+  });
+  return combined.map(({ site }) => ({
+    node: site,
+    message: "This combines zod 3 with one of the SDK's schemas, which are zod 4's in SDK 2.",
+    remedy: 'Write out the fields that you need in your own schema.',
+  }));
 }
 
 /** An object of one SDK does not work with the other, so packages that hand them to each other move together. */

@@ -82,7 +82,10 @@ function flatten({ facts, edit, imports }: Migration, site: Node): void {
   const last = 'arguments' in site ? site.arguments.at(-1) : site.type === 'AssignmentExpression' && site.right;
   if (!last) return;
   const holder = last.type === 'ObjectExpression' && (propertyOf(last, 'list') ?? propertyOf(last, 'callback'));
-  const handler = holder ? holder.value : last;
+  const given = holder ? holder.value : last;
+  // The cast may be what lets the handler fit, so it stays outermost.
+  const handler =
+    given.type === 'TSAsExpression' && given.typeAnnotation.type === 'TSAnyKeyword' ? given.expression : given;
   if (handler.type === 'SpreadElement') return;
   // TypeScript infers no result type that SDK 2 accepts for a handler that is `any`, as one loaded by name is.
   const isUntyped =

@@ -4,6 +4,8 @@ import { moveContexts } from './context.js';
 import { moveErrors } from './errors.js';
 import { moveFakes } from './fakes.js';
 import { nameHandlerMethods } from './handlers.js';
+import { moveInferredTypes } from './inferred-types.js';
+import { loosenValues } from './loose-values.js';
 import { noteChanges } from './notes.js';
 import { keepOAuthMetadata } from './oauth.js';
 import { keepResultsOpen } from './open-results.js';
@@ -17,6 +19,8 @@ import { moveTypes } from './types.js';
 
 export const sdkCodemods: Codemod[] = [
   moveTypes,
+  moveInferredTypes,
+  loosenValues,
   dropIgnoredOptions,
   moveContexts,
   moveErrors,

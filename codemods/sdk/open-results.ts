@@ -6,7 +6,9 @@ import { includedFolders } from '../../analysis/project/tsconfig.js';
 import { packagesOnSdk1 } from '../../analysis/sdk/sides.js';
 import { runsSdkBelow } from '../../analysis/sdk/zod.js';
 import type { SourceFile } from '../../analysis/source-file.js';
-import { keyOf, propertyOf, stringOf, textOf } from '../../analysis/syntax/tree.js';
+import type { Node } from '../../analysis/syntax/nodes.js';
+import { bindingOf } from '../../analysis/syntax/scope.js';
+import { keyOf, methodCall, propertyOf, stringOf, textOf } from '../../analysis/syntax/tree.js';
 import type { Migration } from '../migration.js';
 
 const ITEM = String.raw`(!|\?\.)?\[\w+\]!?`;
@@ -16,18 +18,22 @@ const ITEMS: [string, RegExp][] = [
   ['ReadResourceResult', new RegExp(String.raw`\bcontents${ITEM}$`)],
   ['GetPromptResult', new RegExp(String.raw`\bmessages${ITEM}\??\.content$`)],
 ];
+const ANY_ITEM = new RegExp(String.raw`\bcontents?(${ITEM})?$`);
+const REQUEST = /^(request|readResource|getPrompt|createMessage)$/;
 const TEXT_FIELD = /^(type|text|annotations|_meta)$/;
 
-export function keepResultsOpen({ facts, imports }: Migration): void {
+export function keepResultsOpen(migration: Migration): void {
+  const { facts, imports } = migration;
   const { project } = facts;
   for (const pkg of packagesOnSdk1(facts)) {
     if (!runsSdkBelow(project, pkg, 23)) continue;
     const typed = pkg.files.filter(({ isTypeScript, path }) => isTypeScript && !/\.d\.[cm]?ts$/.test(path));
     const checked = typed.filter((file) => file.text.includes('content') && isChecked(project, file));
+    for (const file of checked) openAnswers(migration, file);
     for (const [name, item] of ITEMS) {
       const users = typed.filter(({ text }) => text.includes(name));
       const reliesOnIt = (file: SourceFile): boolean =>
-        readsBlindly(file, item) || (name === 'CallToolResult' && users.includes(file) && addsFields(file));
+        blindReadsIn(file, item).length > 0 || (name === 'CallToolResult' && users.includes(file) && addsFields(file));
       if (users.length && checked.some(reliesOnIt)) for (const file of users) imports.takeFromRuntime(file, name);
     }
   }
@@ -40,11 +46,27 @@ function isChecked(project: Project, file: SourceFile): boolean {
     .some((config) => includedFolders(config).some((dir) => isInside(file.path, dir)));
 }
 
-function readsBlindly(file: SourceFile, item: RegExp): boolean {
-  return file.nodesOf('MemberExpression').some((read) => {
-    if (!/^(text|data|blob|resource)$/.test(keyOf(read) ?? '')) return false;
+/** What a peer answered has the SDK's own type, so there the read is cast. */
+function openAnswers({ edit, imports }: Migration, file: SourceFile): void {
+  for (const item of blindReadsIn(file, ANY_ITEM)) {
+    let root = item;
+    while (root.type === 'MemberExpression' || root.type === 'TSNonNullExpression') {
+      root = root.type === 'MemberExpression' ? root.object : root.expression;
+    }
+    const answer = root.type === 'Identifier' ? bindingOf(root)?.declaration : undefined;
+    const awaited = answer?.type === 'VariableDeclarator' && answer.init?.type === 'AwaitExpression' && answer.init;
+    const isAnswer = awaited && REQUEST.test(methodCall(awaited.argument)?.name ?? '');
+    if (isAnswer && !textOf(item).includes('?.'))
+      edit.wrap(item, '(', ` as ${imports.runtime(item, 'Loose', { type: true })})`);
+  }
+}
+
+/** The items whose fields are read with no look at their type. */
+function blindReadsIn(file: SourceFile, item: RegExp): Node[] {
+  return file.nodesOf('MemberExpression').flatMap((read) => {
+    if (!/^(text|data|blob|resource)$/.test(keyOf(read) ?? '')) return [];
     const object = textOf(read.object);
-    return item.test(object) && !file.text.includes(`${object}.type === `);
+    return item.test(object) && !file.text.includes(`${object}.type === `) ? read.object : [];
   });
 }
 

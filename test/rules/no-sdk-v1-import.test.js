@@ -30,6 +30,10 @@ test.each([
     `${SERVER}const add = (to: { tool(...a: any[]): void }) => to.tool('a', () => ({}));\nadd(server);\n`,
   ],
   ['misses some', `${SERVER}server.server.request = logged;\n`],
+  ...['ToolSchema.extend({ a: z.string() })', 'z.object({ tool: ToolSchema })'].map((schema) => [
+    'combines zod 3',
+    `import { ToolSchema } from '@1/types.js';\nimport { z } from 'zod/v3';\nexport const Own = ${schema};\n`,
+  ]),
   ['intercepts', `${SERVER}server.server.setRequestHandler = guarded;\n`],
   ['take a config', `${SERVER}export const add = (...args: any[]) => server.tool(...args);\n`],
   ['take a config', `${SERVER}const old = server.tool.bind(server);\nserver.tool = (a, b, c, d) => old(a, b, c, d);\n`],
