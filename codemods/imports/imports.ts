@@ -13,7 +13,7 @@ import { letLintersSkip } from './lint-ignores.js';
 import { updateManifests } from './manifests.js';
 import { moveOtherLoads } from './other-loads.js';
 import { placeRuntime } from './runtime-files.js';
-import { type Group, groupImports, writeImports } from './write-lists.js';
+import { type Group, groupImports, splitByRuntimeFile, writeImports } from './write-lists.js';
 
 export interface ImportOptions {
   /** The name is used as a type alone. */
@@ -64,6 +64,7 @@ export class Imports {
       for (const { name } of helpers) append(runtimeUsers, file, name);
     }
     const runtime = placeRuntime(migration, runtimeUsers);
+    for (const file of runtime.avoidIndex) groups.set(file, groups.get(file)?.flatMap(splitByRuntimeFile) ?? []);
     for (const file of files) writeImports(edit, this.of(file), groups.get(file)!, runtime.specifiers.get(file) ?? '');
     const changes = [
       ...runtime.changes,

@@ -7,18 +7,22 @@ import { styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
 import { copyRuntime, runtimeFileOf } from '../runtime-copy.js';
 
+const FOR_ANY_PLATFORM = /^(client|loose-result|message-schema|open-results|flat-context|zod[34])$/;
+
 export interface RuntimeFiles {
   changes: FileChange[];
   /** How each user imports its copy. */
   specifiers: Map<SourceFile, string>;
   /** The packages that each user's copy imports. */
   packages: Map<SourceFile, string[]>;
+  /** The users that import each helper from its own file. */
+  avoidIndex: Set<SourceFile>;
 }
 
 /** @param users the names that each file takes from the runtime */
 export function placeRuntime({ facts, notes }: Migration, users: Map<SourceFile, string[]>): RuntimeFiles {
   const { project } = facts;
-  const placed: RuntimeFiles = { changes: [], specifiers: new Map(), packages: new Map() };
+  const placed: RuntimeFiles = { changes: [], specifiers: new Map(), packages: new Map(), avoidIndex: new Set() };
   const sharers = new Map<RuntimeHome, SourceFile[]>();
   for (const [file, home] of runtimeHomes(project, [...users.keys()])) append(sharers, home, file);
   for (const [home, files] of sharers) {
@@ -36,10 +40,10 @@ export function placeRuntime({ facts, notes }: Migration, users: Map<SourceFile,
       notes.push({ message: `${folder}: ${copy.keptEdited.join(', ')} had your edits, and so stayed as before.` });
     }
     for (const file of files) {
-      // A client may run in a browser, which cannot load what the index has for servers.
-      const entry = isForClients(users.get(file)!) && !isForClients(names) ? 'client' : 'index';
-      const path = relative(dirname(file.path), join(home.dir, entry + home.importExtension)).replaceAll(sep, '/');
+      const path = relative(dirname(file.path), join(home.dir, `index${home.importExtension}`)).replaceAll(sep, '/');
       placed.specifiers.set(file, path.startsWith('../') ? path : `./${path}`);
+      // A client may run in a browser, which cannot load what the index has for servers.
+      if (isForClients(users.get(file)!) && !isForClients(names)) placed.avoidIndex.add(file);
       placed.packages.set(file, copy.packages);
     }
   }
@@ -47,5 +51,6 @@ export function placeRuntime({ facts, notes }: Migration, users: Map<SourceFile,
 }
 
 function isForClients(names: string[]): boolean {
-  return names.every((name) => runtimeFileOf(name) === 'client');
+  const files = names.map(runtimeFileOf);
+  return files.includes('client') && files.every((file) => FOR_ANY_PLATFORM.test(file));
 }

@@ -2,12 +2,13 @@
 import { RUNTIME } from '../../analysis/flow/values.js';
 import { type Load, usesOfVariable } from '../../analysis/sdk/loads.js';
 import { sdk1PathOf } from '../../analysis/sdk/symbols.js';
-import type { SourceFile } from '../../analysis/source-file.js';
+import { append, type SourceFile } from '../../analysis/source-file.js';
 import type { Identifier, Node } from '../../analysis/syntax/nodes.js';
 import { statementOf } from '../../analysis/syntax/tree.js';
 import type { Editor } from '../edit/editor.js';
 import { lineStartOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
+import { runtimeFileOf } from '../runtime-copy.js';
 import { type FileImports, type List, lostItsUses } from './file-imports.js';
 import { type Item, type Layout, layoutOf, newLayout, renderList } from './list.js';
 
@@ -18,6 +19,8 @@ export interface Group {
   items: Item[];
   /** The statement whose place it takes. A new one has none. */
   list?: List;
+  /** The file of the runtime that it names in place of the index. */
+  runtimeFile?: string;
 }
 
 const isSdk1 = ({ specifier }: Load): boolean => sdk1PathOf(specifier) !== undefined;
@@ -75,10 +78,23 @@ function canHost({ list }: Group, firstUse: number): boolean {
   return node.parent.type === 'Program' && node.end <= firstUse && !node.file.isTypeScript;
 }
 
+export function splitByRuntimeFile(group: Group): Group[] {
+  if (group.module !== RUNTIME || (group.list && !isSdk1(group.list.load))) return [group];
+  const byFile = new Map<string, Item[]>();
+  for (const item of group.items) append(byFile, runtimeFileOf(item.name), item);
+  return Array.from(byFile, ([runtimeFile, items]) => {
+    const isType = group.layout.isType || items.every((item) => item.isType);
+    const layout =
+      isType && !group.list ? newLayout(group.layout.file, false, true, group.layout.padding) : group.layout;
+    return { ...group, runtimeFile, items, layout };
+  });
+}
+
 export function writeImports(edit: Editor, imports: FileImports, groups: Group[], runtimeSpecifier: string): void {
   const { file } = imports;
-  const render = ({ layout, items, module, list }: Group): string => {
-    const runtime = list && !isSdk1(list.load) ? list.load.specifier : runtimeSpecifier;
+  const render = ({ layout, items, module, list, runtimeFile = 'index' }: Group): string => {
+    const placed = runtimeSpecifier.replace(/index(?=[^/]*$)/, runtimeFile);
+    const runtime = list && !isSdk1(list.load) ? list.load.specifier : placed;
     return renderList(layout, inOrder(items, list), module === RUNTIME ? runtime : module);
   };
   const survives = (node: Node): boolean => edit.survives(node);

@@ -139,3 +139,24 @@ describe('package.json', () => {
     });
   });
 });
+
+test('a client beside a server loads nothing of the runtime that needs Node', () => {
+  const after = moved({
+    'src/server.ts': `import { McpServer } from '@1/server/mcp.js';
+import { StdioServerTransport } from '@1/server/stdio.js';
+await new McpServer({ name: 'a', version: '1' }).connect(new StdioServerTransport());
+`,
+    'src/page.ts': `import { Client } from '@1/client/index.js';
+import { ElicitRequestSchema } from '@1/types.js';
+export const client = new Client({ name: 'a', version: '1' });
+client.setRequestHandler(ElicitRequestSchema, async (request) => showForm(request));
+`,
+  });
+  const loaded = new Set(after['src/page.ts'].match(/(?<=mcp-runtime\/)[\w-]+/g));
+  expect([...loaded].sort()).toEqual(['client', 'loose-result']);
+  for (const name of loaded) {
+    const text = after[`src/mcp-runtime/${name}.ts`];
+    expect(text).not.toMatch(/from 'node:|^import (?!type).*'@server/m);
+    for (const next of text.match(/(?<=from '\.\/)[\w-]+/g) ?? []) loaded.add(next);
+  }
+});
