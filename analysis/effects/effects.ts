@@ -1,5 +1,6 @@
-import type { Facts } from '../facts.js';
+import { derive, type Facts } from '../facts.js';
 import type { Edge, Value } from '../flow/values.js';
+import { cached } from '../project/paths.js';
 import { nodesIn, runsTarget } from '../reach.js';
 import type { FunctionNode, Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';
@@ -78,15 +79,28 @@ export class Run {
 export function withCallees(facts: Facts, nodes: Node[], follows: (edge: Edge) => boolean = () => true): Node[] {
   const all = [...nodes];
   const seen = new Set<Body>();
-  for (const site of all) {
-    const hidden = hiddenCallsAt(facts, site).map((target): Edge => ({ site, target, how: 'call' }));
-    for (const edge of [...facts.flow.edgesFrom(site), ...hidden]) {
-      if (seen.has(edge.target) || !runsTarget(facts, edge) || !follows(edge)) continue;
+  const byBody = edgesByBody(facts);
+  const pending = [edgesAmong(facts, nodes)];
+  for (const edges of pending) {
+    for (const edge of edges) {
+      if (seen.has(edge.target) || !follows(edge)) continue;
       seen.add(edge.target);
       for (const inner of nodesIn(edge.target)) all.push(inner);
+      pending.push(byBody(edge.target));
     }
   }
   return all;
+}
+
+const edgesByBody = derive((facts) => cached((body: Body) => edgesAmong(facts, nodesIn(body))));
+
+function edgesAmong(facts: Facts, nodes: Node[]): Edge[] {
+  const edges: Edge[] = [];
+  for (const site of nodes) {
+    for (const edge of facts.flow.edgesFrom(site)) if (runsTarget(facts, edge)) edges.push(edge);
+    for (const target of hiddenCallsAt(facts, site)) edges.push({ site, target, how: 'call' });
+  }
+  return edges;
 }
 
 /**

@@ -2,7 +2,7 @@
 import { type Invoke, invoke, spreadCells } from './calls.js';
 import type { Graph } from './graph.js';
 import { Cell } from './solver.js';
-import { type Edge, SDK } from './values.js';
+import { type Edge, GLOBAL, isExternal, SDK, type Value } from './values.js';
 
 type Model = (graph: Graph, receiver: Cell, call: Invoke) => void;
 
@@ -110,6 +110,8 @@ const FUNCTION_METHODS = table({
   },
 });
 
+const isNamespace = (value: Value): boolean => isExternal(value, GLOBAL, /^(Object|Reflect)$/);
+
 /** Returns the receivers for which the method still has to be looked up and called. */
 export function callBuiltInMethod(graph: Graph, name: string, receiver: Cell, call: Invoke): Cell {
   const promise = PROMISE_METHODS.get(name);
@@ -124,6 +126,8 @@ export function callBuiltInMethod(graph: Graph, name: string, receiver: Cell, ca
   let applied = false;
   call.modelled = !onFunction && !ALSO_IN_LIBRARIES.test(name);
   graph.watch(receiver, (value) => {
+    // `Object.values` is no method of a collection.
+    if (isNamespace(value)) return graph.add(others, value);
     const isCallable = value.kind === 'function' || value.kind === 'bound';
     const isLibraryMethod = value.kind === 'external' && (value.module === SDK || value.owner !== undefined);
     const fits = onFunction ? isCallable || isLibraryMethod : !isCallable && !/^(object|class)$/.test(value.kind);

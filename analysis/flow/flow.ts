@@ -7,6 +7,8 @@ import { Graph } from './graph.js';
 import { Modules, type Resolve } from './modules.js';
 import { type Edge, type External, SDK, type Value } from './values.js';
 
+const NONE: readonly never[] = [];
+
 /** A call of something in a library, with what it is. */
 export interface LibraryCall {
   site: Node;
@@ -41,7 +43,7 @@ export class Flow {
 
   /** For an expression, a declared name, an object pattern or one of its properties. */
   valuesOf(node: Node): readonly Value[] {
-    return this.files.has(node.file) ? this.graph.cellOf(node).values : [];
+    return this.files.has(node.file) ? this.graph.cellOf(node).values : NONE;
   }
 
   /** What a property of these values may hold, inherited and spread ones included. */
@@ -61,6 +63,12 @@ export class Flow {
   }
 
   sdkValuesAmong(candidates: readonly Value[]): External[] {
+    if (
+      !candidates.some((value) =>
+        value.kind === 'external' ? value.module === SDK : value.kind === 'object' && value.class,
+      )
+    )
+      return [];
     const values = new Set(candidates);
     for (const value of values) {
       if (value.kind === 'object' && value.class) for (const parent of value.parents?.values ?? []) values.add(parent);
@@ -70,7 +78,7 @@ export class Flow {
 
   /** The bodies that a call, a `new` or a property read runs or hands over. */
   edgesFrom(site: Node): readonly Edge[] {
-    return this.graph.edgesFrom.get(site) ?? [];
+    return this.graph.edgesFrom.get(site) ?? NONE;
   }
 
   edgesTo(body: Body): readonly Edge[] {

@@ -52,7 +52,9 @@ function isBody(node: Node): node is Body {
 }
 
 export function bodyOf(node: Node): Body {
-  return closest(node, isBody) ?? node.file.ast;
+  let at = node;
+  while (at.type !== 'Program' && !isBody((at = at.parent)));
+  return at as Body;
 }
 
 /** The statement that holds a node, or the node itself: the one that stands in a block, a case or the module. */

@@ -103,6 +103,12 @@ test.each([
   ['the other half of a pair', 'const [a, b] = [mcp.server, { ping() {} }]; b.ping();'],
 ])('%s is not a server', (_name, code) => expect(tracedPings(code)).toBe(0));
 
+test("an object's values are those that it holds, and nothing of `Object` itself", () => {
+  const facts = factsOf(`${SERVER}for (const each of Object.values({ mcp })) use(each);`);
+  const [, used] = facts.files[0].identifiersNamed('each');
+  expect(facts.valuesOf(used).map(({ path }) => path)).toEqual(['McpServer()']);
+});
+
 test('a declared type stands in where no value arrives', () => {
   const facts = factsOf(`import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
     interface Deps { low: Pick<McpServer['server'], 'ping'> }
