@@ -8,7 +8,7 @@ import type {
   ServerContext,
 } from '@modelcontextprotocol/server';
 import { ASKING_METHODS, envelopes, isModern, LISTING_METHODS, lowLevel, SCOPE, scopeOf, scopes } from './context.js';
-import type { Owner, Scope, ServerWith } from './context.js';
+import type { Owner, Scope } from './context.js';
 
 type LogParams = LoggingMessageNotification['params'];
 export type Next = (request: JSONRPCRequest, ctx: ServerContext) => Promise<Result>;
@@ -29,15 +29,7 @@ export function withRequestContext<Wrapped extends McpServer | Server>(server: W
   return server;
 }
 
-/** `sendLoggingMessage()` for clients of either era. A 2026-07-28 client gets the levels that its request asks for. */
-export function sendLog(
-  via: ServerWith<'sendLoggingMessage'>,
-  ...args: [LogParams, (string | undefined)?]
-): Promise<void> {
-  const server = 'sendLoggingMessage' in via ? via : via.server;
-  return logToRequest(lowLevel(via), args[0]) ?? server.sendLoggingMessage(...args);
-}
-
+/** A 2026-07-28 client gets the levels that its request asks for. */
 function logToRequest(server: Server, { level, data, logger }: LogParams): Promise<void> | undefined {
   return isModern(server) ? scopeOf(server)?.ctx?.mcpReq.log(level, data, logger) : undefined;
 }

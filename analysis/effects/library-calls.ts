@@ -88,7 +88,6 @@ const TABLE: [module: string | RegExp, path: RegExp, Conduct][] = [
     'setup',
   ],
   [RUNTIME, any('client(Capabilities|Version)|rethrowInputRequired|replayable|once|completionNotifier'), 'pure'],
-  [RUNTIME, any('sendLog'), 'log'],
   [RUNTIME, /^(with[A-Z]|zod|from|connectHttp)/, 'setup'],
 ];
 

@@ -4,7 +4,6 @@ import { z } from 'zod';
 import { completionNotifier, elicit, requestInput, requestRoots, sample } from '../../runtime/asks.js';
 import { clientCapabilities, clientVersion } from '../../runtime/client-info.js';
 import { replayable, withInputRounds } from '../../runtime/input-rounds.js';
-import { sendLog } from '../../runtime/request-context.js';
 import { CAPABILITIES, captureStderr, connect, form, INFO, prompt, serverWith, text, textOf, YES } from './harness.js';
 
 const held = (handler) => handler;
@@ -204,7 +203,6 @@ describe('fakes', () => {
     ['listRoots', (via) => requestRoots(via, 'key'), []],
     ['request', (via) => requestInput(via, 'key', { method: 'roots/list' }, 2), [{ method: 'roots/list' }, 2]],
     ['request', (via) => requestInput(via, 'key', { method: 'ping' }), [{ method: 'ping' }]],
-    ['sendLoggingMessage', (via) => sendLog(via, 1), [1]],
     ['createElicitationCompletionNotifier', (via) => completionNotifier(via, 'id'), ['id']],
     ['getClientCapabilities', clientCapabilities, []],
     ['getClientVersion', clientVersion, []],

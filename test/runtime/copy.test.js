@@ -21,7 +21,7 @@ function copy(names, { onDisk = {}, ...options } = {}) {
 
 describe('what is copied', () => {
   test('a server that never asks gets none of the asking code', () => {
-    const names = ['connectStdio', 'initializedHook', 'subscriptions', 'clientCapabilities', 'sendLog'];
+    const names = ['connectStdio', 'initializedHook', 'subscriptions', 'clientCapabilities', 'withRequestContext'];
     const { texts, packages } = copy(names);
     expect(Object.values(texts).join()).not.toMatch(/input_required'|createCipheriv/);
     expect(packages).toEqual(['@modelcontextprotocol/server']);

@@ -5,7 +5,6 @@ import { describe, expect, test, vi } from 'vitest';
 import { elicit, sample } from '../../runtime/asks.js';
 import { replayable, rethrowInputRequired, withInputRounds } from '../../runtime/input-rounds.js';
 import { once } from '../../runtime/once.js';
-import { sendLog } from '../../runtime/request-context.js';
 import * as harness from './harness.js';
 
 const { answering, captureStderr, connect, form, INFO, openHttp, openWire, prompt, serverWith, skipAhead } = harness;
@@ -94,7 +93,7 @@ describe('InputRequired', () => {
           method: 'notifications/progress',
           params: { progressToken, progress: 1, message },
         });
-        await sendLog(server, { level: 'info', data: message });
+        await server.sendLoggingMessage({ level: 'info', data: message });
         if (message !== 'three') await elicit(server, 'sure', form('?'));
       }
     };

@@ -8,7 +8,7 @@ import { elicit, requestRoots } from '../../runtime/asks.js';
 import { clientCapabilities, clientVersion } from '../../runtime/client-info.js';
 import { initializedHook } from '../../runtime/initialized-hook.js';
 import { replayable } from '../../runtime/input-rounds.js';
-import { sendLog, withRequestContext } from '../../runtime/request-context.js';
+import { withRequestContext } from '../../runtime/request-context.js';
 import { rootsChanges } from '../../runtime/roots-changes.js';
 import { connectStdio } from '../../runtime/stdio.js';
 import { subscriptions } from '../../runtime/subscriptions.js';
@@ -106,7 +106,9 @@ describe('connectStdio', () => {
 test.each(['legacy', 'modern', 'http'])('a server that never asks logs to a %s client', async (lane) => {
   const factory = () => {
     const server = withRequestContext(new McpServer(INFO, { capabilities: { logging: {} } }));
-    server.registerTool('run', {}, async () => text(await sendLog(server, { level: 'error', data: 'hello' })));
+    server.registerTool('run', {}, async () =>
+      text(await server.sendLoggingMessage({ level: 'error', data: 'hello' })),
+    );
     return server;
   };
   const client = await connect(lane, factory);
