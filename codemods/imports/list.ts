@@ -123,7 +123,7 @@ const WIDTHS = [80, 100, 120];
 const widths = new WeakMap<SourceFile, number>();
 
 /** The width that the file's formatter seems to keep to, going by lines that it could have broken. */
-export function widthOf(file: SourceFile): number {
+function widthOf(file: SourceFile): number {
   let width = widths.get(file);
   if (width) return width;
   const breakable = file.text.split(/\r?\n/).filter((line) => {

@@ -39,7 +39,8 @@ export function keepResultsOpen(migration: Migration): void {
   }
 }
 
-function isChecked(project: Project, file: SourceFile): boolean {
+/** Tests outside the compiled folders are only transpiled, except by ts-jest. */
+export function isChecked(project: Project, file: SourceFile): boolean {
   if (!file.isTest || dependencyNames(project.packageOf(file).manifest).includes('ts-jest')) return true;
   return project
     .tsconfigsOf(file.path)

@@ -8,6 +8,7 @@ import { bindingOf } from '../../analysis/syntax/scope.js';
 import { descendants, isFunction, keyOf, ownNodes, propertyOf, textOf } from '../../analysis/syntax/tree.js';
 import type { Migration } from '../migration.js';
 import { specMethodOf } from './handlers.js';
+import { isChecked } from './open-results.js';
 
 const EXACT_TYPE =
   /^(?!(Server|Client|Compatibility\w+|Paginated)?Result$)(\w+Result|Tool|Prompt|Resource|Root|\w+Content|ContentBlock|PromptMessage)$/;
@@ -30,7 +31,7 @@ export function typeResults(migration: Migration): void {
   for (const { site } of facts.sdkCalls(/^(Server|Client)\(\)\.setRequestHandler$/)) {
     const [schema, handler] = site.arguments;
     const method = schema && site.file.isTypeScript && isOnSdk1(facts, site.file) && specMethodOf(facts, schema);
-    if (!method || !handler) continue;
+    if (!method || !handler || !isChecked(facts.project, site.file)) continue;
     const needs: Needs = { toolTables: new Set(), hasInlineTools: false };
     const fits = isFunction(handler) ? returnsFit(facts, handler, method, needs) : isDeclaredToFit(facts, handler);
     if (fits) for (const table of needs.toolTables) tables.add(table);

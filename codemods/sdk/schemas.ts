@@ -5,7 +5,7 @@ import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { zodEntriesOf, zodMajorAt } from '../../analysis/sdk/zod.js';
 import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { bindingOf, definitionOf, lookUp } from '../../analysis/syntax/scope.js';
-import { isFunction, keyOf, methodCall, propertyOf, textOf, unwrap } from '../../analysis/syntax/tree.js';
+import { closest, isFunction, keyOf, methodCall, propertyOf, textOf, unwrap } from '../../analysis/syntax/tree.js';
 import type { Migration } from '../migration.js';
 
 const SCHEMA_KEY = /^(input|output|args|params)Schema$/;
@@ -129,10 +129,12 @@ export function adapterFor({ facts, imports }: Migration, node: Node, needsSchem
   if (isSchema(facts, node) || (!needsSchema && (isEmpty || !node.file.isTypeScript || isPlainShape(facts, node))))
     return undefined;
   const declared = bare.type === 'Identifier' ? bindingOf(bare)?.identifier : undefined;
+  // A generic shape has to get the type that its callback was given.
+  const type = declared?.typeAnnotation?.typeAnnotation;
   const isCertain =
     bare.type === 'ObjectExpression' ||
     isPlainShape(facts, node) ||
-    (declared?.typeAnnotation && !declared.optional && values.length && values.every(isShape));
+    (type && !constraintOf(type) && !declared.optional && values.length && values.every(isShape));
   return isCertain ? `${zodAt({ facts, imports }, node)}.object` : imports.runtime(node, 'withObjectSchema');
 }
 
@@ -161,4 +163,15 @@ function moveOptionalOut({ facts, edit }: Migration, site: NodeOf<'CallExpressio
   if (link?.name !== 'optional' || link.call.arguments.length) return;
   edit.replace(link.call, link.object);
   edit.wrap(site, '', '.optional()');
+}
+
+/** Undefined unless the type is a type parameter that has one. */
+export function constraintOf(type: Node): Node | undefined {
+  const name = textOf(type);
+  const parameterOf = (node: Node): Node | undefined => {
+    const declared = 'typeParameters' in node ? node.typeParameters : undefined;
+    return declared?.params.find((each) => each.name.name === name)?.constraint ?? undefined;
+  };
+  const owner = closest(type, (node) => parameterOf(node) !== undefined);
+  return owner && parameterOf(owner);
 }

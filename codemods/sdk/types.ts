@@ -7,7 +7,7 @@ import { zodMajorAt } from '../../analysis/sdk/zod.js';
 import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { closest, descendants, textOf } from '../../analysis/syntax/tree.js';
 import type { Migration } from '../migration.js';
-import { isShape, zodAt } from './schemas.js';
+import { constraintOf, isShape, zodAt } from './schemas.js';
 
 const CALLBACK = /^((Tool|Prompt|ReadResource|ReadResourceTemplate|ListResources)Callback)$/;
 const MESSAGE_TYPES = ['Request', 'Notification', 'Result'];
@@ -80,14 +80,4 @@ function moveSchemaArgument(migration: Migration, argument: Node): void {
   const values = argument.type === 'TSTypeQuery' ? facts.valuesOf(subject) : [];
   const isOfShape = values.length ? values.every(isShape) : /Shape|shape|Record<|^\{/.test(textOf(argument));
   if (isOfShape) edit.wrap(argument, `${zodAt(migration, argument, true)}.ZodObject<`, '>');
-}
-
-function constraintOf(type: Node): Node | undefined {
-  const name = textOf(type);
-  const parameterOf = (node: Node): Node | undefined => {
-    const declared = 'typeParameters' in node ? node.typeParameters : undefined;
-    return declared?.params.find((each) => each.name.name === name)?.constraint ?? undefined;
-  };
-  const owner = closest(type, (node) => parameterOf(node) !== undefined);
-  return owner && parameterOf(owner);
 }
