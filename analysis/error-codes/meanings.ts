@@ -14,7 +14,7 @@ export interface Meaning {
 
 export const INVALID_PARAMS = -32602;
 
-export const MEANINGS: Meaning[] = [
+const MEANINGS: Meaning[] = [
   {
     kind: 'draft',
     number: -32001,

@@ -3,7 +3,17 @@ import { withContents } from '../effects/mutation.js';
 import { derive, type Facts } from '../facts.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
-import { bodyOf, contains, descendants, keyOf, methodCall, unwrap } from '../syntax/tree.js';
+import {
+  bodyOf,
+  contains,
+  descendants,
+  isWritten,
+  keyOf,
+  methodCall,
+  textOf,
+  unwrap,
+  withWrappers,
+} from '../syntax/tree.js';
 import { isInvocation, mentions, namesIn } from './syntax.js';
 
 const isNamed = (facts: Facts, node: Node, path: RegExp): boolean =>
@@ -24,9 +34,53 @@ export const openingTestsOf = derive((facts): Node[] =>
       const parses = file.nodesOf('MemberExpression').filter((node) => {
         return keyOf(node) === 'success' && isNamed(facts, node.object, /InitializeRequest(Schema)?\.safeParse\(\)$/);
       });
-      return [...calls, ...comparisons, ...parses];
+      const cases = file.nodesOf('SwitchCase').flatMap(({ test }) => {
+        return test && facts.constantsOf(test).includes('initialize') ? test : [];
+      });
+      // What these let a tool call through is settled by its own method.
+      const lookups = [...file.nodesOf('CallExpression'), ...file.nodesOf('MemberExpression')].filter((node) => {
+        const methods = methodsLookedUpAt(facts, node);
+        return methods.includes('initialize') && !methods.includes('tools/call');
+      });
+      return [...calls, ...comparisons, ...parses, ...cases, ...lookups];
     }),
 );
+
+/** The methods for which a search of a list, a pattern or a table holds. */
+function methodsLookedUpAt(facts: Facts, node: Node): string[] {
+  if (node.type === 'MemberExpression') {
+    const table = node.computed && !isWritten(node) ? definitionOf(node.object) : undefined;
+    return (table?.type === 'ObjectExpression' ? table.properties : []).flatMap((each) => {
+      return (each.type === 'Property' && !/^(false|null)$/.test(textOf(each.value)) && keyOf(each)) || [];
+    });
+  }
+  const { call, object, name = '' } = methodCall(node) ?? {};
+  if (!call || !object) return [];
+  const pattern = name === 'test' ? definitionOf(object) : undefined;
+  if (pattern?.type === 'Literal') {
+    const words = textOf(pattern).split(/\W+/);
+    return ['initialize', 'tools/call'].filter((method) => words.includes(method.split('/')[0]!));
+  }
+  if (!/^(includes|has|startsWith)$/.test(name)) return [];
+  return constantsIn(facts, name === 'startsWith' ? call.arguments : [object]);
+}
+
+function constantsIn(facts: Facts, nodes: Node[]): string[] {
+  const values = withContents(nodes.flatMap((each) => facts.valuesOf(each)));
+  return [...values].flatMap((value) => (value.kind === 'constant' ? String(value.value) : []));
+}
+
+/** Whether a node searches the only methods that a route lets in, and 2026-07-28's first is not among them. */
+export function isShortMethodList(facts: Facts, node: Node): boolean {
+  const negation = withWrappers(node).parent;
+  if (negation.type !== 'UnaryExpression' || negation.parent.type !== 'IfStatement') return false;
+  const methods = methodsLookedUpAt(facts, node);
+  return (
+    methods.includes('initialize') &&
+    methods.includes('tools/call') &&
+    !node.file.nodesOf('Literal').some(({ value }) => value === 'server/discover')
+  );
+}
 
 /** Whether a test is one that a migration has opened to 2026-07-28. */
 export function isWidened(facts: Facts, test: Node): boolean {
@@ -37,21 +91,21 @@ export function isWidened(facts: Facts, test: Node): boolean {
 /** Whether a node looks for the handshake, and for nothing else, in a way that cannot be rewritten. */
 export function isOtherOpeningTest(facts: Facts, node: Node): boolean {
   const { call, object, name = '' } = methodCall(node) ?? {};
-  if (!call || !object || !/^(includes|has|indexOf|startsWith|parse|safeParse)$/.test(name)) return false;
+  if (!call || !object || !/^(indexOf|parse|safeParse)$/.test(name)) return false;
   if (isNamed(facts, object, /InitializeRequest(Schema)?$/)) {
     return !openingTestsOf(facts).some(
       (test) => test.type === 'MemberExpression' && contains(definitionOf(test.object), call),
     );
   }
-  const values = withContents([object, ...call.arguments].flatMap((each) => facts.valuesOf(each)));
-  const methods = [...values].flatMap((value) => (value.kind === 'constant' ? value.value : []));
-  return methods.includes('initialize') && methods.every((method) => /initialize|ping/.test(String(method)));
+  const methods = name === 'indexOf' ? constantsIn(facts, [object, ...call.arguments]) : [];
+  return methods.includes('initialize') && !methods.includes('tools/call');
 }
 
 /** What a test for the handshake looks at: the message, or a list of them. */
 export function bodyTestedAt(test: Node): Node | undefined {
-  if (test.type === 'CallExpression') return test.arguments[0];
-  if (test.type === 'MemberExpression') {
+  if (test.type === 'CallExpression')
+    return /^(includes|has|startsWith|test)$/.test(methodCall(test)?.name ?? '') ? undefined : test.arguments[0];
+  if (test.type === 'MemberExpression' && !test.computed) {
     const [parsed] = methodCall(definitionOf(test.object))?.call.arguments ?? [];
     return parsed && bodyOf(parsed) === bodyOf(test) && !mentions(parsed, isInvocation) ? parsed : undefined;
   }

@@ -7,7 +7,7 @@ import { descendants, isWritten, keyOf, methodCall, stringOf, unwrap } from '../
 import { httpEntriesOf } from './entries.js';
 import { fixedString, headerReadAt, isRequest, namesIn } from './syntax.js';
 
-export const MODERN_HEADERS = ['MCP-Protocol-Version', 'Mcp-Method', 'Mcp-Name'];
+const MODERN_HEADERS = ['MCP-Protocol-Version', 'Mcp-Method', 'Mcp-Name'];
 
 export interface HeaderList {
   /** An array of names, or a string of them with commas. Anything else cannot be read. */

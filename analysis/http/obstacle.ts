@@ -9,6 +9,7 @@ export type ShapeReason =
   | 'connect-shared'
   | 'no-way-through'
   | 'version-list'
+  | 'method-list'
   | 'sends-before-request'
   | 'shared-server'
   | 'shared-server-used'

@@ -65,6 +65,14 @@ export function passageOf(route: Route, ids: IdTrail): Passage {
   const best = tries.reduce((a, b) => (faults(b) < faults(a) ? b : a));
 
   const isEveryTest = [...route.openingTests].every((test) => !isMet(test) || isWide(test) || open.includes(test));
+  // A test that cannot be widened is the one cause of all that the request then misses.
+  const isShutOut =
+    !route.entry.modern &&
+    !route.isTransportShared &&
+    !best.arrives &&
+    !isEveryTest &&
+    !best.modern.reached.has(route.entry.site);
+  if (isShutOut) return { opening, later, ...best, skipped: [], refusing: [], canAlwaysOpen: false };
   const refusing = refusalsOfNeither(route, best.modern, [opening, later]);
   return { opening, later, ...best, refusing, canAlwaysOpen: isEveryTest && faults(tries.at(-1)!) === 0 };
 }

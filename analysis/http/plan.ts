@@ -21,7 +21,7 @@ import {
 import { serversCalledAt } from '../servers.js';
 import { type Change, changesOf, isAnnounced, isUnconditional } from './changes.js';
 import type { HttpEntry } from './entries.js';
-import { isOtherOpeningTest } from './handshake-tests.js';
+import { isOtherOpeningTest, isShortMethodList } from './handshake-tests.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
 import { type Passage, passageOf } from './passage.js';
 import { effectAmong } from './rebuilding.js';
@@ -120,6 +120,8 @@ export class RoutePlan {
     const { route } = this;
     const [opening] = route.hasSessions ? route.nodesOnTheWay((node) => isOtherOpeningTest(route.facts, node)) : [];
     if (opening) this.refuse('no-way-through', opening);
+    const [list] = route.nodesOnTheWay((node) => isShortMethodList(route.facts, node));
+    if (list) this.refuse('method-list', list);
     const versions = route.nodesOnTheWay((node) => readsHeader(route.facts, node, 'mcp-protocol-version'));
     const check = [...traceFrom(route, versions).uses].find(({ parent, file }) => {
       const isCompared =

@@ -1,5 +1,6 @@
 // Data, limits and checks that hang on a session, which a 2026-07-28 request does not have.
 import { withCallees } from '../effects/effects.js';
+import { operandsOf } from '../error-codes/checks.js';
 import { callersOf, nodesIn, runsTarget } from '../reach.js';
 import type { Node } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
@@ -15,6 +16,7 @@ import {
   statementOf,
 } from '../syntax/tree.js';
 import { usesOfId } from './id-uses.js';
+import { isStoredInto } from './leftovers.js';
 import { hookNodes, lifetimeFaults } from './lifetime.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
 import { effectOfOpening } from './opening.js';
@@ -44,6 +46,7 @@ export function sessionStateOf(route: Route, ids: IdTrail, passage: Passage): Fo
     ...skippedChecks(passage, ids),
     ...passage.refusing.map((node) => obstacle('session-required', node, excerptOf(node))),
     ...checksInHooks(route),
+    ...checksOnRecording(route, ids, passage),
     ...handshakeData(route, passage),
     ...lifetimeFaults(route, ids, passage, built),
     ...(effect ? [obstacle('effect-in-build', effect, excerptOf(effect))] : []),
@@ -133,6 +136,28 @@ function checksInHooks(route: Route): Found[] {
   return check ? [obstacle('check-in-hook', check)] : [];
 }
 
+/** A session that is not recorded cannot be used, so a condition on that is a check which comes too late. */
+function checksOnRecording(route: Route, ids: IdTrail, { opening }: Passage): Found[] {
+  const inHook = new Set(hookNodes(route, 'onsessioninitialized'));
+  const isLate = (node: Node): boolean =>
+    inHook.has(node) ||
+    route.handles.some(
+      (call) => bodyOf(call) === bodyOf(node) && call.end < node.start && contains(statementOf(call).parent, node),
+    );
+  const isOfSession = (part: Node): boolean =>
+    ids.carriers.has(part) || route.isStore(part) || route.isSession(part) || route.openingTests.has(part);
+  const records = [...inHook, ...[...opening.entered].flatMap(nodesIn)].filter((node) => isStoredInto(route, node));
+  const tests = records.flatMap((record) =>
+    nodesIn(bodyOf(record)).flatMap((node) => {
+      if (node.type !== 'IfStatement' || node.start > record.start || !isLate(node)) return [];
+      const decides = contains(node, record) || mentions(node, ({ type }) => type === 'ReturnStatement');
+      return decides ? operandsOf(node.test) : [];
+    }),
+  );
+  const check = tests.find((test) => opening.verdictOn(test) === undefined && !mentions(test, isOfSession));
+  return check ? [obstacle('check-in-hook', check)] : [];
+}
+
 /** What only `initialize` carries. */
 function handshakeData(route: Route, { opening }: Passage): Found[] {
   const isOfHandshake = (node: Node): boolean => {
@@ -151,7 +176,7 @@ function handshakeData(route: Route, { opening }: Passage): Found[] {
         mentions(id, (part) => /^(clientInfo|capabilities|protocolVersion)$/.test(namesIn(part).join()))
       );
     });
-  const read = withCalls(route, [...opening.reached]).find(
+  const read = [...withCalls(route, [...opening.reached]), ...route.nodesOnTheWay(isOfHandshake)].find(
     (node) => !route.served.has(node) && (isOfHandshake(node) || isDestructured(node)),
   );
   return read && !route.entry.modern ? [obstacle('handshake-data', read, excerptOf(read))] : [];

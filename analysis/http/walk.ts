@@ -125,7 +125,7 @@ export class Walk {
   private runSwitch({ discriminant, cases }: NodeOf<'SwitchStatement'>): boolean {
     const method = this.evaluate(discriminant) === 'method' ? this.visitor.method : undefined;
     const matches = cases.map(({ test }) => {
-      if (stringOf(test) === 'initialize') return this.visitor.opens(test!);
+      if (test && this.route.openingTests.has(test)) return truthOf(this.evaluate(test));
       return method && test ? stringOf(test) === method : undefined;
     });
     const starts = cases.flatMap((_, index) => ((matches[index] ?? !matches.includes(true)) ? index : []));

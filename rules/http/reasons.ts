@@ -36,6 +36,10 @@ const WORDING: Record<ShapeReason | SessionReason, Wording> = {
     'The route checks the protocol version itself, and does not know 2026-07-28.',
     "Accept '2026-07-28' here, or leave the check to the SDK.",
   ],
+  'method-list': () => [
+    'The route lets in only the methods that it lists, and a 2026-07-28 client starts with `server/discover`.',
+    "Add 'server/discover', and 'subscriptions/listen' if the server announces changes.",
+  ],
   'sends-before-request': () => [
     "This is sent before the request is handled, when the client's era is not known yet.",
     'Remove it: no client is listening at that point.',

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { findings, migrate } from '../support/project.js';
-import { blockersIn, edited, sessionProject } from './samples.js';
+import { blockersIn, edited, KEY_CHECK, sessionProject } from './samples.js';
 
 const REFUSE = 'return void res.status(429).end();';
 const SHARED = { top: 'export const carts = new Map<string, number>();', answer: `carts.get('ann')` };
@@ -154,6 +154,14 @@ test.each([
       answer: 'cache.get(cart)',
     },
   ],
+  [
+    'tools from a registry',
+    {},
+    {
+      top: `const tools = { a: { addTo: (server: McpServer) => server.tool('a', async () => ({ content: [] })) } };`,
+      setup: 'for (const tool of Object.values(tools)) tool.addTo(server);',
+    },
+  ],
   ['an exit on bad settings', {}, { setup: `if (!process.env.KEY) process.exit(1);\nvoid import('node:path');` }],
 ])('accepts %s', (_name, route, server) => {
   expect(findings('no-session-state', sessionProject(route, server))).toEqual([]);
@@ -205,4 +213,34 @@ test.each([
   );
   expect(files['src/index.ts']).toContain('createMcpHandler(');
   expect(files['src/index.ts']).toContain(check);
+});
+
+const inMiddleware = (code) => ({
+  top: `app.use((req, res, next) => {\nconst { method } = req.body;\n${code}\nnext();\n});`,
+});
+
+test.each([
+  ['a switch', inMiddleware(`switch (method) { case 'initialize': ${KEY_CHECK} }`)],
+  ['a list', inMiddleware(`if (['initialize', 'resources/read'].includes(method)) { ${KEY_CHECK} }`)],
+  ['a pattern', inMiddleware(`if (/^initialize$/.test(method)) { ${KEY_CHECK} }`)],
+  ['a table', inMiddleware(`const guarded: any = { initialize: true };\nif (guarded[method]) { ${KEY_CHECK} }`)],
+  ['its parameters', inMiddleware(`if (req.body.params?.protocolVersion) { ${KEY_CHECK} }`)],
+  ['dropping the session', { opened: `if (req.get('x-key') !== 'secret') return;\ntransports.set(id, created);` }],
+])('a check that only the handshake meets, by %s, blocks the entry point', (_name, route) => {
+  expect(blockersIn(migrate(sessionProject(route)).review)).toHaveLength(1);
+});
+
+test('a check that the handshake is exempt from is met by 2026-07-28 requests', () => {
+  const test = `if (!['initialize', 'ping'].includes(method)) { ${KEY_CHECK} }`;
+  const { files } = migrate(sessionProject(inMiddleware(test)));
+  expect(files['src/index.ts']).toContain(test);
+  expect(migrate(files).review.entries.map(({ serves }) => serves)).toEqual(['both']);
+});
+
+test('a list of the methods that are let in blocks until it has server/discover', () => {
+  const first = migrate(sessionProject(inMiddleware(`if (!['initialize', 'tools/call'].includes(method)) ${REFUSE}`)));
+  expect(blockersIn(first.review).map(({ message }) => message)).toEqual([expect.stringContaining('server/discover')]);
+  expect(blockersIn(migrate(first.files).review)).toHaveLength(1);
+  const second = migrate(edited(first.files, `'tools/call']`, `'tools/call', 'server/discover']`));
+  expect(blockersIn(second.review)).toEqual([]);
 });
