@@ -65,7 +65,7 @@ export const connectionsOf = derive((facts): Connection[] => {
 });
 
 /** Values merge in shared variables and maps, so a call next to the transport that names it is taken to be the one. */
-export function namesTransport(call: Invocation, site: Node): boolean {
+function namesTransport(call: Invocation, site: Node): boolean {
   const variableOf = (node: Node): Binding | undefined => (node.type === 'Identifier' ? bindingOf(node) : undefined);
   const assigned = site.parent.type === 'AssignmentExpression' ? variableOf(site.parent.left) : undefined;
   const isThis = (node: Node): boolean =>

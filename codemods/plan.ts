@@ -28,7 +28,7 @@ export function planMigration(review: Review, codemods: Codemod[] = CODEMODS): P
     keepImportsSorted(review.facts.project, file, migration.edit.textOf(file));
   const edited = migration.edit.files
     .filter((file) => !review.isPinned(file))
-    .map((file) => ({ path: file.path, before: file.text, after: checked(file, textOf(file)) }));
+    .map((file) => ({ path: file.path, before: file.text, after: unlessEmptied(file, checked(file, textOf(file))) }));
   const changes = [...edited, ...support].filter(({ before, after }) => before !== after);
   return { review, changes: changes.sort((a, b) => (a.path < b.path ? -1 : 1)), notes: migration.notes };
 }
@@ -41,4 +41,10 @@ function checked(original: SourceFile, text: string): string {
   throw new Error(
     `A fault in mcp-migrate would have broken ${original.path}, so nothing was written: ${problem.message} in: ${line}`,
   );
+}
+
+/** A file that held a session map and nothing else goes with it. */
+function unlessEmptied(original: SourceFile, text: string): string | undefined {
+  const wasExporting = original.nodesOf('ExportNamedDeclaration').some(({ declaration }) => declaration);
+  return wasExporting && !text.trim() ? undefined : text;
 }

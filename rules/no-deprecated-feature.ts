@@ -1,7 +1,6 @@
 import { asksOf } from '../analysis/asks.js';
 import { literalProperties, methodsSentBy } from '../analysis/client/messages.js';
 import type { Facts } from '../analysis/facts.js';
-import { RUNTIME } from '../analysis/flow/values.js';
 import { methodNamedBy } from '../analysis/handlers.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { definitionOf } from '../analysis/syntax/scope.js';
@@ -59,7 +58,6 @@ function handlersFor(facts: Facts, method: string): Node[] {
 function loggingIn(facts: Facts): Node[] {
   const calls = [
     ...facts.sdkCalls(/^((Mcp)?Server\(\)\.sendLoggingMessage|Context\.mcpReq\.log|Client\(\)\.setLoggingLevel)$/),
-    ...facts.libraryCalls(RUNTIME, /^sendLog$/),
     ...facts
       .sdkCalls(/^(Server\(\)\.notification|Context\.(sendNotification|mcpReq\.notify))$/)
       .filter(({ site }) => methodsSentBy(facts, site).includes('notifications/message')),

@@ -103,5 +103,10 @@ function isSpareExport({ facts }: Route, place: Node): boolean {
     return false;
   const users = facts.project.files.filter((file) => file !== place.file && file.text.includes(binding.name));
   const isImported = users.some((file) => facts.flow.importsOf(file).has(place.file));
-  return isImported && !users.some((file) => facts.isTest(file));
+  // The file may go with the map, so nothing else may load it.
+  const isLoadedForMore = [...facts.flow.files].some(
+    (file) => facts.flow.importsOf(file).has(place.file) && !users.includes(file),
+  );
+  const isAlone = place.file.ast.body.every((each) => each === statement || each.type === 'ImportDeclaration');
+  return isImported && !(isAlone && isLoadedForMore) && !users.some((file) => facts.isTest(file));
 }

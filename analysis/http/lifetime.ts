@@ -6,46 +6,17 @@ import { nodesIn } from '../reach.js';
 import { serversAt } from '../servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { bindingOf } from '../syntax/scope.js';
-import {
-  ancestors,
-  bodyOf,
-  contains,
-  descendants,
-  excerptOf,
-  isWritten,
-  methodCall,
-  textOf,
-  unwrap,
-} from '../syntax/tree.js';
+import { ancestors, bodyOf, contains, descendants, excerptOf, methodCall, textOf, unwrap } from '../syntax/tree.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
 import type { Passage } from './passage.js';
+import { readsAmong } from './reads.js';
 import { runEachTime } from './rebuilding.js';
 import type { Route } from './route.js';
 import type { IdTrail } from './session-ids.js';
 import { kindOf, withCalls } from './steps.js';
-import {
-  functionsAt,
-  isInCatch,
-  isInvocation,
-  isLogged,
-  isLogging,
-  mentions,
-  namesIn,
-  rootOf,
-  targetOf,
-} from './syntax.js';
+import { functionsAt, isInCatch, isInvocation, isLogged, isLogging, mentions, rootOf, targetOf } from './syntax.js';
 
 type Found = Obstacle<SessionReason>;
-
-/** Whether one of the nodes reads what a mutation changes. */
-export function isReadAmong({ facts }: Route, nodes: Iterable<Node>, { binding, values, name }: Mutation): boolean {
-  return [...nodes].some((node) => {
-    if (binding)
-      return node.type === 'Identifier' && bindingOf(node) === binding && !isWritten(node) && !isLogged(node);
-    if (node.type !== 'MemberExpression' || (name && namesIn(node).at(-1) !== name) || isLogged(node)) return false;
-    return facts.valuesOf(node.object).some((each) => originOf(each) && values.includes(each));
-  });
-}
 
 export function hookNodes(route: Route, ...names: string[]): Node[] {
   const hooks = route.optionsNamed(...names).flatMap(({ value }) => functionsAt(route.facts, value));
@@ -79,11 +50,11 @@ export function lifetimeFaults(route: Route, ids: IdTrail, passage: Passage, bui
   const refuses = opens.some((node) => kindOf(route, node) === 'answer');
   const isLimit = (change: Mutation): boolean => {
     const whole = changeAround(change.node);
-    const others = opens.filter((node) => !contains(whole, node));
-    const isTested = whole.parent.type !== 'ExpressionStatement' || isReadAmong(route, others, change);
+    const isRead = readsAmong(facts, opens, change).some((node) => !contains(whole, node));
+    const isTested = whole.parent.type !== 'ExpressionStatement' || isRead;
     return refuses && isTested && !closed.some((each) => isSameSubject(each, change));
   };
-  const isData = (change: Mutation): boolean => !isCount(change) && isReadAmong(route, served, change);
+  const isData = (change: Mutation): boolean => !isCount(change) && readsAmong(facts, served, change).length > 0;
   const isUneven = (change: Mutation): boolean => isCount(change) && hooked.some((each) => isSameSubject(each, change));
   const writes = (node: Node): boolean => conductAt(facts, node) === 'write';
   const as = (reason: SessionReason, changes: Mutation[]): Found[] =>

@@ -4,7 +4,17 @@ import type { Facts } from '../facts.js';
 import { type External, GLOBAL, isExternal, type Value } from '../flow/values.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
-import { ancestors, bodyOf, contains, descendants, methodCall, textOf, unwrap } from '../syntax/tree.js';
+import {
+  ancestors,
+  type Body,
+  bodyOf,
+  contains,
+  descendants,
+  isWritten,
+  methodCall,
+  textOf,
+  unwrap,
+} from '../syntax/tree.js';
 import { keyedAccess } from './steps.js';
 import { isInvocation, isLogged, isLogging, mentions, rootOf, variableOf } from './syntax.js';
 
@@ -51,7 +61,9 @@ function isHarmless(facts: Facts, node: Node): boolean {
 /** The nodes and what they call, without logging and what is only done the first time. */
 export function runEachTime(facts: Facts, nodes: Node[]): Node[] {
   const counts = (node: Node): boolean => !isLogging(node) && !isLogged(node) && !runsOnce(node) && !gapFilledAt(node);
-  return withCallees(facts, nodes, ({ site }) => counts(site)).filter(counts);
+  return withCallees(facts, nodes, ({ site }) => counts(site)).filter(
+    (node) => !(isInvocation(node) || isWritten(node)) || counts(node),
+  );
 }
 
 /** The first of these nodes, or of what they call, that should not be repeated. */
@@ -64,10 +76,25 @@ export function effectAmong(facts: Facts, nodes: Node[]): Node | undefined {
 
 const isComputed = (node: Node): boolean => node.type === 'MemberExpression' && node.computed;
 
+function isLasting(target: Node): boolean {
+  return variableOf(rootOf(target))?.scope.type === 'Program' && !mentions(target, isComputed);
+}
+
+const setters = new WeakMap<Body, boolean>();
+
+function setsLasting(body: Body): boolean {
+  if (!setters.has(body)) {
+    setters.set(
+      body,
+      mentions(body, (node) => node.type === 'AssignmentExpression' && isLasting(node.left)),
+    );
+  }
+  return setters.get(body)!;
+}
+
 /** Whether the node is part of setting a module's variable, or a static field, that is still unset. */
 function runsOnce(node: Node): boolean {
-  const isLasting = (target: Node): boolean =>
-    variableOf(rootOf(target))?.scope.type === 'Program' && !mentions(target, isComputed);
+  if (!setsLasting(bodyOf(node))) return false;
   const sets = (block: Node, target: Node): boolean =>
     isLasting(target) &&
     mentions(block, (each) => each.type === 'AssignmentExpression' && textOf(each.left) === textOf(target));

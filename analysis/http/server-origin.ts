@@ -4,7 +4,7 @@ import { RUNTIME } from '../flow/values.js';
 import { nodesIn } from '../reach.js';
 import { serversAt } from '../servers.js';
 import type { Identifier, Invocation, Node } from '../syntax/nodes.js';
-import { type Binding, bindingOf, referencesTo } from '../syntax/scope.js';
+import { bindingOf, referencesTo } from '../syntax/scope.js';
 import {
   type Body,
   bodyOf,
@@ -77,7 +77,7 @@ function sourcesOf(facts: Facts, node: Node, fresh: Set<Body>): Node[] | undefin
 function sourcesOfVariable(name: Identifier, fresh: Set<Body>, callersOf: (body: Body) => Node[]): Node[] | undefined {
   if (name.name === 'undefined') return [];
   const binding = bindingOf(name);
-  const latest = binding && latestValueOf(binding, name);
+  const latest = binding && bodyOf(binding.identifier) === bodyOf(name) && latestValueAt(name);
   if (latest) return [latest];
   if (!binding || binding.kind === 'import' || !fresh.has(bodyOf(binding.identifier))) return undefined;
   const { declaration, identifier } = binding;
@@ -95,17 +95,20 @@ function sourcesOfVariable(name: Identifier, fresh: Set<Body>, callersOf: (body:
   return given.length ? [...given, ...assigned] : undefined;
 }
 
-/** What a variable was just set to, where the last assignment before a use always runs. */
-function latestValueOf(binding: Binding, use: Identifier): Node | undefined {
-  const setting = referencesTo(binding).findLast((each) => isWritten(each) && each.end < use.start)?.parent;
+function returnedIn(body: Body): Node[] {
+  if (body.type === 'ArrowFunctionExpression' && body.expression) return [body.body];
+  return nodesIn(body).flatMap((node) => (node.type === 'ReturnStatement' && node.argument ? node.argument : []));
+}
+
+/** The expression that a variable holds at this use, where the assignment before it always runs. */
+export function latestValueAt(use: Node): Node | undefined {
+  const binding = use.type === 'Identifier' ? bindingOf(use) : undefined;
+  if (!binding) return undefined;
+  const writes = referencesTo(binding).filter(isWritten);
+  const setting = writes.findLast((each) => each.end < use.start)?.parent;
   if (setting?.type !== 'AssignmentExpression' || setting.operator !== '=' || contains(setting, use)) return undefined;
   const statement = statementOf(setting);
   const isAlwaysRun =
     statement === setting.parent && contains(statement.parent, use) && bodyOf(setting) === bodyOf(use);
-  return isAlwaysRun && bodyOf(binding.identifier) === bodyOf(use) ? setting.right : undefined;
-}
-
-function returnedIn(body: Body): Node[] {
-  if (body.type === 'ArrowFunctionExpression' && body.expression) return [body.body];
-  return nodesIn(body).flatMap((node) => (node.type === 'ReturnStatement' && node.argument ? node.argument : []));
+  return isAlwaysRun && writes.every((each) => bodyOf(each) === bodyOf(use)) ? setting.right : undefined;
 }

@@ -9,8 +9,9 @@ import { serversAt } from '../servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf, isVariable } from '../syntax/scope.js';
 import { bodyOf, descendants, excerptOf, methodCall, unwrap } from '../syntax/tree.js';
-import { isReadAmong, subjectNameOf } from './lifetime.js';
+import { subjectNameOf } from './lifetime.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
+import { readsAmong } from './reads.js';
 import { effectAmong, gapFilledAt, isSetUpBy } from './rebuilding.js';
 import type { Route } from './route.js';
 import { traceMadeUpValues } from './session-ids.js';
@@ -66,7 +67,7 @@ function changedState(route: Route, building: Set<Node>, captured: Set<Value>, b
     const subject = mutation && !isInitialisation(mutation) ? subjectOf(mutation) : undefined;
     if (!mutation || !subject || found.has(subject) || isReadThroughCache(route, mutation)) continue;
     const isLocal = 'identifier' in subject && bodyOf(subject.identifier) === bodyOf(node);
-    if (!served.has(node) && (isLocal || !isReadAmong(route, served, mutation))) continue;
+    if (!served.has(node) && (isLocal || !readsAmong(facts, served, mutation).length)) continue;
     found.set(subject, obstacle('state-in-server', node, subjectNameOf(mutation)));
   }
   return [...found.values()];
@@ -211,6 +212,5 @@ function isReadThroughCache(route: Route, mutation: Mutation): boolean {
   const { node, target } = mutation;
   const filling = target && /cache|memo(?!r)/i.test(namesIn(target).at(-1) ?? '') && gapFilledAt(node);
   if (!filling || effectAmong(route.facts, descendants(definitionOf(filling.value)))) return false;
-  const elsewhere = [...route.served].filter((each) => bodyOf(each) !== bodyOf(node));
-  return !isReadAmong(route, elsewhere, mutation);
+  return readsAmong(route.facts, route.served, mutation).every((read) => bodyOf(read) === bodyOf(node));
 }

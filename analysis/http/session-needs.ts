@@ -1,6 +1,5 @@
 // What older clients would lose with their sessions.
 import { asksOf } from '../asks.js';
-import { RUNTIME } from '../flow/values.js';
 import { handshakeUsesOf } from '../handshake.js';
 import { serversCalledAt } from '../servers.js';
 import type { Node } from '../syntax/nodes.js';
@@ -34,7 +33,6 @@ export function usesSessions(route: Route): boolean {
     asksBehind(route) ||
     handshakeUsesOf(facts).some(({ servers }) => route.servesAny(servers)) ||
     pushes.some(({ site }) => route.servesAny(serversCalledAt(facts, site))) ||
-    facts.libraryCalls(RUNTIME, /^sendLog$/).some(({ site }) => served.has(site)) ||
     route.handlers.some(({ method }) => METHOD_OF_SESSION.test(method ?? '')) ||
     [...served].some((node) => facts.sdkValuesOf(node, CONTEXT_OF_SESSION).length > 0 || handsOverContext(node)) ||
     route.hasHiddenOptions ||

@@ -63,7 +63,7 @@ export function isLogging(node: Node): boolean {
   if (node.type !== 'CallExpression') return false;
   const names = namesIn(node.callee);
   const last = names.at(-1) ?? '';
-  if (last === 'sendLoggingMessage' || last === 'sendLog') return true;
+  if (last === 'sendLoggingMessage') return true;
   if (LOGGER.test(last) && !/^(log(In|Out|On|Off)|(get|read|fetch|load|clear|delete)[A-Z])/.test(last)) return true;
   return LOG_METHOD.test(last) && names.some((name) => LOGGER.test(name));
 }

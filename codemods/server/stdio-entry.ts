@@ -2,6 +2,7 @@ import { asksOf } from '../../analysis/asks.js';
 import { bridgesNeededBy, changesRegistrations, hasBridge, takesBridges } from '../../analysis/bridges.js';
 import type { Facts } from '../../analysis/facts.js';
 import { handshakeUsesOf } from '../../analysis/handshake.js';
+import { latestValueAt } from '../../analysis/http/server-origin.js';
 import { nodesReachedFrom } from '../../analysis/reach.js';
 import { connectCallsOf, type StdioEntry, stdioEntriesOf } from '../../analysis/stdio.js';
 import { factoryShapeOf } from '../../analysis/stdio-factory.js';
@@ -66,7 +67,7 @@ function connectThroughRuntime(migration: Migration, entry: StdioEntry, call: Ca
   const transport = call.arguments[0]!;
   const { object } = methodCall(call)!;
   const server = object.type === 'Super' ? ['this'] : receiverParts(call, object);
-  const isMixed = !isAlwaysStdio(facts, transport);
+  const isMixed = !isAlwaysStdio(facts, transport) && latestValueAt(transport) !== entry.site;
   // An expression that makes the transport must run only once.
   const isTestedHere =
     isMixed && /^(Identifier|MemberExpression)$/.test(transport.type) && !facts.flow.edgesFrom(transport).length;

@@ -213,3 +213,22 @@ test('a server that never asks gets none of the asking code', () => {
     'src/mcp-runtime/index.ts',
   ]);
 });
+
+test('a file that holds nothing but the session map goes with it', () => {
+  const map = 'const transports = new Map<string, StreamableHTTPServerTransport>();';
+  const type = `import type { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';`;
+  let files = edited(sessionProject(), `${map}\n`, '');
+  files = edited(files, 'import { build }', `import { transports } from './store.js';\nimport { build }`);
+  const after = migrate({ ...files, 'src/store.ts': `${type}\n\nexport ${map}\n` }).files;
+  expect(after['src/store.ts']).toBeUndefined();
+  expect(after['src/index.ts']).not.toContain('store.js');
+});
+
+test('stdio needs no test of a shared variable that it has just set', () => {
+  const top = `import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+let current: any = transports.get('');
+const server = build();
+current = new StdioServerTransport();
+await server.connect(current);`;
+  expect(migrate(sessionProject({ top })).files['src/index.ts']).toContain('await connectStdio(server, current);');
+});
