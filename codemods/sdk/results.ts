@@ -17,6 +17,19 @@ const TOOL_KEY = /^(name|title|description|inputSchema|outputSchema|annotations|
 const FREE_FIELD = /^(name|title|description|uri|uriTemplate|mimeType|model|isError|nextCursor|structuredContent)$/;
 const GIVES_TEXT = /^(JSON\.stringify|String)$|\.(join|toString|trim|toFixed)$/;
 
+const REQUIRED_FIELD: Record<string, string> = {
+  'tools/call': 'content',
+  'tools/list': 'tools',
+  'prompts/get': 'messages',
+  'prompts/list': 'prompts',
+  'resources/list': 'resources',
+  'resources/read': 'contents',
+  'resources/templates/list': 'resourceTemplates',
+  'completion/complete': 'completion',
+  'roots/list': 'roots',
+  'elicitation/create': 'action',
+  'sampling/createMessage': 'model',
+};
 const TYPE = { type: true };
 
 /** What has to be declared for a result to fit. */
@@ -52,9 +65,10 @@ function returnsFit(facts: Facts, handler: FunctionNode, method: string, needs: 
   if (handler.returnType) return isExact(facts, handler.returnType);
   const returns = ownNodes(handler).flatMap((node) => (node.type === 'ReturnStatement' && node.argument) || []);
   const results = handler.body?.type === 'BlockStatement' ? returns : [handler.body!];
-  const lacksContent = (node: Node): boolean =>
-    method === 'tools/call' && node.type === 'ObjectExpression' && !propertyOf(node, 'content');
-  return results.every((result) => !lacksContent(result) && fits(facts, result, needs));
+  const required = REQUIRED_FIELD[method];
+  const lacksField = (node: Node): boolean =>
+    !!required && node.type === 'ObjectExpression' && !propertyOf(node, required);
+  return results.every((result) => !lacksField(result) && fits(facts, result, needs));
 }
 
 function isExact(facts: Facts, type: Node | null | undefined): boolean {

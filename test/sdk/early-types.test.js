@@ -30,6 +30,10 @@ export function add<Shape extends ZodRawShape>(shape: Shape, run: (args: unknown
   server.tool('added', 'd', shape, run as any);
 }
 `,
+  'src/low-level.ts': `import { Server } from '@1/server/index.js';
+import { GetPromptRequestSchema } from '@1/types.js';
+new Server({ name: 'a', version: '1' }).setRequestHandler(GetPromptRequestSchema, async () => ({ prompt: 'a' }));
+`,
   'src/client.ts': `import type { Client } from '@1/client/index.js';
 export async function read(client: Client): Promise<unknown> {
   const resource = await client.readResource({ uri: 'a://b' });
