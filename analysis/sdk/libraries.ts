@@ -9,9 +9,9 @@ import type { Package } from '../project/project.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Load, loadsIn } from './loads.js';
 import type { Obstacle } from './obstacles.js';
-import { isOnSdk1 } from './sides.js';
+import { isOnSdk1, packagesOnSdk1 } from './sides.js';
 import { CLIENT, EXT_APPS, SDK_1, SERVER } from './symbols.js';
-import { isBelow, zodMajorOf } from './zod.js';
+import { isBelow, staysOnZod3, zodMajorOf } from './zod.js';
 
 /** These make and serve the MCP server themselves. */
 const FRAMEWORK =
@@ -22,7 +22,11 @@ const SDK_OBJECT = /^(McpServer|Server|Client|\w+Transport)\(\)$/;
 export const packageNameOf = (specifier: string): string => /^(@[^/]+\/)?[^/]*/.exec(specifier)![0];
 
 export function libraryObstaclesOf(facts: Facts): Obstacle[] {
-  const found = facts.project.packages.flatMap((pkg) => [...frameworksIn(pkg), ...appsWithZod3(facts, pkg)]);
+  const found = facts.project.packages.flatMap((pkg) => [
+    ...frameworksIn(pkg),
+    ...appsWithZod3(facts, pkg),
+    ...peersOfZod3(facts, pkg),
+  ]);
   const named = new Set<string>();
   for (const { node, module, path } of handovers(facts)) {
     const pkg = facts.project.packageOf(node.file);
@@ -55,6 +59,22 @@ function appsWithZod3(facts: Facts, pkg: Package): Obstacle[] {
   return [
     { node: load.source, message, remedy: 'Raise zod to ^4.2.0. Importing `zod/v3` keeps your schemas as they are.' },
   ];
+}
+
+/** Source that is on `zod/v4` needs zod raised, which an install refuses beside a package that wants zod 3. */
+function peersOfZod3(facts: Facts, pkg: Package): Obstacle[] {
+  const { project } = facts;
+  if (!packagesOnSdk1(facts).has(pkg) || zodMajorOf(project, pkg) === 4 || staysOnZod3(project, pkg)) return [];
+  const lock = parseJsonc(readIfPresent(join(pkg.dir, 'package-lock.json')) ?? '');
+  const locked = isRecord(lock) && isRecord(lock['packages']) ? lock['packages'] : {};
+  const holder = dependencyNames(pkg.manifest).find((name) => {
+    const manifest = (locked[`node_modules/${name}`] as Manifest | undefined) ?? installedManifest(pkg, name);
+    return name !== SDK_1 && /^[\^~]?3[^|]*$/.test(manifest?.peerDependencies?.['zod'] ?? '');
+  });
+  const users = pkg.files.filter(({ text }) => holder && text.includes('zod/v4'));
+  const [load] = users.flatMap((file) => loadsIn(file, (specifier) => specifier.startsWith('zod/v4')));
+  const message = `SDK 2 needs zod 4.2 for schemas from \`zod/v4\`, and \`${holder}\` needs zod 3.`;
+  return load ? [{ node: load.source, message, remedy: `Install a release of \`${holder}\` that takes zod 4.` }] : [];
 }
 
 function frameworksIn(pkg: Package): Obstacle[] {
@@ -103,12 +123,15 @@ function handovers(facts: Facts): { node: Node; module: string; path: string }[]
 
 /** The SDK that the installed release of a package depends on. */
 function sdkOfInstalled(pkg: Package, name: string): 1 | 2 | undefined {
+  const names = dependencyNames({ ...installedManifest(pkg, name), devDependencies: {} });
+  if (names.includes(SERVER) || names.includes(CLIENT)) return 2;
+  return names.includes(SDK_1) ? 1 : undefined;
+}
+
+function installedManifest(pkg: Package, name: string): Manifest | undefined {
   for (const folder of foldersUp(pkg.dir)) {
     const manifest = parseJsonc(readIfPresent(join(folder, 'node_modules', name, 'package.json')) ?? '');
-    if (!isRecord(manifest)) continue;
-    const names = dependencyNames({ ...manifest, devDependencies: {} } as Manifest);
-    if (names.includes(SERVER) || names.includes(CLIENT)) return 2;
-    return names.includes(SDK_1) ? 1 : undefined;
+    if (isRecord(manifest)) return manifest as Manifest;
   }
   return undefined;
 }

@@ -36,14 +36,25 @@ export function runsSdkBelow(project: Project, pkg: Package, minor: number): boo
 const ZOD_IMPORT = /(?:from|import|require)\s*\(?\s*['"](zod(?:\/[\w/-]+)?)['"]/g;
 const importsByPackage = new WeakMap<Package, Set<string>>();
 
-/** The entries of zod that a package's own code imports, such as `zod` and `zod/v4`. */
+/** The entries of zod that a package's own code imports, such as `zod` and `zod/v4`. Tests count only alone. */
 export function zodEntriesOf(pkg: Package): Set<string> {
   let entries = importsByPackage.get(pkg);
   if (entries) return entries;
   const files = pkg.files.filter(({ text }) => text.includes('zod') && !isRuntimeCopy(text));
-  entries = new Set(files.flatMap(({ text }) => Array.from(text.matchAll(ZOD_IMPORT), (found) => found[1]!)));
+  const shipped = files.filter(({ isTest, text }) => !isTest && text.match(ZOD_IMPORT));
+  entries = new Set(
+    (shipped.length ? shipped : files).flatMap(({ text }) =>
+      Array.from(text.matchAll(ZOD_IMPORT), (found) => found[1]!),
+    ),
+  );
   importsByPackage.set(pkg, entries);
   return entries;
+}
+
+/** Code that imports `zod/v4` alone is the same under either major version, and SDK 2 needs the newer. */
+export function staysOnZod3(project: Project, pkg: Package): boolean {
+  const entries = [...zodEntriesOf(pkg)];
+  return zodMajorOf(project, pkg) === 3 && (entries.includes('zod') || !entries.some((each) => each.includes('v4')));
 }
 
 export function majorOfEntry(project: Project, pkg: Package, entry: string): 3 | 4 {

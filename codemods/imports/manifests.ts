@@ -4,7 +4,7 @@ import type { Package, Project } from '../../analysis/project/project.js';
 import { packageNameOf } from '../../analysis/sdk/libraries.js';
 import { packagesOnSdk1 } from '../../analysis/sdk/sides.js';
 import { CLIENT, CORE, EXPRESS, EXT_APPS, LEGACY, NODE, SDK_1, SERVER } from '../../analysis/sdk/symbols.js';
-import { isBelow, lowestVersion, zodEntriesOf, zodMajorOf } from '../../analysis/sdk/zod.js';
+import { isBelow, lowestVersion, staysOnZod3 } from '../../analysis/sdk/zod.js';
 import { specifiersIn } from '../../analysis/project/read-source.js';
 import type { SourceFile } from '../../analysis/source-file.js';
 import type { FileChange } from '../disk/change.js';
@@ -101,10 +101,7 @@ function requestFor(
     if (isBelow(declared(name), major, minor) || isLoose) raise[name] = range;
   }
   if (leavesSdk1 && (needs.has('zod') || declared(EXT_APPS))) {
-    // Code that imports `zod/v4` alone is the same under either major version.
-    const entries = [...zodEntriesOf(pkg)];
-    const isZod3 =
-      zodMajorOf(project, pkg) === 3 && (entries.includes('zod') || !entries.some((each) => each.includes('v4')));
+    const isZod3 = staysOnZod3(project, pkg);
     // zod-to-json-schema needs the `zod/v3` entry, and SDK 2 needs the JSON Schema converter of 4.2.
     const [range, major, minor] = isZod3 ? (['^3.25.76', 3, 25] as const) : (['^4.2.0', 4, 2] as const);
     if (!declared('zod')) add.zod = { range, dev: needs.get('zod') ?? false };

@@ -16,6 +16,7 @@ import { typeResults } from './results.js';
 import { adaptSchemas } from './schemas.js';
 import { keepOldStubs } from './stub-instances.js';
 import { moveTypes } from './types.js';
+import { keepTestsOnZod3 } from './zod-entry.js';
 
 export const sdkCodemods: Codemod[] = [
   moveTypes,
@@ -34,5 +35,6 @@ export const sdkCodemods: Codemod[] = [
   typeResults,
   moveFakes,
   keepOldStubs,
+  keepTestsOnZod3,
   noteChanges,
 ];

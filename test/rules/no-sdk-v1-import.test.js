@@ -34,6 +34,14 @@ test.each([
     'combines zod 3',
     `import { ToolSchema } from '@1/types.js';\nimport { z } from 'zod/v3';\nexport const Own = ${schema};\n`,
   ]),
+  [
+    '`helper` needs zod 3',
+    {
+      'package.json': manifest({}, { helper: '1.0.0', zod: '^3.25.0' }),
+      'package-lock.json': '{ "packages": { "node_modules/helper": { "peerDependencies": { "zod": "^3.0.0" } } } }',
+      'src/index.ts': `import { z } from 'zod/v4';\n${SERVER}server.tool('a', { b: z.string() }, () => ({}));\n`,
+    },
+  ],
   ['intercepts', `${SERVER}server.server.setRequestHandler = guarded;\n`],
   ['take a config', `${SERVER}export const add = (...args: any[]) => server.tool(...args);\n`],
   ['take a config', `${SERVER}const old = server.tool.bind(server);\nserver.tool = (a, b, c, d) => old(a, b, c, d);\n`],

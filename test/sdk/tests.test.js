@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { layOut, migrate, ROOT } from '../support/project.js';
-import { manifest, moved, spelledOut } from './support.js';
+import { manifest, moved, SERVER, spelledOut } from './support.js';
 
 const PROJECT = {
   'vitest.config.js': 'export default {};\n',
@@ -106,4 +106,15 @@ server.tool.returns(undefined);
     '<McpServer & FakeServer> = withOldStubs(sinon.createStubInstance(McpServer), () => sinon.stub())',
   );
   expect(after).toContain('server.tool.returns');
+});
+
+test('a test on zod 3 does not hold back a source that is on zod/v4', () => {
+  const after = moved({
+    'package.json': manifest({}, { zod: '^3.25.76' }),
+    'src/index.ts': `import { z } from 'zod/v4';\n${SERVER}server.tool('a', { b: z.string() }, ({ b }) => b);\n`,
+    'test/a.test.ts': `import { z } from 'zod';\nz.string().parse('a');\n`,
+  });
+  expect(JSON.parse(after['package.json']).dependencies.zod).toBe('^4.2.0');
+  expect(after['src/index.ts']).toContain('{ inputSchema: { b: z.string() } }');
+  expect(after['test/a.test.ts']).toContain(`from 'zod/v3'`);
 });
