@@ -22,6 +22,8 @@ import { isInvocation, isLogged, isLogging, mentions, rootOf, variableOf } from 
 const CONNECTS =
   /^(pg|ws)$|sql|postgres|mongo|redis|valkey|memcache|prisma|amqp|kafka|nats|mqtt|grpc|ssh|ftp|imap|ldap|socket|discord|cassandra|neo4j|temporal/i;
 const API_CLIENT = /(Client|Api|API|Sdk|SDK|Octokit|OpenAI|Anthropic|Stripe|Ajv\d*|Parser|TurndownService)$/;
+/** Settings often come from a library, such as an argument parser, but are plain text and lists. */
+const READS_SETTING = /^(includes|indexOf|(starts|ends)With|trim|to(Lower|Upper)Case)$/;
 const KNOWN_SETUP: [module: RegExp, path: RegExp][] = [
   [/^(openai|@anthropic-ai\/sdk|stripe|ajv(-formats)?|turndown)(\/|$)/, /^(default)?$/],
   [/^(axios|ky|got|ofetch)$/, /^(default\.)?(create|extend)(\(\)\.interceptors\.\w+\.use)?$/],
@@ -49,6 +51,7 @@ function isHarmless(facts: Facts, node: Node): boolean {
   if (node.callee.type === 'MemberExpression' && node.callee.object.type === 'Super') {
     return methodCall(node)?.name === 'connect';
   }
+  if (READS_SETTING.test(methodCall(node)?.name ?? '')) return true;
   const isFine = (callee: Value): boolean => {
     if (callee.kind !== 'external') return false;
     const makes = node.type === 'NewExpression' || isKnownSetUp(callee) || /\bcreate\w+$/.test(callee.path);

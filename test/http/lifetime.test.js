@@ -162,6 +162,14 @@ test.each([
       setup: 'for (const tool of Object.values(tools)) tool.addTo(server);',
     },
   ],
+  [
+    'settings that a library parsed',
+    {},
+    {
+      top: `import { program } from 'commander';\nconst options = program.opts();`,
+      setup: `if (options.tools.includes('a')) console.error('a');`,
+    },
+  ],
   ['an exit on bad settings', {}, { setup: `if (!process.env.KEY) process.exit(1);\nvoid import('node:path');` }],
 ])('accepts %s', (_name, route, server) => {
   expect(findings('no-session-state', sessionProject(route, server))).toEqual([]);
