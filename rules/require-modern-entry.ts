@@ -1,5 +1,6 @@
 import { type Entry, entriesOf } from '../analysis/entries.js';
 import type { Facts } from '../analysis/facts.js';
+import { specifiersIn } from '../analysis/project/read-source.js';
 import { mentionsMcp } from '../analysis/relevance.js';
 import type { SourceFile } from '../analysis/source-file.js';
 import { connectCallsOf, type StdioEntry, stdioEntriesOf } from '../analysis/stdio.js';
@@ -36,7 +37,9 @@ function unreadableReports(facts: Facts): Report<Entry>[] {
     const { problem } = file;
     if (!problem || (problem.isRefusal && !mentionsMcp(file))) return [];
     const isNearby = ({ site }: Entry): boolean => facts.project.packageOf(site.file) === facts.project.packageOf(file);
-    const blocks = legacy.filter((entry) => loads(facts, entry, file) || (mentionsMcp(file) && isNearby(entry)));
+    const blocks = legacy.filter(
+      (entry) => loads(facts, entry, file) || (mentionsMcp(file) && isWired(facts, file) && isNearby(entry)),
+    );
     if (!blocks.length) return [];
     return {
       node: file.ast,
@@ -46,6 +49,12 @@ function unreadableReports(facts: Facts): Report<Entry>[] {
       blocks,
     };
   });
+}
+
+/** A file that imports nothing of the project, and that nothing can import, is a program of its own. */
+function isWired({ flow, project }: Facts, file: SourceFile): boolean {
+  const isImported = flow.hasComputedImport || [...flow.files].some((each) => flow.importsOf(each).has(file));
+  return isImported || specifiersIn(file).some((specifier) => project.resolve(file, specifier));
 }
 
 function loads(facts: Facts, { site, servers }: Entry, file: SourceFile): boolean {

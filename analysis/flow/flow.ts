@@ -98,6 +98,11 @@ export class Flow {
     return this.graph.callsByLibrary.get(module) ?? [];
   }
 
+  /** Whether some import's specifier is only known at run time. */
+  get hasComputedImport(): boolean {
+    return this.modules.hasComputedImport;
+  }
+
   /** The files that running this one loads directly. */
   importsOf(file: SourceFile): ReadonlySet<SourceFile> {
     return this.modules.imports.get(file) ?? new Set();

@@ -20,6 +20,7 @@ export class Modules {
   readonly imports = new Map<SourceFile, Set<SourceFile>>();
   private readonly records = new Map<SourceFile, { object: ObjectValue; exports: Cell }>();
 
+  hasComputedImport = false;
   /** What an import with a computed specifier may give. */
   private readonly computed = new Cell();
   private readonly importedFiles = new Set<SourceFile>();
@@ -107,6 +108,7 @@ export class Modules {
 
   private imported(source: Node, runs: boolean = true): Cell {
     const specifier = stringOf(source);
+    this.hasComputedImport ||= specifier === undefined;
     if (specifier === undefined) return this.computed;
     const target = this.resolve(source.file, specifier);
     if (typeof target === 'string') return this.libraryNamed(target);

@@ -4,7 +4,7 @@ import { isInitialisation, isOpaque, type Mutation, mutationAt, originOf, withCo
 import type { Facts } from '../facts.js';
 import { REGISTRATION } from '../flow/sdk-model.js';
 import type { External, Value } from '../flow/values.js';
-import { nodesReachedFrom } from '../reach.js';
+import { callersOf, nodesReachedFrom } from '../reach.js';
 import { serversAt } from '../servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf, isVariable } from '../syntax/scope.js';
@@ -41,6 +41,7 @@ function changedState(route: Route, building: Set<Node>, captured: Set<Value>, b
   const isBuilt = (node: Node): boolean => building.has(node) && !served.has(node);
   const isState = (value: Value): boolean => {
     if (value.kind === 'external' && value.owner && isState(value.owner)) return true;
+    if (captured.has(value) && isOfOpeningRequest(route, value)) return true;
     const origin = originOf(value);
     if (!origin || !captured.has(value) || route.stores.has(value)) return false;
     return isBuilt(origin) || (building.has(origin) && isField(origin));
@@ -71,6 +72,13 @@ function changedState(route: Route, building: Set<Node>, captured: Set<Value>, b
     found.set(subject, obstacle('state-in-server', node, subjectNameOf(mutation)));
   }
   return [...found.values()];
+}
+
+/** The request that opened a session lives on in the server that was given it, or a part of it. */
+function isOfOpeningRequest({ facts, entry }: Route, value: Value): boolean {
+  if (value.kind !== 'external' || !value.site || !/<\d>[^(]*$/.test(value.path)) return false;
+  const routing = callersOf(facts, [bodyOf(entry.site)]);
+  return facts.flow.edgesFrom(value.site).some(({ target }) => routing.has(target));
 }
 
 /** A copy that a function has just made is its own, whatever it was spread from. */

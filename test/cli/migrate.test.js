@@ -118,6 +118,11 @@ test('a reader that closes the pipe early gets no stack trace', async () => {
   expect([errors.join(''), status]).toEqual(['', 0]);
 });
 
+test('a file that does not parse and that nothing can load blocks nothing', () => {
+  const { run } = sandbox({ ...EXAMPLE, 'examples/use.js': 'await client.callTool({ ...);' });
+  expect(run([]).status).toBe(0);
+});
+
 test('--version and --help', () => {
   const { run } = sandbox();
   expect(run(['--version']).stdout).toMatch(/^\d+\.\d+\.\d+\n$/);

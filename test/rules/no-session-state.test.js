@@ -229,6 +229,33 @@ const BLOCKERS = [
     ['transports.set(id, created);', 'transports.set(id, created);\nopened++;'],
   ],
   [
+    'a count on the request that opened the session',
+    sessionProject(
+      { args: 'req' },
+      { params: 'req: any', tool: 'req.calls = (req.calls ?? 0) + 1;', answer: 'req.calls' },
+    ),
+    'req.calls =',
+    ['req.calls = (req.calls ?? 0) + 1;', ''],
+  ],
+  [
+    'a count on what middleware put on that request',
+    sessionProject(
+      { args: '(req as any).user' },
+      { params: 'user: any', tool: 'user.credits--;', answer: 'user.credits' },
+    ),
+    'user.credits--',
+    ['user.credits--;', ''],
+  ],
+  [
+    'a count that the route makes',
+    sessionProject(
+      { fresh: 'const quota = { left: 1 };', args: 'quota' },
+      { params: 'quota: any', tool: 'quota.left--;', answer: 'quota.left' },
+    ),
+    'quota.left--',
+    ['quota.left--;', ''],
+  ],
+  [
     'a count that would sink',
     inRoute({ top: 'let open = 0;', opened: 'open++;', connected: 'created.onclose = () => { open--; };' }),
     'open--',
