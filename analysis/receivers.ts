@@ -49,12 +49,8 @@ export function isOptional(node: Node): boolean {
 }
 
 const serverBindsOf = derive((facts): Call[] =>
-  [...facts.flow.files]
-    .flatMap((file) => file.nodesOf('CallExpression'))
-    .filter((call) => {
-      const [self, ...given] = call.arguments;
-      return (
-        methodCall(call)?.name === 'bind' && self && !given.length && facts.sdkValuesOf(self, SERVER_OBJECT).length
-      );
-    }),
+  facts.flow.nodesOf('CallExpression').filter((call) => {
+    const [self, ...given] = call.arguments;
+    return methodCall(call)?.name === 'bind' && self && !given.length && facts.sdkValuesOf(self, SERVER_OBJECT).length;
+  }),
 );

@@ -35,7 +35,7 @@ export function mentionsMcp(file: SourceFile): boolean {
   return mentions.get(file)!;
 }
 
-/** Finds the files, other than tests, that import a file. Resolving is the costly part, so a relative specifier is only resolved when its last word fits the file. */
+/** Finds the files, other than tests and declarations, that import a file. Resolving is the costly part, so a relative specifier is only resolved when its last word fits the file. */
 export function importersIn(project: Project): (file: SourceFile) => SourceFile[] {
   let index: ReturnType<typeof indexImports> | undefined;
   return (file) => (index ??= indexImports(project))(file);
@@ -45,7 +45,7 @@ function indexImports(project: Project): (file: SourceFile) => SourceFile[] {
   const byLastWord = new Map<string, [SourceFile, string][]>();
   const aliased = new Map<SourceFile, SourceFile[]>();
   for (const file of project.files) {
-    if (file.isTest) continue;
+    if (file.isTest || /\.d\.[cm]?ts$/.test(file.path)) continue;
     for (const specifier of specifiersIn(file)) {
       if (specifier.startsWith('.')) append(byLastWord, lastWordOf(specifier), [file, specifier]);
       else if (!isBuiltin(specifier) && !SDK_PACKAGE.test(specifier)) {

@@ -1,4 +1,4 @@
-import { type Comment, parseSync, visitorKeys } from 'oxc-parser';
+import { type Comment, type ParseResult, parseSync, visitorKeys } from 'oxc-parser';
 import { nestingRefusal } from './project/nesting.js';
 import type { Identifier, Node, NodeOf, NodeType } from './syntax/nodes.js';
 
@@ -85,20 +85,25 @@ export class SourceFile {
     return { line: index + 1, column: Math.max(offset - this.#lineStarts[index]!, 0) + 1 };
   }
 
+  /** Why another text for this file would not parse. No tree is built, which is most of the cost. */
+  problemWith(text: string): Problem | undefined {
+    return problemIn(this.runParser(text));
+  }
+
+  private runParser(text: string): ParseResult {
+    const lang = this.isTypeScript ? undefined : 'jsx';
+    // A shebang only parses at offset 0, so a BOM before one is read as part of a comment of the same length.
+    return parseSync(this.path, text.replace(/^\uFEFF#!/, ' //'), { astType: 'ts', preserveParens: false, lang });
+  }
+
   private get tree(): Tree {
     return (this.#tree ??= this.parse());
   }
 
   private parse(): Tree {
-    // A shebang only parses at offset 0, so a BOM before one is read as part of a comment of the same length.
     const refusal = this.refusal ?? nestingRefusal(this.text);
-    const text = refusal ? '' : this.text.replace(/^\uFEFF#!/, ' //');
-    const lang = this.isTypeScript ? undefined : 'jsx';
-    const parsed = parseSync(this.path, text, { astType: 'ts', preserveParens: false, lang });
-    const error = parsed.errors.find(({ severity }) => severity === 'Error');
-    const problem = refusal
-      ? { message: refusal, offset: 0, isRefusal: true }
-      : error && { message: error.message, offset: error.labels[0]?.start ?? 0, isRefusal: false };
+    const parsed = this.runParser(refusal ? '' : this.text);
+    const problem = refusal ? { message: refusal, offset: 0, isRefusal: true } : problemIn(parsed);
     const ast = (problem ? parseSync('empty.ts', '') : parsed).program as unknown as NodeOf<'Program'>;
     const tree: Tree = { ast, comments: problem ? [] : parsed.comments, problem, nodes: [], byType: new Map() };
     this.index(tree);
@@ -127,6 +132,11 @@ export class SourceFile {
       }
     }
   }
+}
+
+function problemIn({ errors }: ParseResult): Problem | undefined {
+  const error = errors.find(({ severity }) => severity === 'Error');
+  return error && { message: error.message, offset: error.labels[0]?.start ?? 0, isRefusal: false };
 }
 
 export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {

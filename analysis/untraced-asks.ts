@@ -64,9 +64,7 @@ function kindOfComputedCall(facts: Facts, call: Call): AskKind | undefined {
   const callee = unwrap(call.callee);
   if (callee.type !== 'MemberExpression' || keyOf(callee) !== undefined) return undefined;
   if (!facts.sdkValuesOf(callee.object, /^(Server\(\)|Context(\.mcpReq)?)$/).length) return undefined;
-  const strings = [...facts.flow.files]
-    .flatMap((file) => file.nodesOf('Literal'))
-    .flatMap((each) => stringOf(each) ?? []);
+  const strings = facts.flow.nodesOf('Literal').flatMap((each) => stringOf(each) ?? []);
   const name = strings.find((each) => ASKING_METHOD.test(each));
   return name === undefined ? undefined : kindOfName(name);
 }

@@ -1,4 +1,4 @@
-import { SourceFile } from '../analysis/source-file.js';
+import type { SourceFile } from '../analysis/source-file.js';
 import type { Review } from '../rules/review.js';
 import { clientCodemods } from './client/index.js';
 import type { FileChange } from './disk/change.js';
@@ -34,10 +34,12 @@ export function planMigration(review: Review, codemods: Codemod[] = CODEMODS): P
 }
 
 function checked(original: SourceFile, text: string): string {
-  const result = new SourceFile(original.path, original.name, text);
-  const { problem } = result;
+  const problem = original.problemWith(text);
   if (!problem) return text;
-  const line = text.split('\n')[result.positionOf(problem.offset).line - 1]!.trim();
+  const line = text
+    .slice(text.lastIndexOf('\n', problem.offset) + 1)
+    .split('\n')[0]!
+    .trim();
   throw new Error(
     `A fault in mcp-migrate would have broken ${original.path}, so nothing was written: ${problem.message} in: ${line}`,
   );

@@ -67,7 +67,7 @@ export function constructionsOf(facts: Facts, site: Client['site']): Invocation[
   const supers = site.file.nodesOf('Super').filter(({ start }) => site.start < start && start < site.end);
   const calls = supers.flatMap(({ parent }) => (parent.type === 'CallExpression' ? parent : []));
   if (calls.length) return calls;
-  const news = [...facts.flow.files].flatMap((file) => file.nodesOf('NewExpression'));
+  const news = facts.flow.nodesOf('NewExpression');
   return news.filter((node) => facts.sdkValuesOf(node).some((value) => value.site === site));
 }
 

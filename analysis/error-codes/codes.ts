@@ -37,7 +37,9 @@ export const movedCodesOf = derive((facts): MovedCode[] => {
   const sources = literals
     .filter((node) => !checkOf(node))
     .map((node): Source => ({ node, number: numberOf(node)!, verdict: judgeSource(facts, node) }));
-  const checks = facts.files.flatMap(({ nodes }) => nodes).flatMap((node) => numberCheckOf(facts, node) ?? []);
+  const checks = facts.files.flatMap(({ nodes }) =>
+    nodes.map((node) => numberCheckOf(facts, node)).filter((each) => each !== undefined),
+  );
 
   const isReceived = ({ node }: Source): boolean =>
     checks.some(({ check, literal }) => literal === node && check.form !== 'assertion');

@@ -1,5 +1,5 @@
 import type { SourceFile } from '../source-file.js';
-import type { FunctionNode, Node } from '../syntax/nodes.js';
+import type { FunctionNode, Node, NodeOf, NodeType } from '../syntax/nodes.js';
 import { type Body, isFunction } from '../syntax/tree.js';
 import { Annotations } from './annotations.js';
 import { connectFile } from './constraints.js';
@@ -39,6 +39,11 @@ export class Flow {
     this.modules.connectComputedImports();
     this.solve();
     this.fillGaps([...this.files].slice(known));
+  }
+
+  /** Those of all its files. */
+  nodesOf<Type extends NodeType>(type: Type): NodeOf<Type>[] {
+    return ([] as NodeOf<Type>[]).concat(...Array.from(this.files, (file) => file.nodesOf(type)));
   }
 
   /** For an expression, a declared name, an object pattern or one of its properties. */

@@ -16,8 +16,8 @@ export function callsOn(route: Route): Node[] {
     .sdkCalls(/^((Mcp)?Server\(\)\.|registerApp)/)
     .filter(({ site, callee }) => !NOT_BUILDING.test(callee.path) && route.servesAny(serversCalledAt(facts, site)))
     .map(({ site }): Node => site);
-  const hooks = [...facts.flow.files]
-    .flatMap((file) => file.nodesOf('AssignmentExpression'))
+  const hooks = facts.flow
+    .nodesOf('AssignmentExpression')
     .filter(({ left }) => left.type === 'MemberExpression' && route.servesAny(serversAt(facts, left.object)));
   return [...calls, ...hooks].filter((node) => !facts.isTest(node.file));
 }

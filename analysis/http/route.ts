@@ -51,7 +51,7 @@ export class Route {
   ) {
     const isRead = entry.transports.map((site) => isInvocation(site) && this.readOptions(site.arguments[0]));
     this.hasHiddenOptions = isRead.includes(false);
-    const members = [...facts.flow.files].flatMap((file) => file.nodesOf('MemberExpression'));
+    const members = facts.flow.nodesOf('MemberExpression');
     this.members = members.filter(({ object }) => this.isTransport(object));
     this.handles = this.membersNamed('handleRequest').flatMap((member) => callOf(member) ?? []);
     this.handlers = handlersOf(facts).filter(({ servers }) => this.servesAny(servers));

@@ -60,6 +60,13 @@ export function writtenRange(manifest: Manifest, name: string): string | undefin
   return DEPENDENCY_SECTIONS.map((section) => manifest[section]?.[name]).find((range) => typeof range === 'string');
 }
 
+const declaring = new WeakMap<Manifest, boolean>();
+
 export function declaresSdk(manifest: Manifest): boolean {
-  return dependencyNames(manifest).some((name) => SDK_PACKAGE.test(name));
+  if (!declaring.has(manifest))
+    declaring.set(
+      manifest,
+      dependencyNames(manifest).some((name) => SDK_PACKAGE.test(name)),
+    );
+  return declaring.get(manifest)!;
 }

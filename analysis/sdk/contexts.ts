@@ -57,9 +57,11 @@ export const contextsOf = derive((facts): Contexts => {
   const found: Contexts = { reads: [], patterns: [], sites: new Set(), flat: new Set(), faked: new Set() };
   const packageOf = ({ file }: Node): Package => facts.project.packageOf(file);
   const files = facts.files.filter((file) => isOnSdk1(facts, file));
-  const holders = files
-    .flatMap((file) => HOLDERS.flatMap((type): Node[] => file.nodesOf(type)))
-    .filter((node) => (node.type !== 'Identifier' || isVariable(node)) && facts.valuesOf(node).some(isContext));
+  const holdsContext = (node: Node): boolean =>
+    (node.type !== 'Identifier' || isVariable(node)) && facts.valuesOf(node).some(isContext);
+  const holders = files.flatMap((file) =>
+    HOLDERS.flatMap((type) => (file.nodesOf(type) as Node[]).filter(holdsContext)),
+  );
   const links: [Package, Package][] = [];
   for (const node of holders) {
     for (const { site } of facts.sdkValuesOf(node, /^Context$/)) {
