@@ -1,4 +1,5 @@
 import picocolors from 'picocolors';
+import { counted } from '../analysis/counted.js';
 import { relativeName } from '../analysis/project/paths.js';
 import { declaresSdk } from '../analysis/project/manifest.js';
 import { UserError } from '../analysis/user-error.js';
@@ -6,7 +7,7 @@ import { migrate } from '../codemods/migrate.js';
 import type { Plan } from '../codemods/plan.js';
 import { formatDiff } from '../report/diff.js';
 import { formatSummary } from '../report/summary.js';
-import { counted, printable } from '../report/wording.js';
+import { printable } from '../report/wording.js';
 import type { Options } from '../rules/rule.js';
 import { nextSteps } from './next-steps.js';
 import { showProgress } from './progress.js';

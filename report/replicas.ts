@@ -1,3 +1,4 @@
+import { counted } from '../analysis/counted.js';
 import { type AskingHandler, askingHandlersOf } from '../analysis/asking-handlers.js';
 import type { Entry } from '../analysis/entries.js';
 import type { HttpEntry } from '../analysis/http/entries.js';
@@ -7,7 +8,7 @@ import { reasonFor } from '../rules/obstacles.js';
 import type { Review } from '../rules/review.js';
 import type { Remark, Replicas } from './audit-types.js';
 import type { Locate } from './places.js';
-import { counted, groupBy } from './wording.js';
+import { groupBy } from './wording.js';
 
 /** Whether the entry, once migrated, can run as several processes behind a plain load balancer. */
 export function replicasOf(review: Review, entry: Entry, locate: Locate): Replicas {

@@ -1,5 +1,6 @@
 // What a run ends with. It fits a screen: long lists are cut, and `check` has the rest.
 import picocolors from 'picocolors';
+import { counted } from '../analysis/counted.js';
 import { askingHandlersOf, waitsForAnswers } from '../analysis/asking-handlers.js';
 import { clientsOf } from '../analysis/client/clients.js';
 import { entriesServing, type Entry } from '../analysis/entries.js';
@@ -10,7 +11,7 @@ import { reasonFor } from '../rules/obstacles.js';
 import type { Review } from '../rules/review.js';
 import type { Finding } from '../rules/rule.js';
 import { type Change, placesAfter } from './moved-lines.js';
-import { counted, ENTRY_KINDS, groupBy, printable } from './wording.js';
+import { ENTRY_KINDS, groupBy, printable } from './wording.js';
 
 export interface Outcome {
   review: Review;

@@ -1,4 +1,5 @@
 // The sentences that every format shares. Backticks mark code, as they do in the rules' messages.
+import { counted } from '../analysis/counted.js';
 import { append } from '../analysis/source-file.js';
 import type { Audit, AuditEntry, AuditFinding, Place, Replicas, Task } from './audit-types.js';
 
@@ -20,10 +21,6 @@ export const ERA_ROWS = [
   ['legacy', 'Legacy clients'],
   ['modern', 'Modern clients'],
 ] as const;
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
 
 export function placeText({ file, line, column }: Place): string {
   return `${file}:${line}:${column}`;

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import type { Command } from 'commander';
+import { counted } from '../../analysis/counted.js';
 import { UserError } from '../../analysis/user-error.js';
 
 export function addUndoCommand(program: Command): void {
@@ -20,13 +21,9 @@ async function runUndo(path: string): Promise<void> {
 
   const place = relative('.', root) ? ` in ${root}` : '';
   const run = wasInterrupted ? 'the interrupted run' : 'the latest run';
-  console.log(`Undid ${run}${place}: ${files(restored.length)} restored, ${removed.length} removed.`);
+  console.log(`Undid ${run}${place}: ${counted(restored.length, 'file')} restored, ${removed.length} removed.`);
   if (restored.some((file) => /(package\.json|pnpm-workspace\.yaml)$/.test(file))) {
     console.log('If you have installed packages since that run, install again.');
   }
   if (earlierRuns > 0) console.log(`Undo again to take back the run before it (${earlierRuns} left).`);
-}
-
-function files(count: number): string {
-  return count === 1 ? '1 file' : `${count} files`;
 }

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
+import { counted } from '../../analysis/counted.js';
 import type { Audit } from '../audit-types.js';
 import type { Surroundings } from '../formats.js';
-import { counted, nextStepOf, tallyOf, verdictOf } from '../wording.js';
+import { nextStepOf, tallyOf, verdictOf } from '../wording.js';
 import { diffView, isNewFile, lineReader } from './code.js';
 import { entriesSection } from './entries.js';
 import { anchorsFor, findingsSection } from './findings.js';

@@ -1,9 +1,10 @@
 import colors from 'picocolors';
+import { counted } from '../../analysis/counted.js';
 import type { Difference } from '../compare/differences.js';
 import { sameJson } from '../json.js';
 import { MODERN_REVISION } from '../revisions.js';
 import type { Target } from '../server/target.js';
-import { clip, count, printable, table } from '../text.js';
+import { clip, printable, table } from '../text.js';
 import { USERS } from './answers.js';
 import { LISTS, type Baseline, type ListName, type Observation } from './baseline.js';
 import { weaknessesOf } from './record.js';
@@ -41,18 +42,22 @@ export function printCallNotice(calls: Call[], { secrets }: Target): string {
 export function printRecord(baseline: Baseline, file: string): string {
   const { tools, prompts, resources, resourceTemplates, calls, warnings } = summariseRecord(baseline, file);
   const describe = ({ questions, error, result }: Observation): string =>
-    `${count(questions.length, 'question')}, ${error || result.isError ? 'error' : 'result'}`;
+    `${counted(questions.length, 'question')}, ${error || result.isError ? 'error' : 'result'}`;
   const labels = callLabels(baseline.scenario.calls);
   const rows = baseline.calls.map((call, index) => [
     printable(labels[index] ?? ''),
     ...USERS.map((user) => describe(call[user])),
   ]);
   const heading = ['', ...USERS.map((user) => colors.bold(USER_LABELS[user]))];
-  const contents = [count(tools, 'tool'), count(prompts, 'prompt'), count(resources + resourceTemplates, 'resource')];
+  const contents = [
+    counted(tools, 'tool'),
+    counted(prompts, 'prompt'),
+    counted(resources + resourceTemplates, 'resource'),
+  ];
   return [
     ...(calls > 0 ? [...table([heading, ...rows]), ''] : []),
     ...warnings.map((warning) => `${colors.yellow('warning')} ${printable(clip(warning, 2 * MAX_LINE_LENGTH))}`),
-    `Recorded ${contents.join(', ')} and ${count(calls, 'call')} in ${file}.`,
+    `Recorded ${contents.join(', ')} and ${counted(calls, 'call')} in ${file}.`,
     ...(calls > 0
       ? []
       : ['No tool was called. To record questions and results too, start a scenario with --init-scenario FILE.']),
@@ -105,7 +110,7 @@ function printDifference({ summary, diff }: Difference): string[] {
     line.startsWith('-') ? colors.red(line) : line.startsWith('+') ? colors.green(line) : colors.dim(line);
   const lines = diff.slice(0, MAX_DIFF_LINES).map((line) => paint(printable(focus(line, diff))));
   if (diff.length > MAX_DIFF_LINES)
-    lines.push(colors.dim(`… ${count(diff.length - MAX_DIFF_LINES, 'more line')} in --format json`));
+    lines.push(colors.dim(`… ${counted(diff.length - MAX_DIFF_LINES, 'more line')} in --format json`));
   return [`  ${printable(summary)}`, ...lines.map((line) => `    ${line}`)];
 }
 
