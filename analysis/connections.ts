@@ -43,12 +43,7 @@ export const connectionsOf = derive((facts): Connection[] => {
     ...facts.sdkCalls(/^(Mcp)?Server\(\)\.connect$/),
     ...facts.libraryCalls(RUNTIME, /^connect(Stdio|Http)$/),
   ];
-  const subclasses = facts.files.flatMap((file) =>
-    [...file.nodesOf('ClassDeclaration'), ...file.nodesOf('ClassExpression')].flatMap((site) => {
-      const [callee] = site.superClass ? facts.sdkValuesOf(site.superClass, SERVER_TRANSPORT) : [];
-      return callee ? { site, callee } : [];
-    }),
-  );
+  const subclasses = facts.sdkSubclasses(SERVER_TRANSPORT);
   const made = [...facts.sdkCalls(SERVER_TRANSPORT), ...subclasses].filter(({ site }) => !facts.isTest(site.file));
   return made.map(({ site, callee }) => {
     const isThis = (node: Node): boolean =>

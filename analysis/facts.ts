@@ -3,7 +3,7 @@ import { type External, SDK, type Value } from './flow/values.js';
 import type { Project } from './project/project.js';
 import { flowOfProgram, flowOfTests } from './slice/slice.js';
 import type { SourceFile } from './source-file.js';
-import type { Invocation, Node } from './syntax/nodes.js';
+import type { ClassNode, Invocation, Node } from './syntax/nodes.js';
 
 export interface SdkCall extends LibraryCall {
   site: Invocation;
@@ -45,6 +45,18 @@ export class Facts {
   /** Calls and `new`s of the SDK by path, such as `Server().elicitInput`, tests included. One for each site. */
   sdkCalls(path: RegExp): SdkCall[] {
     return this.libraryCalls(SDK, path);
+  }
+
+  /** The classes that directly extend one of the SDK's, each with the class that its `super()` calls. Tests included. */
+  sdkSubclasses(path: RegExp): { site: ClassNode; callee: External }[] {
+    const classes = this.files.flatMap((file) => [
+      ...file.nodesOf('ClassDeclaration'),
+      ...file.nodesOf('ClassExpression'),
+    ]);
+    return classes.flatMap((site) => {
+      const [callee] = site.superClass ? this.sdkValuesOf(site.superClass, path) : [];
+      return callee ? { site, callee } : [];
+    });
   }
 
   libraryCalls(module: string, path: RegExp): SdkCall[] {

@@ -15,14 +15,9 @@ export const serversOf = derive((facts): Server[] => {
   const made = facts.sdkCalls(SERVER_CLASS).flatMap(({ site, callee }): Server[] => {
     return site.type === 'NewExpression' ? [{ site, lowLevel: callee.path === 'Server' }] : [];
   });
-  const classes = facts.files.flatMap((file) => [
-    ...file.nodesOf('ClassDeclaration'),
-    ...file.nodesOf('ClassExpression'),
-  ]);
-  const extended = classes.flatMap((site): Server[] => {
-    const [parent] = site.superClass ? facts.sdkValuesOf(site.superClass, SERVER_CLASS) : [];
-    return parent ? [{ site, lowLevel: parent.path === 'Server' }] : [];
-  });
+  const extended = facts
+    .sdkSubclasses(SERVER_CLASS)
+    .map(({ site, callee }) => ({ site, lowLevel: callee.path === 'Server' }));
   return [...made, ...extended].filter(({ site }) => !facts.isTest(site.file));
 });
 
@@ -39,10 +34,7 @@ export function serversNear(facts: Facts, place: Node): Server[] {
   const home = project.packageOf(place.file);
   return serversOf(facts).filter(({ site }) => {
     const owner = project.packageOf(site.file);
-    if (owner === home) return true;
-    const loaded = new Set(owner.files);
-    for (const file of loaded) for (const imported of flow.importsOf(file)) loaded.add(imported);
-    return loaded.has(place.file);
+    return owner === home || flow.loadedBy(owner.files).has(place.file);
   });
 }
 

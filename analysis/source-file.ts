@@ -144,3 +144,9 @@ export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item)
   if (list) list.push(item);
   else lists.set(key, [item]);
 }
+
+export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): [Key, Item[]][] {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) append(groups, keyOf(item), item);
+  return [...groups];
+}

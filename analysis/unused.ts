@@ -34,11 +34,9 @@ export function isDead(facts: Facts, node: Node): boolean {
   return starts.length > 0 && starts.every((body) => loadedByEntries(facts).has(body.file) && isUnused(facts, body));
 }
 
-const loadedByEntries = derive((facts): Set<SourceFile> => {
-  const loaded = new Set(connectionsOf(facts).map(({ site }) => site.file));
-  for (const file of loaded) for (const imported of facts.flow.importsOf(file)) loaded.add(imported);
-  return loaded;
-});
+const loadedByEntries = derive((facts): Set<SourceFile> =>
+  facts.flow.loadedBy(connectionsOf(facts).map(({ site }) => site.file)),
+);
 
 function isCalledByNameAlone(facts: Facts, body: Body): boolean {
   const { parent } = body;

@@ -1,3 +1,4 @@
+import { groupBy } from '../analysis/source-file.js';
 import type { Audit, AuditEntry, AuditFinding, Remark } from './audit-types.js';
 import * as wording from './wording.js';
 
@@ -7,12 +8,10 @@ export function formatMarkdown(audit: Audit): string {
   const { entries, findings, unreadable } = audit;
   const section = (title: string, blocks: string[]): string[] => (blocks.length ? [`## ${title}`, ...blocks] : []);
   const byRule = (fix: AuditFinding['fix']): string[] =>
-    wording
-      .groupBy(
-        findings.filter((finding) => finding.fix === fix),
-        ({ rule }) => rule,
-      )
-      .flatMap(([rule, group]) => [`### ${code(rule)} (${group.length})`, group.map(findingItem).join('\n')]);
+    groupBy(
+      findings.filter((finding) => finding.fix === fix),
+      ({ rule }) => rule,
+    ).flatMap(([rule, group]) => [`### ${code(rule)} (${group.length})`, group.map(findingItem).join('\n')]);
   const blocks = [
     '# MCP 2026-07-28 audit',
     `**${wording.verdictOf(audit)}** ${wording.tallyOf(audit)}`,

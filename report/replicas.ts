@@ -3,12 +3,12 @@ import { type AskingHandler, askingHandlersOf } from '../analysis/asking-handler
 import type { Entry } from '../analysis/entries.js';
 import type { HttpEntry } from '../analysis/http/entries.js';
 import { keepsSessions } from '../analysis/http/plan.js';
+import { groupBy } from '../analysis/source-file.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { reasonFor } from '../rules/obstacles.js';
 import type { Review } from '../rules/review.js';
 import type { Remark, Replicas } from './audit-types.js';
 import type { Locate } from './places.js';
-import { groupBy } from './wording.js';
 
 /** Whether the entry, once migrated, can run as several processes behind a plain load balancer. */
 export function replicasOf(review: Review, entry: Entry, locate: Locate): Replicas {

@@ -5,13 +5,14 @@ import { askingHandlersOf, waitsForAnswers } from '../analysis/asking-handlers.j
 import { clientsOf } from '../analysis/client/clients.js';
 import { entriesServing, type Entry } from '../analysis/entries.js';
 import { relativeName } from '../analysis/project/paths.js';
+import { groupBy } from '../analysis/source-file.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { noFailOpenConfirmation } from '../rules/no-fail-open-confirmation.js';
 import { reasonFor } from '../rules/obstacles.js';
 import type { Review } from '../rules/review.js';
 import type { Finding } from '../rules/rule.js';
 import { type Change, placesAfter } from './moved-lines.js';
-import { ENTRY_KINDS, groupBy, printable } from './wording.js';
+import { ENTRY_KINDS, printable } from './wording.js';
 
 export interface Outcome {
   review: Review;

@@ -1,6 +1,5 @@
 // The sentences that every format shares. Backticks mark code, as they do in the rules' messages.
 import { counted } from '../analysis/counted.js';
-import { append } from '../analysis/source-file.js';
 import type { Audit, AuditEntry, AuditFinding, Place, Replicas, Task } from './audit-types.js';
 
 export const ENTRY_KINDS: Record<AuditEntry['kind'], string> = {
@@ -86,10 +85,4 @@ export function mapSpans<Part>(sentence: string, prose: (text: string) => Part, 
   return printable(sentence)
     .split(/`([^`]+)`/)
     .map((text, index) => (index % 2 ? code(text) : prose(text)));
-}
-
-export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): [string, Item[]][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) append(groups, keyOf(item), item);
-  return [...groups];
 }

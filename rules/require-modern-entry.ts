@@ -58,7 +58,5 @@ function isWired({ flow, project }: Facts, file: SourceFile): boolean {
 }
 
 function loads(facts: Facts, { site, servers }: Entry, file: SourceFile): boolean {
-  const loaded = new Set([site.file, ...servers.map((server) => server.site.file)]);
-  for (const each of loaded) for (const imported of facts.flow.importsOf(each)) loaded.add(imported);
-  return loaded.has(file);
+  return facts.flow.loadedBy([site.file, ...servers.map((server) => server.site.file)]).has(file);
 }

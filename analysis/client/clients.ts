@@ -22,9 +22,7 @@ const LEGACY_TRANSPORT = /^(SSE|WebSocket)ClientTransport\(\)$/;
 
 export const everyClientOf = derive((facts): Client[] => {
   const made = facts.sdkCalls(/^Client$/).flatMap(({ site }) => (site.type === 'NewExpression' ? site : []));
-  const extended = facts.files
-    .flatMap((file) => [...file.nodesOf('ClassDeclaration'), ...file.nodesOf('ClassExpression')])
-    .filter(({ superClass }) => superClass && facts.sdkValuesOf(superClass, /^Client$/).length);
+  const extended = facts.sdkSubclasses(/^Client$/).map(({ site }) => site);
   return [...made, ...extended]
     .filter(({ file }) => !facts.isTest(file))
     .sort(bySourceOrder)

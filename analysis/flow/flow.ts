@@ -113,6 +113,13 @@ export class Flow {
     return this.modules.imports.get(file) ?? new Set();
   }
 
+  /** These files and all that running them loads. */
+  loadedBy(files: SourceFile[]): Set<SourceFile> {
+    const loaded = new Set(files);
+    for (const file of loaded) for (const imported of this.importsOf(file)) loaded.add(imported);
+    return loaded;
+  }
+
   private solve(): void {
     const { graph } = this;
     for (graph.run(); graph.deferred.length; graph.run()) for (const step of graph.deferred.splice(0)) step();

@@ -125,9 +125,17 @@ export class Solver {
 
 function rankOf(value: Value): number {
   if (value.kind === 'external') return value.module === SDK ? Rank.Sdk : Rank.Plain;
-  const hasCode = value.kind === 'object' ? value.class !== undefined : value.kind !== 'list' && value.kind !== 'map';
-  return (
-    value.rank ??
-    (hasCode && value.kind !== 'data' && value.kind !== 'unknown' && value.kind !== 'constant' ? Rank.Code : Rank.Plain)
-  );
+  if (value.rank !== undefined) return value.rank;
+  switch (value.kind) {
+    case 'object':
+      return value.class ? Rank.Code : Rank.Plain;
+    case 'function':
+    case 'bound':
+    case 'getter':
+    case 'class':
+    case 'type':
+      return Rank.Code;
+    default:
+      return Rank.Plain;
+  }
 }

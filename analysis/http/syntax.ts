@@ -1,4 +1,5 @@
 // Small questions about code that deals with HTTP requests.
+import { functionsAmong } from '../effects/hidden-calls.js';
 import type { Facts } from '../facts.js';
 import type { Edge, Value } from '../flow/values.js';
 import type { FunctionNode, Node, NodeOf } from '../syntax/nodes.js';
@@ -48,7 +49,7 @@ export function targetOf(node: Node): Node | undefined {
 }
 
 export function functionsAt(facts: Facts, node: Node): FunctionNode[] {
-  return facts.valuesOf(node).flatMap((value) => (value.kind === 'function' ? value.node : []));
+  return functionsAmong(facts.valuesOf(node));
 }
 
 export function isContainer(value: Value): value is Value & { kind: 'object' | 'list' | 'map' } {

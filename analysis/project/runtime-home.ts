@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { append, type SourceFile } from '../source-file.js';
+import { groupBy, type SourceFile } from '../source-file.js';
 import type { ManifestFile } from './manifest.js';
 import { commonFolder, DECLARATION_EXTENSION, isInside } from './paths.js';
 import type { Project } from './project.js';
@@ -21,8 +21,8 @@ export const RUNTIME_FOLDER = 'mcp-runtime';
 
 /** `runtimeHome` for users that may lie in several packages, or in forms that cannot load one copy. */
 export function runtimeHomes(project: Project, users: SourceFile[]): Map<SourceFile, RuntimeHome> {
-  const groups = groupBy(users, (file) => homeOf(project, file).dir).flatMap((peers) =>
-    groupBy(peers, sidesOf(project, peers)),
+  const groups = groupBy(users, (file) => homeOf(project, file).dir).flatMap(([, peers]) =>
+    groupBy(peers, sidesOf(project, peers)).map(([, files]) => files),
   );
   return new Map(
     groups.flatMap((group) => {
@@ -61,12 +61,6 @@ function sidesOf(project: Project, peers: SourceFile[]): (file: SourceFile) => s
     if (hasBuild && file.name.startsWith('src/')) return 'source';
     return isDual ? project.moduleFormatOf(file) : 'javascript';
   };
-}
-
-function groupBy(files: SourceFile[], keyOf: (file: SourceFile) => string): SourceFile[][] {
-  const groups = new Map<string, SourceFile[]>();
-  for (const file of files) append(groups, keyOf(file), file);
-  return [...groups.values()];
 }
 
 /** Beside TypeScript source, JavaScript users are scripts, which must not drag the runtime out of the compiled root. */

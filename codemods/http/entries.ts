@@ -7,6 +7,7 @@ import { serverConnectedAt } from '../../analysis/http/server-origin.js';
 import { isNodeCall } from '../../analysis/http/session-code.js';
 import { bare, isInvocation, mentions, optionIn, rootOf } from '../../analysis/http/syntax.js';
 import { blockAfterFolding, type Replacement, withoutTransport } from '../../analysis/http/transport-code.js';
+import { NODE, SERVER } from '../../analysis/sdk/symbols.js';
 import { append } from '../../analysis/source-file.js';
 import type { Invocation, Node } from '../../analysis/syntax/nodes.js';
 import { definitionOf } from '../../analysis/syntax/scope.js';
@@ -21,9 +22,6 @@ import { freeName } from './names.js';
 import { applyRemoval } from './removal.js';
 import { announceBroadcasts, letThrough } from './session-lane.js';
 import { openPerRequest } from './shared-transport.js';
-
-const SERVER = '@modelcontextprotocol/server';
-const NODE = '@modelcontextprotocol/node';
 
 interface Rewrite {
   plan: RoutePlan;

@@ -1,5 +1,6 @@
+import { groupBy } from '../../analysis/source-file.js';
 import type { AuditFinding, Place } from '../audit-types.js';
-import { fixLabelOf, groupBy, placeText } from '../wording.js';
+import { fixLabelOf, placeText } from '../wording.js';
 import { codeFrame, type LinesOf, visiblePart } from './code.js';
 import { type Markup, markup, placeLabel, sentence } from './markup.js';
 

@@ -1,4 +1,5 @@
 import { structuredPatch } from 'diff';
+import { groupBy } from '../../analysis/source-file.js';
 import type { ListName, Observation, Surface } from '../behaviour/baseline.js';
 import { canonicalJson, isRecord, omit, sameJson, type JsonObject } from '../json.js';
 import type { Era } from '../revisions.js';
@@ -36,7 +37,8 @@ export function compareLists(name: ListName, before: Surface, after: Surface, er
     return differ(Array.isArray(now) ? 'the list no longer fails' : 'the list fails', describe(was), describe(now));
   }
   const { noun, id } = ITEMS[name];
-  const [wasById, nowById] = [groupBy(was, id), groupBy(now, id)];
+  const byId = (items: JsonObject[]): Map<unknown, JsonObject[]> => new Map(groupBy(items, (item) => item[id]));
+  const [wasById, nowById] = [byId(was), byId(now)];
   return [...new Set([...wasById.keys(), ...nowById.keys()])].flatMap((key) => {
     const [olds, news] = [wasById.get(key) ?? [], nowById.get(key) ?? []];
     if (news.length === 0) return [{ summary: `${noun} ${key} is gone`, diff: [] }];
@@ -47,12 +49,6 @@ export function compareLists(name: ListName, before: Surface, after: Surface, er
       differ(`${noun} ${key} changed`, ...comparableItems(old, news[index] ?? {}, era)),
     );
   });
-}
-
-function groupBy(items: JsonObject[], property: string): Map<unknown, JsonObject[]> {
-  const groups = new Map<unknown, JsonObject[]>();
-  for (const item of items) groups.set(item[property], [...(groups.get(item[property]) ?? []), item]);
-  return groups;
 }
 
 function comparableItems(before: JsonObject, after: JsonObject, era: Era): [JsonObject, JsonObject] {
