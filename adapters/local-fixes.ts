@@ -1,5 +1,5 @@
 // The edits that are complete and safe within one file, for `eslint --fix` and the per-file jscodeshift transforms.
-import type { SourceFile } from '../analysis/source-file.js';
+import type { SourceFile } from '../analysis/syntax/source-file.js';
 import type { Node, Span } from '../analysis/syntax/nodes.js';
 import { errorCodes } from '../codemods/client/error-codes.js';
 import { Editor } from '../codemods/edit/editor.js';

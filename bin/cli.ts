@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
-import { UserError } from '../analysis/user-error.js';
+import { UserError } from '../analysis/project/user-error.js';
 import { addCheckCommand } from './commands/check.js';
 import { addMigrateCommand } from './commands/migrate.js';
 import { addProbeCommand } from './commands/probe.js';

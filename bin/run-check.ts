@@ -1,7 +1,7 @@
 import picocolors from 'picocolors';
-import { Facts } from '../analysis/facts.js';
+import { Facts } from '../analysis/flow/facts.js';
 import { openProject } from '../analysis/project/project.js';
-import { UserError } from '../analysis/user-error.js';
+import { UserError } from '../analysis/project/user-error.js';
 import { interruptedRun, writeOutput } from '../codemods/disk/index.js';
 import { auditOf } from '../report/audit.js';
 import { formatAudit, type FormatName } from '../report/formats.js';

@@ -1,8 +1,8 @@
 import picocolors from 'picocolors';
-import { counted } from '../analysis/counted.js';
+import { counted } from '../rules/counted.js';
 import { relativeName } from '../analysis/project/paths.js';
 import { declaresSdk } from '../analysis/project/manifest.js';
-import { UserError } from '../analysis/user-error.js';
+import { UserError } from '../analysis/project/user-error.js';
 import { migrate } from '../codemods/migrate.js';
 import type { Plan } from '../codemods/plan.js';
 import { formatDiff } from '../report/diff.js';

@@ -1,5 +1,5 @@
 // One searchable comment at each place that is left to a person. It goes when the cause has gone.
-import type { SourceFile } from '../analysis/source-file.js';
+import type { SourceFile } from '../analysis/syntax/source-file.js';
 import type { Node, Span } from '../analysis/syntax/nodes.js';
 import { ancestors, statementOf } from '../analysis/syntax/tree.js';
 import { indentOf, lineStartOf, startsLine } from './edit/style.js';

@@ -1,5 +1,5 @@
 // A whole run, for the command and for jscodeshift alike.
-import { Facts } from '../analysis/facts.js';
+import { Facts } from '../analysis/flow/facts.js';
 import { openProject, projectRoot } from '../analysis/project/project.js';
 import { Review } from '../rules/review.js';
 import type { Options } from '../rules/rule.js';

@@ -1,4 +1,4 @@
-import type { Facts } from '../analysis/facts.js';
+import type { Facts } from '../analysis/flow/facts.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import type { Review } from '../rules/review.js';
 import type { Editor } from './edit/editor.js';

@@ -1,4 +1,4 @@
-import type { SourceFile } from '../analysis/source-file.js';
+import type { SourceFile } from '../analysis/syntax/source-file.js';
 import type { Review } from '../rules/review.js';
 import { clientCodemods } from './client/index.js';
 import type { FileChange } from './disk/change.js';

@@ -4,7 +4,7 @@ import type ignoreFactory from 'ignore';
 import { isRecord, loadLibrary, parseJsonc, yamlLibrary } from '../analysis/project/formats.js';
 import { cached, foldersUp, isInside, readIfPresent, relativeName, withoutBom } from '../analysis/project/paths.js';
 import { strings } from '../analysis/project/tsconfig.js';
-import { SourceFile } from '../analysis/source-file.js';
+import { SourceFile } from '../analysis/syntax/source-file.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { biomeAsPrettier } from './biome-config.js';
 

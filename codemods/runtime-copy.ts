@@ -1,5 +1,5 @@
 // Copies the parts of runtime/ that a project uses, in its language and style.
-import { contentHash, headerFor, isUneditedCopy } from '../analysis/runtime-copy.js';
+import { contentHash, headerFor, isUneditedCopy } from '../analysis/project/runtime-copy.js';
 import { namesInIndex, reExports, runtimeFileOf, type RuntimeFormat } from './runtime-copy/index-file.js';
 import { FILES, MARKS, type Template } from './runtime-copy/prepared.js';
 

@@ -4,7 +4,7 @@ import { isInstalled } from '../analysis/project/layout.js';
 import { isInside } from '../analysis/project/paths.js';
 import type { Project } from '../analysis/project/project.js';
 import { installedVersion } from '../analysis/project/versions.js';
-import { UserError } from '../analysis/user-error.js';
+import { UserError } from '../analysis/project/user-error.js';
 import type { FileChange } from './disk/change.js';
 
 export interface Diagnostic {

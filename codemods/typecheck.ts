@@ -5,8 +5,8 @@ import { DEPENDENCY_SECTIONS, type Manifest } from '../analysis/project/manifest
 import { readIfPresent, SOURCE_EXTENSION, withoutBom } from '../analysis/project/paths.js';
 import type { Project } from '../analysis/project/project.js';
 import { installedVersion } from '../analysis/project/versions.js';
-import { append } from '../analysis/source-file.js';
-import { UserError } from '../analysis/user-error.js';
+import { append } from '../analysis/syntax/source-file.js';
+import { UserError } from '../analysis/project/user-error.js';
 import type { FileChange } from './disk/change.js';
 import { originalTexts } from './disk/undo.js';
 import { installCommand } from './manifest/install.js';

@@ -1,4 +1,4 @@
-import type { Entry } from '../analysis/entries.js';
+import type { Entry } from '../rules/entries.js';
 import type { Review } from '../rules/review.js';
 import type { Finding } from '../rules/rule.js';
 import type { AuditEntry, Eras, Task } from './audit-types.js';

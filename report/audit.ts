@@ -1,8 +1,8 @@
-import { entriesServing, type Entry } from '../analysis/entries.js';
+import { entriesServing, type Entry } from '../rules/entries.js';
 import { declaresSdk } from '../analysis/project/manifest.js';
 import { realPath, relativeName } from '../analysis/project/paths.js';
 import { importsSdk } from '../analysis/project/read-source.js';
-import type { Server } from '../analysis/servers.js';
+import type { Server } from '../analysis/server/servers.js';
 import manifest from '../package.json' with { type: 'json' };
 import type { Review } from '../rules/review.js';
 import type { Finding } from '../rules/rule.js';

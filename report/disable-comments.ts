@@ -1,5 +1,5 @@
 // ESLint's disable comments, read as ESLint reads them, so that `check` and the plugin agree.
-import type { SourceFile } from '../analysis/source-file.js';
+import type { SourceFile } from '../analysis/syntax/source-file.js';
 import type { Finding } from '../rules/rule.js';
 
 /** What stands before a rule's id in an ESLint config or comment. */

@@ -1,4 +1,4 @@
-import { groupBy } from '../analysis/source-file.js';
+import { groupBy } from '../analysis/syntax/source-file.js';
 import type { Audit, AuditEntry, AuditFinding, Remark } from './audit-types.js';
 import * as wording from './wording.js';
 

@@ -1,6 +1,6 @@
 import { diffLines } from 'diff/lib/diff/line.js';
 import { cached, relativeName } from '../analysis/project/paths.js';
-import type { SourceFile } from '../analysis/source-file.js';
+import type { SourceFile } from '../analysis/syntax/source-file.js';
 
 export interface Change {
   path: string;

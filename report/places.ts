@@ -1,5 +1,5 @@
 import { cached, relativeName } from '../analysis/project/paths.js';
-import type { SourceFile } from '../analysis/source-file.js';
+import type { SourceFile } from '../analysis/syntax/source-file.js';
 import type { Place } from './audit-types.js';
 
 export type Locate = (file: SourceFile, offset: number) => Place;

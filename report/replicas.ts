@@ -1,9 +1,9 @@
-import { counted } from '../analysis/counted.js';
-import { type AskingHandler, askingHandlersOf } from '../analysis/asking-handlers.js';
-import type { Entry } from '../analysis/entries.js';
+import { counted } from '../rules/counted.js';
+import { type AskingHandler, askingHandlersOf } from '../analysis/asks/asking-handlers.js';
+import type { Entry } from '../rules/entries.js';
 import type { HttpEntry } from '../analysis/http/entries.js';
 import { keepsSessions } from '../analysis/http/plan.js';
-import { groupBy } from '../analysis/source-file.js';
+import { groupBy } from '../analysis/syntax/source-file.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { reasonFor } from '../rules/obstacles.js';
 import type { Review } from '../rules/review.js';

@@ -1,11 +1,11 @@
 // What a run ends with. It fits a screen: long lists are cut, and `check` has the rest.
 import picocolors from 'picocolors';
-import { counted } from '../analysis/counted.js';
-import { askingHandlersOf, waitsForAnswers } from '../analysis/asking-handlers.js';
+import { counted } from '../rules/counted.js';
+import { askingHandlersOf, waitsForAnswers } from '../analysis/asks/asking-handlers.js';
 import { clientsOf } from '../analysis/client/clients.js';
-import { entriesServing, type Entry } from '../analysis/entries.js';
+import { entriesServing, type Entry } from '../rules/entries.js';
 import { relativeName } from '../analysis/project/paths.js';
-import { groupBy } from '../analysis/source-file.js';
+import { groupBy } from '../analysis/syntax/source-file.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { noFailOpenConfirmation } from '../rules/no-fail-open-confirmation.js';
 import { reasonFor } from '../rules/obstacles.js';

@@ -1,5 +1,5 @@
 // The sentences that every format shares. Backticks mark code, as they do in the rules' messages.
-import { counted } from '../analysis/counted.js';
+import { counted } from '../rules/counted.js';
 import type { Audit, AuditEntry, AuditFinding, Place, Replicas, Task } from './audit-types.js';
 
 export const ENTRY_KINDS: Record<AuditEntry['kind'], string> = {

@@ -1,7 +1,7 @@
-import { asksOf } from '../analysis/asks.js';
+import { asksOf } from '../analysis/asks/asks.js';
 import { literalProperties, methodsSentBy } from '../analysis/client/messages.js';
-import type { Facts } from '../analysis/facts.js';
-import { methodNamedBy } from '../analysis/handlers.js';
+import type { Facts } from '../analysis/flow/facts.js';
+import { methodNamedBy } from '../analysis/server/handlers.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { definitionOf } from '../analysis/syntax/scope.js';
 import { stringOf } from '../analysis/syntax/tree.js';

@@ -1,5 +1,5 @@
-import { askingHandlersOf } from '../analysis/asking-handlers.js';
-import { repeatedEffectsOf } from '../analysis/hand-written-rounds.js';
+import { askingHandlersOf } from '../analysis/asks/asking-handlers.js';
+import { repeatedEffectsOf } from '../analysis/asks/hand-written-rounds.js';
 import type { Invocation } from '../analysis/syntax/nodes.js';
 import { reasonFor, remedyFor } from './obstacles.js';
 import { type Report, type Rule, uniqueByNode } from './rule.js';

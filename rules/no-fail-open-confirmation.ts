@@ -1,5 +1,5 @@
-import { asksOf } from '../analysis/asks.js';
-import { openPathsOf } from '../analysis/fail-open.js';
+import { asksOf } from '../analysis/asks/asks.js';
+import { openPathsOf } from '../analysis/asks/fail-open.js';
 import type { Report, Rule } from './rule.js';
 
 const CASES = {

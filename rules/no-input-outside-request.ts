@@ -1,7 +1,7 @@
-import { hasBridge, listDependingOn, takesBridges } from '../analysis/bridges.js';
-import { entriesServing } from '../analysis/entries.js';
-import type { Facts } from '../analysis/facts.js';
-import { type StrayAsk, strayAsksOf } from '../analysis/stray-asks.js';
+import { hasBridge, listDependingOn, takesBridges } from '../analysis/asks/bridges.js';
+import { entriesServing } from './entries.js';
+import type { Facts } from '../analysis/flow/facts.js';
+import { type StrayAsk, strayAsksOf } from '../analysis/asks/stray-asks.js';
 import { nameOf } from '../analysis/syntax/tree.js';
 import type { Report, Rule } from './rule.js';
 import { code, trailOf } from './trail.js';

@@ -1,10 +1,10 @@
-import { type AskingHandler, askingHandlersOf, waitsForAnswers } from '../analysis/asking-handlers.js';
-import { type Ask, asksOf } from '../analysis/asks.js';
-import { isWrappedIn } from '../analysis/bridges.js';
-import { constructionsOf } from '../analysis/constructions.js';
-import { type Entry, entriesOf, entriesServing } from '../analysis/entries.js';
-import type { Facts } from '../analysis/facts.js';
-import { receiverOf } from '../analysis/receivers.js';
+import { type AskingHandler, askingHandlersOf, waitsForAnswers } from '../analysis/asks/asking-handlers.js';
+import { type Ask, asksOf } from '../analysis/asks/asks.js';
+import { isWrappedIn } from '../analysis/asks/bridges.js';
+import { constructionsOf } from '../analysis/server/constructions.js';
+import { type Entry, entriesOf, entriesServing } from './entries.js';
+import type { Facts } from '../analysis/flow/facts.js';
+import { receiverOf } from '../analysis/server/receivers.js';
 import { reasonFor, remedyFor } from './obstacles.js';
 import type { Options, Report, Rule } from './rule.js';
 import { code, trailOf } from './trail.js';

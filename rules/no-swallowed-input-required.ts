@@ -1,4 +1,4 @@
-import { askingHandlersOf } from '../analysis/asking-handlers.js';
+import { askingHandlersOf } from '../analysis/asks/asking-handlers.js';
 import type { NodeOf } from '../analysis/syntax/nodes.js';
 import { reasonFor, remedyFor } from './obstacles.js';
 import { type Report, type Rule, uniqueByNode } from './rule.js';

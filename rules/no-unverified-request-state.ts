@@ -1,7 +1,7 @@
 import { constructionsOf } from '../analysis/client/clients.js';
-import { entriesServing } from '../analysis/entries.js';
-import type { Facts } from '../analysis/facts.js';
-import { type Server, serversBehindCall } from '../analysis/servers.js';
+import { entriesServing } from './entries.js';
+import type { Facts } from '../analysis/flow/facts.js';
+import { type Server, serversBehindCall } from '../analysis/server/servers.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { bindingOf, referencesTo } from '../analysis/syntax/scope.js';
 import { descendants, methodCall, textOf, withWrappers } from '../analysis/syntax/tree.js';

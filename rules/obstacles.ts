@@ -1,5 +1,5 @@
 // Why a handler cannot be replayed, in the words of every message that says so.
-import type { Obstacle } from '../analysis/replay.js';
+import type { Obstacle } from '../analysis/asks/replay.js';
 import { code } from './trail.js';
 
 const WORDING: Record<Obstacle['kind'], { reason: string; remedy: string }> = {

@@ -1,9 +1,9 @@
-import { type Entry, entriesOf } from '../analysis/entries.js';
-import type { Facts } from '../analysis/facts.js';
+import { type Entry, entriesOf } from './entries.js';
+import type { Facts } from '../analysis/flow/facts.js';
 import { specifiersIn } from '../analysis/project/read-source.js';
-import { mentionsMcp } from '../analysis/relevance.js';
-import type { SourceFile } from '../analysis/source-file.js';
-import { connectCallsOf, type StdioEntry, stdioEntriesOf } from '../analysis/stdio.js';
+import { mentionsMcp } from '../analysis/flow/relevance.js';
+import type { SourceFile } from '../analysis/syntax/source-file.js';
+import { connectCallsOf, type StdioEntry, stdioEntriesOf } from '../analysis/server/stdio.js';
 import { httpEntryReports } from './http/entry-reports.js';
 import type { Report, Rule } from './rule.js';
 

@@ -1,7 +1,7 @@
-import { type Entry, entriesOf } from '../analysis/entries.js';
-import { bySourceOrder, type Facts } from '../analysis/facts.js';
+import { type Entry, entriesOf } from './entries.js';
+import { bySourceOrder, type Facts } from '../analysis/flow/facts.js';
 import type { Package } from '../analysis/project/project.js';
-import type { SourceFile } from '../analysis/source-file.js';
+import type { SourceFile } from '../analysis/syntax/source-file.js';
 import { rules } from './index.js';
 import { DEFAULT_OPTIONS, type Finding, type Options, type Rule } from './rule.js';
 

@@ -1,5 +1,5 @@
-import type { Entry } from '../analysis/entries.js';
-import type { Facts } from '../analysis/facts.js';
+import type { Entry } from './entries.js';
+import type { Facts } from '../analysis/flow/facts.js';
 import type { Node, Span } from '../analysis/syntax/nodes.js';
 
 export interface Options {

@@ -1,5 +1,5 @@
 import { type HeaderParameter, headerParametersOf } from '../analysis/client/header-parameters.js';
-import { entriesOf } from '../analysis/entries.js';
+import { entriesOf } from './entries.js';
 import { stringOf } from '../analysis/syntax/tree.js';
 import type { Rule } from './rule.js';
 

@@ -2,8 +2,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { askingHandlersOf, waitsForAnswers } from '../analysis/asking-handlers.js';
-import { asksOf } from '../analysis/asks.js';
+import { askingHandlersOf, waitsForAnswers } from '../analysis/asks/asking-handlers.js';
+import { asksOf } from '../analysis/asks/asks.js';
 import { build } from './support/build.js';
 import { fixtures, isRuntimeFile } from './support/fixtures.js';
 import { migrate, readTree, writeTree } from './support/project.js';

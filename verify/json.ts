@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { isRecord } from '../analysis/project/formats.js';
-import { UserError } from '../analysis/user-error.js';
+import { UserError } from '../analysis/project/user-error.js';
 
 export type JsonObject = Record<string, unknown>;
 

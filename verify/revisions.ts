@@ -1,4 +1,4 @@
-import { MODERN_REVISION } from '../analysis/protocol.js';
+import { MODERN_REVISION } from '../analysis/catalog/protocol.js';
 
 export type Era = 'legacy' | 'modern';
 

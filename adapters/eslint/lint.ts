@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { TSESLint } from '@typescript-eslint/utils';
 import { realPath, SOURCE_EXTENSION } from '../../analysis/project/paths.js';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { RULE_PREFIX } from '../../report/disable-comments.js';
 import type { Review } from '../../rules/review.js';
 import { DEFAULT_OPTIONS, type Finding, type Options } from '../../rules/rule.js';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { realPath } from '../../analysis/project/paths.js';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { printable } from '../../report/wording.js';
 import { IS_WORKER, Run } from './run.js';
 import { type Flags, optionsOf, type Transform, withPlainErrors } from './transform.js';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { realPath, withoutBom } from '../../analysis/project/paths.js';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { formatNewCode } from '../../codemods/prettier.js';
 import { printable } from '../../report/wording.js';
 import { reviewFile } from '../live/review-file.js';

@@ -3,7 +3,7 @@ import { performance } from 'node:perf_hooks';
 import { Layout } from '../../analysis/project/layout.js';
 import { cached, readIfPresent, SOURCE_EXTENSION } from '../../analysis/project/paths.js';
 import { projectRoot } from '../../analysis/project/project.js';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { dataFolder, withLock, writeOutput } from '../../codemods/disk/index.js';
 import { installCommand } from '../../codemods/manifest/index.js';
 import { migrate, migrateLocked } from '../../codemods/migrate.js';

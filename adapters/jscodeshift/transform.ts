@@ -1,4 +1,4 @@
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { printable } from '../../report/wording.js';
 import type { Options } from '../../rules/rule.js';
 

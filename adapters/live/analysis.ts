@@ -1,8 +1,8 @@
-import { Facts } from '../../analysis/facts.js';
+import { Facts } from '../../analysis/flow/facts.js';
 import type { Project } from '../../analysis/project/project.js';
 import { specifiersIn } from '../../analysis/project/read-source.js';
-import { mentionsMcp, usesMcp } from '../../analysis/relevance.js';
-import type { SourceFile } from '../../analysis/source-file.js';
+import { mentionsMcp, usesMcp } from '../../analysis/flow/relevance.js';
+import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import { Review } from '../../rules/review.js';
 import type { Options } from '../../rules/rule.js';
 

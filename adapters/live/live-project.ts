@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { foldersUp, isInside, withoutBom } from '../../analysis/project/paths.js';
 import { openProject, type Project } from '../../analysis/project/project.js';
-import { SourceFile } from '../../analysis/source-file.js';
+import { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Review } from '../../rules/review.js';
 import type { Options } from '../../rules/rule.js';
 import { Analysis } from './analysis.js';

@@ -1,6 +1,6 @@
 // What a client uses that 2026-07-28 removed.
-import type { Facts } from '../facts.js';
-import { methodNamedBy } from '../handlers.js';
+import type { Facts } from '../flow/facts.js';
+import { methodNamedBy } from '../server/handlers.js';
 import type { Node } from '../syntax/nodes.js';
 import { callsOn, type Client } from './clients.js';
 import { literalProperties, methodsSentBy } from './messages.js';

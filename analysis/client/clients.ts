@@ -1,4 +1,4 @@
-import { bySourceOrder, derive, type Facts } from '../facts.js';
+import { bySourceOrder, derive, type Facts } from '../flow/facts.js';
 import { type External, RUNTIME } from '../flow/values.js';
 import type { ClassNode, Invocation, Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';

@@ -1,5 +1,5 @@
 // Reads `x-mcp-header` annotations in JSON Schema literals and zod schemas, as far as the source spells them out.
-import { derive } from '../facts.js';
+import { derive } from '../flow/facts.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
 import { callOf, keyOf, methodCall, propertyOf, stringOf, textOf, unwrap, withWrappers } from '../syntax/tree.js';

@@ -1,4 +1,4 @@
-import type { Facts } from '../facts.js';
+import type { Facts } from '../flow/facts.js';
 import type { Invocation, Node, NodeOf } from '../syntax/nodes.js';
 import { propertyOf } from '../syntax/tree.js';
 

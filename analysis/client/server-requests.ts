@@ -1,8 +1,8 @@
 // Requests from server to client other than asks. 2026-07-28 has no way to send them.
-import { asksOf } from '../asks.js';
+import { asksOf } from '../asks/asks.js';
 import { firstEffectIn } from '../effects/effects.js';
-import { derive, type Facts } from '../facts.js';
-import { type Server, serversBehindCall } from '../servers.js';
+import { derive, type Facts } from '../flow/facts.js';
+import { type Server, serversBehindCall } from '../server/servers.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
 import { ancestors, descendants, isFunction, methodCall, textOf } from '../syntax/tree.js';
 import { methodsSentBy } from './messages.js';

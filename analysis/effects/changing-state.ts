@@ -1,4 +1,4 @@
-import type { Facts } from '../facts.js';
+import type { Facts } from '../flow/facts.js';
 import { GLOBAL, isExternal, SDK, type Value } from '../flow/values.js';
 import type { Identifier, Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';

@@ -1,7 +1,7 @@
 // What a call does besides running the project's own functions, which are judged by their bodies.
-import type { Facts } from '../facts.js';
+import type { Facts } from '../flow/facts.js';
 import { type External, SDK, type Value } from '../flow/values.js';
-import { isCoroutineCall } from '../routes/compiled.js';
+import { isCoroutineCall } from '../asks/call-paths/compiled.js';
 import type { ClassNode, Invocation, Node } from '../syntax/nodes.js';
 import { bindingOf, definitionOf } from '../syntax/scope.js';
 import { closest, isClass, methodCall, textOf, unwrap } from '../syntax/tree.js';

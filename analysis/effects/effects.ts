@@ -1,7 +1,7 @@
-import { derive, type Facts } from '../facts.js';
+import { derive, type Facts } from '../flow/facts.js';
 import type { Edge, Value } from '../flow/values.js';
 import { cached } from '../project/paths.js';
-import { nodesIn, runsTarget } from '../reach.js';
+import { nodesIn, runsTarget } from '../flow/reach.js';
 import type { FunctionNode, Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';
 import { type Body, bodyOf, contains, descendants } from '../syntax/tree.js';

@@ -1,7 +1,7 @@
 // Plain data, such as parsed JSON, has no identity in the flow. It is told apart by what holds it.
-import { derive, type Facts } from '../facts.js';
+import { derive, type Facts } from '../flow/facts.js';
 import { GLOBAL, isExternal, type Value } from '../flow/values.js';
-import { returnedExpressions } from '../routes/frames.js';
+import { returnedExpressions } from '../asks/call-paths/frames.js';
 import type { FunctionNode, Identifier, Invocation, Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, referencesTo } from '../syntax/scope.js';
 import { isFunction, isWritten, methodCall, propertyOf, unwrap } from '../syntax/tree.js';

@@ -1,8 +1,8 @@
 // Output that does no harm when repeated, and values that go nowhere else.
-import { derive, type Facts } from '../facts.js';
+import { derive, type Facts } from '../flow/facts.js';
 import { GLOBAL, isExternal } from '../flow/values.js';
-import { nodesIn } from '../reach.js';
-import { askingBodiesOf } from '../routes/routes.js';
+import { nodesIn } from '../flow/reach.js';
+import { askingBodiesOf } from '../asks/call-paths/call-paths.js';
 import type { Node } from '../syntax/nodes.js';
 import { bindingOf, referencesTo } from '../syntax/scope.js';
 import { type Body, closest, isFunction, ownNodes, unwrap } from '../syntax/tree.js';

@@ -1,4 +1,4 @@
-import type { Facts } from '../facts.js';
+import type { Facts } from '../flow/facts.js';
 import { GLOBAL, type Value } from '../flow/values.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf } from '../syntax/scope.js';

@@ -1,4 +1,4 @@
-import { nodesIn } from '../reach.js';
+import { nodesIn } from '../flow/reach.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';
 import { bodyOf, contains, descendants, textOf } from '../syntax/tree.js';

@@ -1,5 +1,5 @@
 // What would go wrong if one node ran again in a later round.
-import { derive, type Facts } from '../facts.js';
+import { derive, type Facts } from '../flow/facts.js';
 import { GLOBAL, SDK, type Value } from '../flow/values.js';
 import type { Node } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';

@@ -1,13 +1,13 @@
 // Which state changes while a server is serving. What is only set during start-up is the same in every round.
-import { connectionsOf } from '../connections.js';
-import { derive, type Facts } from '../facts.js';
-import { handlersOf } from '../handlers.js';
-import { callersOf, nodesIn, nodesReachedFrom, reachedFrom, runsTarget } from '../reach.js';
-import { fateOf } from '../routes/fate.js';
-import { serversOf } from '../servers.js';
+import { connectionsOf } from '../server/connections.js';
+import { derive, type Facts } from '../flow/facts.js';
+import { handlersOf } from '../server/handlers.js';
+import { callersOf, nodesIn, nodesReachedFrom, reachedFrom, runsTarget } from '../flow/reach.js';
+import { promiseUseOf } from '../asks/call-paths/promise-use.js';
+import { serversOf } from '../server/servers.js';
 import type { FunctionNode, Node } from '../syntax/nodes.js';
 import { type Body, bodyOf, isFunction } from '../syntax/tree.js';
-import { isUnused } from '../unused.js';
+import { isUnused } from '../server/unused.js';
 import { Changes } from './changing-state.js';
 
 export const changesWhileServing = derive((facts): Changes => {
@@ -45,7 +45,7 @@ function runsAtAnyTime(facts: Facts, node: FunctionNode): boolean {
     isCallback(facts, node) ||
     facts.flow.edgesTo(node).some((edge) => {
       const finishesLater = node.async || node.generator || /^(then|catch|finally)$/.test(edge.how);
-      return finishesLater && runsTarget(facts, edge) && fateOf(facts, edge.site, edge).end === 'dropped';
+      return finishesLater && runsTarget(facts, edge) && promiseUseOf(facts, edge.site, edge).end === 'dropped';
     })
   );
 }

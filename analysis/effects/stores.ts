@@ -1,6 +1,6 @@
 // What is put under a name, anywhere in the project.
-import { derive, type Facts } from '../facts.js';
-import { append } from '../source-file.js';
+import { derive, type Facts } from '../flow/facts.js';
+import { append } from '../syntax/source-file.js';
 import type { Node } from '../syntax/nodes.js';
 import { identifiersIn } from '../syntax/scope.js';
 import { keyOf, stringOf, unwrap } from '../syntax/tree.js';

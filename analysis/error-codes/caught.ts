@@ -1,7 +1,7 @@
 // Traces an error back to the SDK requests that may have raised it.
-import { derive, type Facts } from '../facts.js';
+import { derive, type Facts } from '../flow/facts.js';
 import { RUNTIME } from '../flow/values.js';
-import { nodesIn, reachedFrom } from '../reach.js';
+import { nodesIn, reachedFrom } from '../flow/reach.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf, referencesTo } from '../syntax/scope.js';
 import { descendants, isFunction, methodCall, withWrappers } from '../syntax/tree.js';

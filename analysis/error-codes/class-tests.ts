@@ -1,5 +1,5 @@
 // Places that take an error to be of one of the SDK's classes.
-import { derive, type Facts } from '../facts.js';
+import { derive, type Facts } from '../flow/facts.js';
 import type { Node } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
 import { ancestors, contains, methodCall, statementOf, textOf } from '../syntax/tree.js';

@@ -1,8 +1,8 @@
 // Decides what each error number between -32000 and -32004 means where it stands.
-import { derive, type Facts } from '../facts.js';
+import { derive, type Facts } from '../flow/facts.js';
 import type { Constant } from '../flow/values.js';
-import { handlersOf } from '../handlers.js';
-import { serversOf } from '../servers.js';
+import { handlersOf } from '../server/handlers.js';
+import { serversOf } from '../server/servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { contains, isWritten, keyOf, numberOf, withWrappers } from '../syntax/tree.js';
 import { requestsBehind, requestsOf } from './caught.js';

@@ -1,5 +1,5 @@
 // SDK 1 raised timeouts and closed connections as McpError. SDK 2 raises them as SdkError, a separate class.
-import { derive, type Facts } from '../facts.js';
+import { derive, type Facts } from '../flow/facts.js';
 import type { Node } from '../syntax/nodes.js';
 import { contains, descendants, keyOf, methodCall, textOf, withWrappers } from '../syntax/tree.js';
 import { requestsBehind } from './caught.js';

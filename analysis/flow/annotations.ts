@@ -1,5 +1,5 @@
 // Where no value is seen to arrive, as with injected services or a library's exports, the declared type says what does.
-import type { SourceFile } from '../source-file.js';
+import type { SourceFile } from '../syntax/source-file.js';
 import type { Node } from '../syntax/nodes.js';
 import { closest, isClass, keyOf, textOf } from '../syntax/tree.js';
 import type { Graph } from './graph.js';

@@ -1,4 +1,4 @@
-import { append } from '../source-file.js';
+import { append } from '../syntax/source-file.js';
 import type { FunctionNode, Node, NodeOf } from '../syntax/nodes.js';
 import type { Graph } from './graph.js';
 import { callKnownLibrary } from './known-libraries.js';

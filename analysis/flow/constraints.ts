@@ -1,5 +1,5 @@
 // Turns each piece of syntax into links between cells.
-import type { SourceFile } from '../source-file.js';
+import type { SourceFile } from '../syntax/source-file.js';
 import type { FunctionNode, Invocation, Node, NodeOf } from '../syntax/nodes.js';
 import { callOf, closest, enclosingFunction, isClass, isFunction, keyOf, unwrap } from '../syntax/tree.js';
 import { callBuiltInMethod } from './built-in-methods.js';

@@ -1,4 +1,4 @@
-import type { SourceFile } from '../source-file.js';
+import type { SourceFile } from '../syntax/source-file.js';
 import type { FunctionNode, Node, NodeOf, NodeType } from '../syntax/nodes.js';
 import { type Body, isFunction } from '../syntax/tree.js';
 import { Annotations } from './annotations.js';

@@ -1,5 +1,5 @@
-import { mentionsMcp } from '../relevance.js';
-import { append, type SourceFile } from '../source-file.js';
+import { mentionsMcp } from './relevance.js';
+import { append, type SourceFile } from '../syntax/source-file.js';
 import type { ClassNode, FunctionNode, Node } from '../syntax/nodes.js';
 import { bindingOf } from '../syntax/scope.js';
 import { type Body, closest, isClass, isFunction, operandOf } from '../syntax/tree.js';

@@ -1,6 +1,6 @@
 // Imports and exports, in ESM, in CommonJS and as compilers write them.
-import { mentionsMcp } from '../relevance.js';
-import type { SourceFile } from '../source-file.js';
+import { mentionsMcp } from './relevance.js';
+import type { SourceFile } from '../syntax/source-file.js';
 import type { Call, Node, NodeOf } from '../syntax/nodes.js';
 import { bindingOf, identifiersIn } from '../syntax/scope.js';
 import { enclosingFunction, isFunction, methodCall, propertyOf, stringOf, textOf, unwrap } from '../syntax/tree.js';

@@ -1,4 +1,4 @@
-import { append } from '../source-file.js';
+import { append } from '../syntax/source-file.js';
 import { SDK, UNKNOWN, type Value } from './values.js';
 
 /**

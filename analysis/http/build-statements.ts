@@ -1,6 +1,6 @@
 // Picks out, among a block's statements, those that build a server.
 import { withCallees } from '../effects/effects.js';
-import { serversAt, serversCalledAt } from '../servers.js';
+import { serversAt, serversCalledAt } from '../server/servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, referencesTo } from '../syntax/scope.js';
 import { contains, isFunction, ownNodes } from '../syntax/tree.js';

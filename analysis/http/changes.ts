@@ -1,6 +1,6 @@
 // Change notifications. A 2026-07-28 client hears them on a stream of its own, not through a session.
 import { RUNTIME } from '../flow/values.js';
-import { serversAt, serversCalledAt } from '../servers.js';
+import { serversAt, serversCalledAt } from '../server/servers.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
 import { ancestors, bodyOf, contains, descendants, isLoop, methodCall, statementOf } from '../syntax/tree.js';

@@ -5,10 +5,10 @@ import {
   erasOf,
   outermostConnects,
   serversMadeBy,
-} from '../connections.js';
-import { derive, type Facts } from '../facts.js';
+} from '../server/connections.js';
+import { derive, type Facts } from '../flow/facts.js';
 import { RUNTIME } from '../flow/values.js';
-import { type Server } from '../servers.js';
+import { type Server } from '../server/servers.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
 import { bodyOf } from '../syntax/tree.js';
 

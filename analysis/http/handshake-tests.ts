@@ -1,6 +1,6 @@
 // The ways in which a route tells an older client's `initialize` from its other requests.
 import { withContents } from '../effects/mutation.js';
-import { derive, type Facts } from '../facts.js';
+import { derive, type Facts } from '../flow/facts.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
 import {

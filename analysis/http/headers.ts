@@ -1,6 +1,6 @@
 // Lists of request headers: those that CORS allows, those that a route reads, and those that a request is sent with.
-import { derive, type Facts } from '../facts.js';
-import { MODERN_REVISION } from '../protocol.js';
+import { derive, type Facts } from '../flow/facts.js';
+import { MODERN_REVISION } from '../catalog/protocol.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
 import { descendants, isWritten, keyOf, methodCall, stringOf, unwrap } from '../syntax/tree.js';

@@ -1,5 +1,5 @@
 // What still mentions the sessions once a route's branches for them are gone: hooks, shutdown loops, the map itself.
-import { connectionsOf } from '../connections.js';
+import { connectionsOf } from '../server/connections.js';
 import { originOf, withContents } from '../effects/mutation.js';
 import type { Node } from '../syntax/nodes.js';
 import { bindingOf, definitionOf, isVariable, referencesTo } from '../syntax/scope.js';

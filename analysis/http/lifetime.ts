@@ -2,8 +2,8 @@
 // closing, happen around each request, and `onsessioninitialized` never runs.
 import { conductAt, Run, withCallees } from '../effects/effects.js';
 import { changeAround, type Mutation, mutationAt, originOf } from '../effects/mutation.js';
-import { nodesIn } from '../reach.js';
-import { serversAt } from '../servers.js';
+import { nodesIn } from '../flow/reach.js';
+import { serversAt } from '../server/servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { bindingOf } from '../syntax/scope.js';
 import { ancestors, bodyOf, contains, descendants, excerptOf, methodCall, textOf, unwrap } from '../syntax/tree.js';

@@ -1,6 +1,6 @@
 // Finds the functions at which a request enters the project's code.
-import { derive, type Facts } from '../facts.js';
-import { append } from '../source-file.js';
+import { derive, type Facts } from '../flow/facts.js';
+import { append } from '../syntax/source-file.js';
 import type { Call, FunctionNode, Node } from '../syntax/nodes.js';
 import { type Body, bodyOf, descendants, isFunction, nameOf, stringOf, unwrap } from '../syntax/tree.js';
 import { functionsAt, namesIn, optionIn } from './syntax.js';

@@ -1,8 +1,8 @@
 // Decides how an entry's route comes to serve 2026-07-28, or why it cannot.
 import { withCallees } from '../effects/effects.js';
-import { connectionsOf, outermostConnects } from '../connections.js';
-import { derive, type Facts } from '../facts.js';
-import { MODERN_REVISION } from '../protocol.js';
+import { connectionsOf, outermostConnects } from '../server/connections.js';
+import { derive, type Facts } from '../flow/facts.js';
+import { MODERN_REVISION } from '../catalog/protocol.js';
 import { SDK_1 } from '../sdk/symbols.js';
 import type { Call, Invocation, Node } from '../syntax/nodes.js';
 import { referencesTo } from '../syntax/scope.js';
@@ -18,7 +18,7 @@ import {
   statementOf,
   textOf,
 } from '../syntax/tree.js';
-import { serversCalledAt } from '../servers.js';
+import { serversCalledAt } from '../server/servers.js';
 import { type Change, changesOf, isAnnounced, isUnconditional } from './changes.js';
 import type { HttpEntry } from './entries.js';
 import { isOtherOpeningTest, isShortMethodList } from './handshake-tests.js';

@@ -1,6 +1,6 @@
 // Whether code that ran once for a session, or for the process, can run for each request.
 import { conductAt, Run, withCallees } from '../effects/effects.js';
-import type { Facts } from '../facts.js';
+import type { Facts } from '../flow/facts.js';
 import { type External, GLOBAL, isExternal, type Value } from '../flow/values.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';

@@ -1,9 +1,9 @@
 // The code around one entry's transport: how requests get to it, where it is kept, and what its server runs.
-import { derive, type Facts } from '../facts.js';
+import { derive, type Facts } from '../flow/facts.js';
 import { isExternal, SDK, type Value } from '../flow/values.js';
-import { type Handler, handlersOf } from '../handlers.js';
-import { nodesReachedFrom } from '../reach.js';
-import { type Server } from '../servers.js';
+import { type Handler, handlersOf } from '../server/handlers.js';
+import { nodesReachedFrom } from '../flow/reach.js';
+import { type Server } from '../server/servers.js';
 import type { Call, Invocation, Member, Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
 import { type Body, bodyOf, callOf, isWritten, keyOf, methodCall, unwrap } from '../syntax/tree.js';

@@ -1,8 +1,8 @@
 // Tells a server that is built for the request from one that outlives it.
-import type { Facts } from '../facts.js';
+import type { Facts } from '../flow/facts.js';
 import { RUNTIME } from '../flow/values.js';
-import { nodesIn } from '../reach.js';
-import { serversAt } from '../servers.js';
+import { nodesIn } from '../flow/reach.js';
+import { serversAt } from '../server/servers.js';
 import type { Identifier, Invocation, Node } from '../syntax/nodes.js';
 import { bindingOf, referencesTo } from '../syntax/scope.js';
 import {

@@ -1,11 +1,11 @@
 // State that lives in a server which used to serve many requests, and would now be new for each.
 import { withCallees } from '../effects/effects.js';
 import { isInitialisation, isOpaque, type Mutation, mutationAt, originOf, withContents } from '../effects/mutation.js';
-import type { Facts } from '../facts.js';
+import type { Facts } from '../flow/facts.js';
 import { REGISTRATION } from '../flow/sdk-model.js';
 import type { External, Value } from '../flow/values.js';
-import { callersOf, nodesReachedFrom } from '../reach.js';
-import { serversAt } from '../servers.js';
+import { callersOf, nodesReachedFrom } from '../flow/reach.js';
+import { serversAt } from '../server/servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf, isVariable } from '../syntax/scope.js';
 import { bodyOf, descendants, excerptOf, methodCall, unwrap } from '../syntax/tree.js';

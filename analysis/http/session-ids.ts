@@ -1,5 +1,5 @@
 // Follows a session's id from where it is read to where it is used.
-import type { SourceFile } from '../source-file.js';
+import type { SourceFile } from '../syntax/source-file.js';
 import type { Identifier, Node } from '../syntax/nodes.js';
 import { bindingOf, identifiersIn, referencesTo } from '../syntax/scope.js';
 import { callOf, enclosingFunction, isFunction, isWritten, keyOf, operandOf, unwrap } from '../syntax/tree.js';

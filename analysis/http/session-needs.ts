@@ -1,7 +1,7 @@
 // What older clients would lose with their sessions.
-import { asksOf } from '../asks.js';
-import { handshakeUsesOf } from '../handshake.js';
-import { serversCalledAt } from '../servers.js';
+import { asksOf } from '../asks/asks.js';
+import { handshakeUsesOf } from '../server/handshake.js';
+import { serversCalledAt } from '../server/servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { keyOf } from '../syntax/tree.js';
 import type { Route } from './route.js';

@@ -1,7 +1,7 @@
 // Data, limits and checks that hang on a session, which a 2026-07-28 request does not have.
 import { withCallees } from '../effects/effects.js';
 import { operandsOf } from '../error-codes/checks.js';
-import { callersOf, nodesIn, runsTarget } from '../reach.js';
+import { callersOf, nodesIn, runsTarget } from '../flow/reach.js';
 import type { Node } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
 import {

@@ -16,7 +16,7 @@ import {
   ownNodes,
   statementOf,
 } from '../syntax/tree.js';
-import { serversAt } from '../servers.js';
+import { serversAt } from '../server/servers.js';
 import { callsOn, statementsBuilding } from './build-statements.js';
 import { type Obstacle, obstacle } from './obstacle.js';
 import { effectAmong } from './rebuilding.js';

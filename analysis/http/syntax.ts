@@ -1,6 +1,6 @@
 // Small questions about code that deals with HTTP requests.
 import { functionsAmong } from '../effects/hidden-calls.js';
-import type { Facts } from '../facts.js';
+import type { Facts } from '../flow/facts.js';
 import type { Edge, Value } from '../flow/values.js';
 import type { FunctionNode, Node, NodeOf } from '../syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf, identifiersIn, referencesTo } from '../syntax/scope.js';

@@ -1,5 +1,5 @@
 // Whether a transport that has no sessions can give way to `createMcpHandler`.
-import { serversAt } from '../servers.js';
+import { serversAt } from '../server/servers.js';
 import type { Call, Node } from '../syntax/nodes.js';
 import { bindingOf, isReassigned, isVariable, referencesTo } from '../syntax/scope.js';
 import {

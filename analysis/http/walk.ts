@@ -3,7 +3,7 @@ import type { Edge } from '../flow/values.js';
 import type { FunctionNode, Invocation, Node, NodeOf } from '../syntax/nodes.js';
 import { type Binding, bindingOf, identifiersIn, referencesTo } from '../syntax/scope.js';
 import { bodyOf, isFunction, isWritten, keyOf, methodCall, stringOf, textOf, unwrap } from '../syntax/tree.js';
-import { runsTarget } from '../reach.js';
+import { runsTarget } from '../flow/reach.js';
 import { either, type Known, merged, not, truthOf, type Variables } from './known.js';
 import type { Route } from './route.js';
 import { childrenOf, isRequest, namesIn, variableOf } from './syntax.js';

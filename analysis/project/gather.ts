@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { SourceFile } from '../source-file.js';
+import { SourceFile } from '../syntax/source-file.js';
 import { isInstalled } from './layout.js';
 import { declaresSdk, dependencyNames, type ManifestFile } from './manifest.js';
 import { cached, isInside, isTypeScriptSource, relativeName, SOURCE_EXTENSION } from './paths.js';

@@ -1,7 +1,7 @@
 import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import type { default as ignoreFactory, Ignore } from 'ignore';
-import { UserError } from '../user-error.js';
+import { UserError } from './user-error.js';
 import { loadLibrary } from './formats.js';
 import type { Layout } from './layout.js';
 import type { ManifestFile } from './manifest.js';

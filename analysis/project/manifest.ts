@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { UserError } from '../user-error.js';
+import { UserError } from './user-error.js';
 import { isRecord } from './formats.js';
 import { readIfPresent, withoutBom } from './paths.js';
 

@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import type { SourceFile } from '../source-file.js';
+import type { SourceFile } from '../syntax/source-file.js';
 import { Gatherer } from './gather.js';
 import type { Layout } from './layout.js';
 import { type ManifestFile, writtenRange } from './manifest.js';

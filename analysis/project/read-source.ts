@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import type { SourceFile } from '../source-file.js';
-import { UserError } from '../user-error.js';
+import type { SourceFile } from '../syntax/source-file.js';
+import { UserError } from './user-error.js';
 
 export const MAX_FILE_BYTES = 8 * 1024 * 1024;
 

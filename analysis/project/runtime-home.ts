@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { groupBy, type SourceFile } from '../source-file.js';
+import { groupBy, type SourceFile } from '../syntax/source-file.js';
 import type { ManifestFile } from './manifest.js';
 import { commonFolder, DECLARATION_EXTENSION, isInside } from './paths.js';
 import type { Project } from './project.js';

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { SourceFile } from '../source-file.js';
-import { UserError } from '../user-error.js';
+import type { SourceFile } from '../syntax/source-file.js';
+import { UserError } from './user-error.js';
 import { Layout } from './layout.js';
 import { Lister } from './listing.js';
 import { declaresSdk, type ManifestFile } from './manifest.js';

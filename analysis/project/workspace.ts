@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type * as Glob from 'tinyglobby';
-import { UserError } from '../user-error.js';
+import { UserError } from './user-error.js';
 import { isRecord, loadLibrary, yamlLibrary } from './formats.js';
 import type { Manifest } from './manifest.js';
 import { readIfPresent } from './paths.js';

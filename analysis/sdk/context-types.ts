@@ -1,5 +1,5 @@
-import type { Facts } from '../facts.js';
-import type { SourceFile } from '../source-file.js';
+import type { Facts } from '../flow/facts.js';
+import type { SourceFile } from '../syntax/source-file.js';
 import type { Node } from '../syntax/nodes.js';
 import { keyOf, textOf } from '../syntax/tree.js';
 

@@ -1,10 +1,10 @@
 // Where handlers' contexts go, and whether every read of one can be rewritten where it stands.
-import { derive, type Facts } from '../facts.js';
+import { derive, type Facts } from '../flow/facts.js';
 import { REGISTRATION } from '../flow/sdk-model.js';
 import { GLOBAL, isExternal, RUNTIME, SDK, type Value } from '../flow/values.js';
 import type { Package } from '../project/project.js';
-import { isRuntimeCopy } from '../runtime-copy.js';
-import type { SourceFile } from '../source-file.js';
+import { isRuntimeCopy } from '../project/runtime-copy.js';
+import type { SourceFile } from '../syntax/source-file.js';
 import type { Member, Node, NodeOf } from '../syntax/nodes.js';
 import { isVariable } from '../syntax/scope.js';
 import { isWritten, keyOf, methodCall, textOf, withWrappers } from '../syntax/tree.js';

@@ -1,5 +1,5 @@
 // Code that stands between a project and the SDK's registration methods, and would miss or repeat its work in SDK 2.
-import type { Facts } from '../facts.js';
+import type { Facts } from '../flow/facts.js';
 import type { Node } from '../syntax/nodes.js';
 import { bindingOf } from '../syntax/scope.js';
 import {

@@ -1,6 +1,6 @@
 // Other people's packages that are tied to SDK 1.
 import { join } from 'node:path';
-import type { Facts } from '../facts.js';
+import type { Facts } from '../flow/facts.js';
 import { SDK, type Value } from '../flow/values.js';
 import { isRecord, parseJsonc } from '../project/formats.js';
 import { dependencyNames, type Manifest } from '../project/manifest.js';

@@ -1,5 +1,5 @@
 // The places where a file loads a module, in any form, and the exports that it takes from each.
-import type { SourceFile } from '../source-file.js';
+import type { SourceFile } from '../syntax/source-file.js';
 import type { Identifier, Node, NodeOf } from '../syntax/nodes.js';
 import { bindingOf, definitionOf, referencesTo } from '../syntax/scope.js';
 import {

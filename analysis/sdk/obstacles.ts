@@ -1,9 +1,9 @@
 // What keeps a package on SDK 1.
-import { derive, type Facts } from '../facts.js';
+import { derive, type Facts } from '../flow/facts.js';
 import { type External, SDK } from '../flow/values.js';
 import { dependencyNames } from '../project/manifest.js';
 import type { Package } from '../project/project.js';
-import type { SourceFile } from '../source-file.js';
+import type { SourceFile } from '../syntax/source-file.js';
 import type { Node } from '../syntax/nodes.js';
 import { excerptOf, keyOf, methodCall } from '../syntax/tree.js';
 import { contextsOf } from './contexts.js';

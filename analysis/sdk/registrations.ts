@@ -1,5 +1,5 @@
 // The uses of `tool`, `prompt` and `resource`, which SDK 2 replaced with methods that take a config.
-import { derive, type Facts } from '../facts.js';
+import { derive, type Facts } from '../flow/facts.js';
 import { contextPosition } from '../flow/sdk-model.js';
 import type { Call, Member, Node } from '../syntax/nodes.js';
 import { bindingOf, definitionOf, referencesTo } from '../syntax/scope.js';

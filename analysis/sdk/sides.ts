@@ -1,7 +1,7 @@
-import { derive, type Facts } from '../facts.js';
+import { derive, type Facts } from '../flow/facts.js';
 import { writtenRange } from '../project/manifest.js';
 import type { Package } from '../project/project.js';
-import type { SourceFile } from '../source-file.js';
+import type { SourceFile } from '../syntax/source-file.js';
 import { computedLoadsIn, sdk1LoadsIn } from './loads.js';
 import { CLIENT, SDK_1, SERVER } from './symbols.js';
 

@@ -1,6 +1,6 @@
 // SDK 1's experimental Tasks API, which SDK 2 removed.
-import { bySourceOrder, derive } from '../facts.js';
-import { methodOfSchema } from '../protocol.js';
+import { bySourceOrder, derive } from '../flow/facts.js';
+import { methodOfSchema } from '../catalog/protocol.js';
 import type { Node } from '../syntax/nodes.js';
 import { keyOf } from '../syntax/tree.js';
 import { sdk1LoadsIn } from './loads.js';

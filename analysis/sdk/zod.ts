@@ -1,7 +1,7 @@
-import type { Facts } from '../facts.js';
+import type { Facts } from '../flow/facts.js';
 import type { External } from '../flow/values.js';
 import type { Package, Project } from '../project/project.js';
-import { isRuntimeCopy } from '../runtime-copy.js';
+import { isRuntimeCopy } from '../project/runtime-copy.js';
 import type { Node } from '../syntax/nodes.js';
 import { SDK_1 } from './symbols.js';
 

@@ -1,5 +1,5 @@
 import type { TSESTree } from '@typescript-eslint/types';
-import type { SourceFile } from '../source-file.js';
+import type { SourceFile } from './source-file.js';
 
 /** The tree that ESLint rules get, with node types as plain strings so that no enum has to be loaded. */
 type Plain<T extends TSESTree.Node> = {

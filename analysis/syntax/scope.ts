@@ -1,5 +1,5 @@
 // Resolves one name at a time. A full scope analysis costs more than parsing, and few names are ever asked about.
-import type { SourceFile } from '../source-file.js';
+import type { SourceFile } from './source-file.js';
 import type { Identifier, Node, NodeOf } from './nodes.js';
 import { closest, isFunction, isWritten, unwrap } from './tree.js';
 

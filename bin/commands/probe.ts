@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { addServerCommand, type ServerOptions } from './server-options.js';
 
 interface ProbeOptions extends ServerOptions {

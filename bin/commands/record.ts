@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { Option, type Command } from 'commander';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { addServerCommand, DEFAULT_BASELINE, type BaselineOptions } from './server-options.js';
 
 interface RecordOptions extends BaselineOptions {

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { counted } from '../../analysis/counted.js';
-import { UserError } from '../../analysis/user-error.js';
+import { counted } from '../../rules/counted.js';
+import { UserError } from '../../analysis/project/user-error.js';
 
 export function addUndoCommand(program: Command): void {
   program

@@ -1,7 +1,7 @@
 // `callTool` lost its second parameter, the result schema. Tests that fake it or assert on its calls follow.
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { expectedOf } from '../../analysis/error-codes/checks.js';
-import type { SourceFile } from '../../analysis/source-file.js';
+import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { FunctionNode, Node } from '../../analysis/syntax/nodes.js';
 import { bindingOf, definitionOf, referencesTo } from '../../analysis/syntax/scope.js';
 import { isFunction, methodCall, nameOf, textOf, withWrappers } from '../../analysis/syntax/tree.js';

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { foldersUp, realPath } from '../../analysis/project/paths.js';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import type { FileChange } from './change.js';
 import { DATA_FOLDER, removeUnusedDataFolder } from './data-folder.js';
 import { bytesAt, causeOf, holds } from './files.js';

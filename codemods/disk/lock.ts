@@ -3,7 +3,7 @@ import { hostname, uptime } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from '../../analysis/project/paths.js';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { checkedDataFolder, DATA_FOLDER, dataFileNames, removeUnusedDataFolder } from './data-folder.js';
 import { causeOf } from './files.js';
 

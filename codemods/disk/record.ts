@@ -3,7 +3,7 @@ import { renameSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isRecord } from '../../analysis/project/formats.js';
 import { isInside, realPath, relativeName } from '../../analysis/project/paths.js';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { DATA_FOLDER, dataFileNames, dataFolder } from './data-folder.js';
 import { bytesAt, holds, replaceFile } from './files.js';
 

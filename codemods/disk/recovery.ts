@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { realPath } from '../../analysis/project/paths.js';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { isLockedByAnotherProcess } from './lock.js';
 import { nextSlot, pathOf, readRecord, setPending, type Slot, slotsOf, stateOf } from './record.js';
 import { discard, removeStaged } from './swap.js';

@@ -1,7 +1,7 @@
 import { accessSync, constants, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { relativeName } from '../../analysis/project/paths.js';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { removeUnusedDataFolder } from './data-folder.js';
 import { causeOf, removeIfEmpty, stage, stagedPath } from './files.js';
 import { pathOf, type RecordedFile, type RunRecord, type Slot } from './record.js';

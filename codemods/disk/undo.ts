@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { foldersUp, realPath, relativeName } from '../../analysis/project/paths.js';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { pathOf, readRecord, setPending, slotsOf, stateOf } from './record.js';
 import { discard, isReadOnly, refuseFiles, restoring, swapIn } from './swap.js';
 

@@ -1,4 +1,4 @@
-import { append, type SourceFile } from '../../analysis/source-file.js';
+import { append, type SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { type Edit, type Part, type Range, Rendering } from './render.js';
 import { indentOf, isMultiline, lineStartOf, startsLine, styleOf } from './style.js';

@@ -1,4 +1,4 @@
-import type { SourceFile } from '../../analysis/source-file.js';
+import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Span } from '../../analysis/syntax/nodes.js';
 import { covers } from '../../analysis/syntax/tree.js';
 import { styleOf } from './style.js';

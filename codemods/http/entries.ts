@@ -1,4 +1,4 @@
-import { connectionsOf, outermostConnects } from '../../analysis/connections.js';
+import { connectionsOf, outermostConnects } from '../../analysis/server/connections.js';
 import { httpEntriesOf, type HttpEntry } from '../../analysis/http/entries.js';
 import { idleStores } from '../../analysis/http/leftovers.js';
 import { planOf, reliesOnOldSdk, type RoutePlan } from '../../analysis/http/plan.js';
@@ -8,7 +8,7 @@ import { isNodeCall } from '../../analysis/http/session-code.js';
 import { bare, isInvocation, mentions, optionIn, rootOf } from '../../analysis/http/syntax.js';
 import { blockAfterFolding, type Replacement, withoutTransport } from '../../analysis/http/transport-code.js';
 import { NODE, SERVER } from '../../analysis/sdk/symbols.js';
-import { append } from '../../analysis/source-file.js';
+import { append } from '../../analysis/syntax/source-file.js';
 import type { Invocation, Node } from '../../analysis/syntax/nodes.js';
 import { definitionOf } from '../../analysis/syntax/scope.js';
 import { ancestors, methodCall } from '../../analysis/syntax/tree.js';

@@ -1,7 +1,7 @@
 // Removes and moves whole statements. Each is taken with the line break, blank lines and comments above it,
 // so that edits to neighbours never overlap.
 import { childrenOf } from '../../analysis/http/syntax.js';
-import type { SourceFile } from '../../analysis/source-file.js';
+import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { textOf } from '../../analysis/syntax/tree.js';
 import type { Editor, Part, Range } from '../edit/editor.js';

@@ -3,7 +3,7 @@ import { isAnnounced } from '../../analysis/http/changes.js';
 import { bodyTestedAt } from '../../analysis/http/handshake-tests.js';
 import type { EarlyStore, RoutePlan } from '../../analysis/http/plan.js';
 import type { Removal } from '../../analysis/http/removal.js';
-import { MODERN_REVISION } from '../../analysis/protocol.js';
+import { MODERN_REVISION } from '../../analysis/catalog/protocol.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { unwrap } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';

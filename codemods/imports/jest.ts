@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import { isRecord } from '../../analysis/project/formats.js';
 import type { Package } from '../../analysis/project/project.js';
-import type { SourceFile } from '../../analysis/source-file.js';
+import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import { keyOf, propertyOf } from '../../analysis/syntax/tree.js';
 import type { FileChange } from '../disk/change.js';
 import { quoted } from '../edit/style.js';

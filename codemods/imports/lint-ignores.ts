@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { isRecord } from '../../analysis/project/formats.js';
 import { foldersUp, isInside, readIfPresent } from '../../analysis/project/paths.js';
 import { RUNTIME_FOLDER } from '../../analysis/project/runtime-home.js';
-import type { SourceFile } from '../../analysis/source-file.js';
+import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { definitionOf } from '../../analysis/syntax/scope.js';
 import { propertyOf, textOf, unwrap } from '../../analysis/syntax/tree.js';

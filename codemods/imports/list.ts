@@ -1,6 +1,6 @@
 // A statement that is a list of names from one module: an import, a re-export or a destructured `require`.
 import { type Load, localOf, type Use } from '../../analysis/sdk/loads.js';
-import type { SourceFile } from '../../analysis/source-file.js';
+import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Identifier, Node } from '../../analysis/syntax/nodes.js';
 import { textOf } from '../../analysis/syntax/tree.js';
 import { indentOf, isMultiline, styleOf } from '../edit/style.js';

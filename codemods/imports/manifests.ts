@@ -6,7 +6,7 @@ import { packagesOnSdk1 } from '../../analysis/sdk/sides.js';
 import { CLIENT, CORE, EXPRESS, EXT_APPS, LEGACY, NODE, SDK_1, SERVER } from '../../analysis/sdk/symbols.js';
 import { isBelow, lowestVersion, staysOnZod3 } from '../../analysis/sdk/zod.js';
 import { specifiersIn } from '../../analysis/project/read-source.js';
-import type { SourceFile } from '../../analysis/source-file.js';
+import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { FileChange } from '../disk/change.js';
 import { type DependencyRequest, engineWarning, updateDependencies } from '../manifest/index.js';
 import type { Migration } from '../migration.js';

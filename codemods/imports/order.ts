@@ -3,7 +3,7 @@ import { dependencyNames } from '../../analysis/project/manifest.js';
 import { foldersUp, isInside } from '../../analysis/project/paths.js';
 import type { Project } from '../../analysis/project/project.js';
 import { RUNTIME_FOLDER } from '../../analysis/project/runtime-home.js';
-import { SourceFile } from '../../analysis/source-file.js';
+import { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { NodeOf } from '../../analysis/syntax/nodes.js';
 import { stringOf, textOf } from '../../analysis/syntax/tree.js';
 

@@ -10,7 +10,7 @@ import {
   SDK_1,
   sdk1PathOf,
 } from '../../analysis/sdk/symbols.js';
-import type { SourceFile } from '../../analysis/source-file.js';
+import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import { textOf } from '../../analysis/syntax/tree.js';
 import { quoted, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';

@@ -1,7 +1,7 @@
 import { dirname, join, relative, sep } from 'node:path';
 import { type RuntimeHome, runtimeHomes } from '../../analysis/project/runtime-home.js';
 import { readIfPresent } from '../../analysis/project/paths.js';
-import { append, type SourceFile } from '../../analysis/source-file.js';
+import { append, type SourceFile } from '../../analysis/syntax/source-file.js';
 import type { FileChange } from '../disk/change.js';
 import { styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';

@@ -2,7 +2,7 @@
 import { RUNTIME } from '../../analysis/flow/values.js';
 import { type Load, usesOfVariable } from '../../analysis/sdk/loads.js';
 import { sdk1PathOf } from '../../analysis/sdk/symbols.js';
-import { append, type SourceFile } from '../../analysis/source-file.js';
+import { append, type SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Identifier, Node } from '../../analysis/syntax/nodes.js';
 import { statementOf } from '../../analysis/syntax/tree.js';
 import type { Editor } from '../edit/editor.js';

@@ -1,5 +1,5 @@
 // SDK 2 has separate classes and codes for errors that never cross the wire.
-import type { Facts } from '../../analysis/facts.js';
+import type { Facts } from '../../analysis/flow/facts.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { CLIENT, EITHER } from '../../analysis/sdk/symbols.js';
 import type { Member, Node } from '../../analysis/syntax/nodes.js';

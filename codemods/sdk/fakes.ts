@@ -1,7 +1,7 @@
 // Tests whose fake servers stand in for methods that the program no longer calls in the same way.
 import { type Kind, newNameOf, oldRegistrationsOf } from '../../analysis/sdk/registrations.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
-import type { SourceFile } from '../../analysis/source-file.js';
+import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { definitionOf, isVariable } from '../../analysis/syntax/scope.js';
 import {

@@ -1,6 +1,6 @@
 // Low-level handlers are registered by the name of their method, where SDK 1 took its schema.
-import type { Facts } from '../../analysis/facts.js';
-import { methodOfSchema } from '../../analysis/protocol.js';
+import type { Facts } from '../../analysis/flow/facts.js';
+import { methodOfSchema } from '../../analysis/catalog/protocol.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { bindingOf, definitionOf } from '../../analysis/syntax/scope.js';

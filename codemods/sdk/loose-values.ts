@@ -1,9 +1,9 @@
 // Values that SDK 1's types took and SDK 2's refuse, although both treat them alike at run time.
-import type { Facts } from '../../analysis/facts.js';
+import type { Facts } from '../../analysis/flow/facts.js';
 import { oldRegistrationsOf } from '../../analysis/sdk/registrations.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { runsSdkBelow } from '../../analysis/sdk/zod.js';
-import type { SourceFile } from '../../analysis/source-file.js';
+import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { bindingOf } from '../../analysis/syntax/scope.js';
 import { descendants, isFunction, keyOf, ownNodes, propertyOf, textOf } from '../../analysis/syntax/tree.js';

@@ -5,7 +5,7 @@ import type { Project } from '../../analysis/project/project.js';
 import { includedFolders } from '../../analysis/project/tsconfig.js';
 import { packagesOnSdk1 } from '../../analysis/sdk/sides.js';
 import { runsSdkBelow } from '../../analysis/sdk/zod.js';
-import type { SourceFile } from '../../analysis/source-file.js';
+import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { bindingOf } from '../../analysis/syntax/scope.js';
 import { keyOf, methodCall, propertyOf, stringOf, textOf } from '../../analysis/syntax/tree.js';

@@ -1,6 +1,6 @@
 // SDK 1 let a low-level handler return any object, and SDK 2 wants the method's result type. Without the project's
 // types, only a result that is written out or declared as one of the SDK's is known to fit.
-import type { Facts } from '../../analysis/facts.js';
+import type { Facts } from '../../analysis/flow/facts.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { EITHER } from '../../analysis/sdk/symbols.js';
 import type { FunctionNode, Node, NodeOf } from '../../analysis/syntax/nodes.js';

@@ -1,5 +1,5 @@
 // Makes the schemas of tools and prompts into what SDK 2 takes, where they are registered.
-import type { Facts } from '../../analysis/facts.js';
+import type { Facts } from '../../analysis/flow/facts.js';
 import type { Value } from '../../analysis/flow/values.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { zodEntriesOf, zodMajorAt } from '../../analysis/sdk/zod.js';

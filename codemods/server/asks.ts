@@ -1,7 +1,7 @@
-import { type AskingHandler, askingHandlersOf } from '../../analysis/asking-handlers.js';
-import type { Ask } from '../../analysis/asks.js';
-import { receiverOf } from '../../analysis/receivers.js';
-import { isCoroutineCall } from '../../analysis/routes/compiled.js';
+import { type AskingHandler, askingHandlersOf } from '../../analysis/asks/asking-handlers.js';
+import type { Ask } from '../../analysis/asks/asks.js';
+import { receiverOf } from '../../analysis/server/receivers.js';
+import { isCoroutineCall } from '../../analysis/asks/call-paths/compiled.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { ancestors, bodyOf, contains, isLoop, nameOf } from '../../analysis/syntax/tree.js';
 import { noServerInitiatedRequest } from '../../rules/no-server-initiated-request.js';

@@ -1,4 +1,4 @@
-import { isOptional, receiverOf } from '../../analysis/receivers.js';
+import { isOptional, receiverOf } from '../../analysis/server/receivers.js';
 import type { Call, Node } from '../../analysis/syntax/nodes.js';
 import { closest, descendants, methodCall, statementOf } from '../../analysis/syntax/tree.js';
 import type { Editor, Part } from '../edit/editor.js';

@@ -1,5 +1,5 @@
-import { entriesServing } from '../../analysis/entries.js';
-import type { Server } from '../../analysis/servers.js';
+import { entriesServing } from '../../rules/entries.js';
+import type { Server } from '../../analysis/server/servers.js';
 import type { Migration } from '../migration.js';
 
 /** Code behind entries that all stay legacy is left as it is. A library, which has no entry, is made ready. */

@@ -1,4 +1,4 @@
-import { askingHandlersOf, waitsForAnswers } from '../../analysis/asking-handlers.js';
+import { askingHandlersOf, waitsForAnswers } from '../../analysis/asks/asking-handlers.js';
 import type { Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { descendants, methodCall, unwrap } from '../../analysis/syntax/tree.js';
 import { noEffectBeforeInput } from '../../rules/no-effect-before-input.js';

@@ -1,11 +1,11 @@
-import { asksOf } from '../../analysis/asks.js';
-import { bridgesNeededBy, changesRegistrations, hasBridge, takesBridges } from '../../analysis/bridges.js';
-import type { Facts } from '../../analysis/facts.js';
-import { handshakeUsesOf } from '../../analysis/handshake.js';
+import { asksOf } from '../../analysis/asks/asks.js';
+import { bridgesNeededBy, changesRegistrations, hasBridge, takesBridges } from '../../analysis/asks/bridges.js';
+import type { Facts } from '../../analysis/flow/facts.js';
+import { handshakeUsesOf } from '../../analysis/server/handshake.js';
 import { latestValueAt } from '../../analysis/http/server-origin.js';
-import { nodesReachedFrom } from '../../analysis/reach.js';
-import { connectCallsOf, type StdioEntry, stdioEntriesOf } from '../../analysis/stdio.js';
-import { factoryShapeOf } from '../../analysis/stdio-factory.js';
+import { nodesReachedFrom } from '../../analysis/flow/reach.js';
+import { connectCallsOf, type StdioEntry, stdioEntriesOf } from '../../analysis/server/stdio.js';
+import { factoryShapeOf } from '../../analysis/server/stdio-factory.js';
 import type { Call, Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { bindingOf, definitionOf } from '../../analysis/syntax/scope.js';
 import { methodCall, propertyOf } from '../../analysis/syntax/tree.js';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../analysis/source-file.js';
+import { groupBy } from '../../analysis/syntax/source-file.js';
 import type { AuditFinding, Place } from '../audit-types.js';
 import { fixLabelOf, placeText } from '../wording.js';
 import { codeFrame, type LinesOf, visiblePart } from './code.js';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { counted } from '../../analysis/counted.js';
+import { counted } from '../../rules/counted.js';
 import type { Audit } from '../audit-types.js';
 import type { Surroundings } from '../formats.js';
 import { nextStepOf, tallyOf, verdictOf } from '../wording.js';

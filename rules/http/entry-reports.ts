@@ -1,5 +1,5 @@
-import type { Entry } from '../../analysis/entries.js';
-import type { Facts } from '../../analysis/facts.js';
+import type { Entry } from '../entries.js';
+import type { Facts } from '../../analysis/flow/facts.js';
 import { eraTestsNear, type HttpEntry, httpEntriesOf } from '../../analysis/http/entries.js';
 import { type Obstacle, obstacle } from '../../analysis/http/obstacle.js';
 import { planOf, reliesOnOldSdk } from '../../analysis/http/plan.js';

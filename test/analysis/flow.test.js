@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { Facts } from '../../analysis/facts.js';
+import { Facts } from '../../analysis/flow/facts.js';
 import { openProject } from '../../analysis/project/project.js';
 import { layOut } from '../support/project.js';
 

@@ -1,5 +1,5 @@
 // Wraps a few lines in a stdio server, so that a table can hold only what each row is about.
-import { askingHandlersOf } from '../../analysis/asking-handlers.js';
+import { askingHandlersOf } from '../../analysis/asks/asking-handlers.js';
 import { excerptOf } from '../../analysis/syntax/tree.js';
 import { migrate, review } from '../support/project.js';
 

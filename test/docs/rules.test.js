@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import plugin from '../../adapters/eslint-plugin.js';
-import { headerFor } from '../../analysis/runtime-copy.js';
+import { headerFor } from '../../analysis/project/runtime-copy.js';
 import { rules } from '../../rules/index.js';
 import { ruleTable, TABLE_PATH } from '../../scripts/rule-table.mjs';
 import { review, ROOT } from '../support/project.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { SourceFile } from '../../analysis/source-file.js';
+import { SourceFile } from '../../analysis/syntax/source-file.js';
 import { Editor } from '../../codemods/edit/editor.js';
 import { quoted, styleOf } from '../../codemods/edit/style.js';
 

@@ -1,11 +1,11 @@
 import { symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { nestingRefusal } from '../../analysis/project/nesting.js';
+import { nestingRefusal } from '../../analysis/syntax/nesting.js';
 import { openProject, projectRoot } from '../../analysis/project/project.js';
 import { MAX_FILE_BYTES } from '../../analysis/project/read-source.js';
-import { SourceFile } from '../../analysis/source-file.js';
-import { UserError } from '../../analysis/user-error.js';
+import { SourceFile } from '../../analysis/syntax/source-file.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { IMPORT_SDK, scratch, SDK, SERVER } from './scratch.js';
 
 const open = (cwd, ...paths) => openProject(paths, { cwd });

@@ -2,8 +2,8 @@
 import { readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { askingHandlersOf } from '../../analysis/asking-handlers.js';
-import { SourceFile } from '../../analysis/source-file.js';
+import { askingHandlersOf } from '../../analysis/asks/asking-handlers.js';
+import { SourceFile } from '../../analysis/syntax/source-file.js';
 import { undo, withLock } from '../../codemods/disk/index.js';
 import { migrate as migrateOnDisk } from '../../codemods/migrate.js';
 import { DEFAULT_OPTIONS } from '../../rules/rule.js';

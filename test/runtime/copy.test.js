@@ -4,7 +4,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { format } from 'prettier';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { headerFor, isRuntimeCopy } from '../../analysis/runtime-copy.js';
+import { headerFor, isRuntimeCopy } from '../../analysis/project/runtime-copy.js';
 import { copyRuntime, runtimeFileOf } from '../../codemods/runtime-copy.js';
 import { EXPORTS } from '../../codemods/runtime-copy/prepared.js';
 import { CAPABILITIES, INFO, MODERN, scratchFolder, textOf, YES } from './harness.js';

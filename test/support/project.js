@@ -2,7 +2,7 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { Facts } from '../../analysis/facts.js';
+import { Facts } from '../../analysis/flow/facts.js';
 import { openProject } from '../../analysis/project/project.js';
 import { planMigration } from '../../codemods/plan.js';
 import { Review } from '../../rules/review.js';

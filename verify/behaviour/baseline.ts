@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { isRecord, isStringList, readJsonFile, type JsonObject } from '../json.js';
 import { USERS, type Question, type User } from './answers.js';
 import { parseScenario, type Scenario } from './scenario.js';

@@ -1,5 +1,5 @@
 import colors from 'picocolors';
-import { counted } from '../../analysis/counted.js';
+import { counted } from '../../rules/counted.js';
 import type { Difference } from '../compare/differences.js';
 import { sameJson } from '../json.js';
 import { MODERN_REVISION } from '../revisions.js';

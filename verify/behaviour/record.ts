@@ -1,4 +1,4 @@
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { sameJson, type JsonObject } from '../json.js';
 import type { Target } from '../server/target.js';
 

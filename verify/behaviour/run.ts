@@ -1,4 +1,4 @@
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { probe } from '../probe/probe.js';
 import type { Era } from '../revisions.js';
 import { within } from '../server/link.js';

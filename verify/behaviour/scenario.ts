@@ -1,4 +1,4 @@
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { isRecord, isStringList, mapLeaves, readJsonFile, unknownKeyOf, type JsonObject } from '../json.js';
 import type { Secrets } from '../secrets.js';
 import { readVariable } from '../server/target.js';

@@ -1,4 +1,4 @@
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { compareCalls, compareLists, compareServers, type Difference } from '../compare/differences.js';
 import { sameJson } from '../json.js';
 import type { Era } from '../revisions.js';

@@ -1,5 +1,5 @@
 import { structuredPatch } from 'diff';
-import { groupBy } from '../../analysis/source-file.js';
+import { groupBy } from '../../analysis/syntax/source-file.js';
 import type { ListName, Observation, Surface } from '../behaviour/baseline.js';
 import { canonicalJson, isRecord, omit, sameJson, type JsonObject } from '../json.js';
 import type { Era } from '../revisions.js';

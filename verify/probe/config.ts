@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { isRecord, mapStrings, readJsonFile, type JsonObject } from '../json.js';
 import type { Era } from '../revisions.js';
 import { Secrets } from '../secrets.js';

@@ -7,7 +7,7 @@ import {
   SseError,
   type JSONRPCRequest,
 } from '@modelcontextprotocol/client';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { isRecord, tryParseJson, type JsonObject } from '../json.js';
 import { openLink, TimeoutError, within, type Link, type TransportName } from '../server/link.js';
 import { ServerProcess } from '../server/server-process.js';

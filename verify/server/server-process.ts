@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { isSpecType } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { tryParseJson } from '../json.js';
 import type { Secrets } from '../secrets.js';
 import { guarded, START_FAILED } from './guard.js';

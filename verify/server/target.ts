@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { unescape } from 'node:querystring';
-import { UserError } from '../../analysis/user-error.js';
+import { UserError } from '../../analysis/project/user-error.js';
 import { Secrets } from '../secrets.js';
 
 export interface Launch {

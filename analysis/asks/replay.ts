@@ -1,0 +1,138 @@
+// Whether a handler can run again from the top after each answer, and what has to change for that.
+import { decoratorsOf } from '../effects/conduct.js';
+import { Run, withCallees } from '../effects/effects.js';
+import { changeAround } from '../effects/mutation.js';
+import { effectAt, type Hazard, instabilityAt } from '../effects/repetition.js';
+import type { Facts } from '../flow/facts.js';
+import { nodesIn } from '../flow/reach.js';
+import { isStateMachine } from './call-paths/compiled.js';
+import { type Frame, isRuntimeCall } from './call-paths/frames.js';
+import { executed, type Part, repeatedParts } from './call-paths/repeated.js';
+import type { Hop } from './call-paths/call-paths.js';
+import { append } from '../syntax/source-file.js';
+import type { Invocation, Node, NodeOf } from '../syntax/nodes.js';
+import { ancestors, type Body, bodyOf, contains, ownNodes, textOf } from '../syntax/tree.js';
+
+export interface Obstacle {
+  node: Node;
+  /**
+   * - `effect`: it writes. `change`: it may change shared state. `unseen`: it calls code that may do either.
+   * - `unstable`: it may give another value next time. `skipped`: it is inside `once`, and changes the handler's data.
+   * - `absorbs`: it could take the signal that ends a round for a failure. `cleanup`: it would run as each round ends.
+   * - `wrapped`: the handler is reached through code that may run something first.
+   * - `shared`: a held handler goes through the same function. `queued`: it may run another request's ask.
+   * - `early`: it runs before the handler, where `once` records nothing.
+   */
+  kind: Exclude<Hazard, 'read'> | 'skipped' | 'absorbs' | 'cleanup' | 'wrapped' | 'shared' | 'queued' | 'early';
+  /** The call that leads to it from the way to the ask. `once` around that covers all that it runs. */
+  through?: Node | undefined;
+}
+
+export interface Replay {
+  /** With none, it is safe once the reads are recorded and the catches rethrow. */
+  obstacles: Obstacle[];
+  /** Ids, clock reads and reads of outside data that come before an ask. */
+  reads: Invocation[];
+  /** Those on the way that do not yet rethrow the signal. */
+  catches: NodeOf<'CatchClause'>[];
+}
+
+/**
+ * @param schemas functions that the SDK runs before the handler, such as a schema's transforms
+ * @param isMarked whether the handler is replayed whatever is found, so that all of it has to be reported
+ */
+export function judgeReplay(facts: Facts, hops: Map<Frame, Hop[]>, schemas: Frame[], isMarked: boolean): Replay {
+  const steps = [...hops.values()].flat();
+  const cleanups = steps.flatMap(({ from, site }) =>
+    finalizersAround(site).map((each): Part => [from, ownNodes(each)]),
+  );
+  const parsers = schemas.map((frame): Part => [frame, nodesIn(frame.body)]);
+  const origins = executed(facts, [...repeatedParts(hops), ...cleanups, ...parsers], hops);
+  const entry = steps[0]!.from.body;
+  const run = new Run(facts, [...origins.keys()], entry);
+  const [inCleanup, inParser] = [executed(facts, cleanups, hops), executed(facts, parsers, hops)];
+  const sites = new Set(steps.map(({ site }) => site));
+  const asks = new Set(steps.flatMap(({ site, ask }) => (ask ? site : [])));
+
+  const obstacles = [...obstaclesOnTheWay(steps, cleanups), ...skippedChanges(facts, run, entry)];
+  const reads: Invocation[] = [];
+  const effects = new Map(run.nodes.map((node) => [node, asks.has(node) ? undefined : effectAt(facts, run, node)]));
+  // What changes while serving is a question about the whole project, which a held handler need not ask.
+  const checksValues = isMarked || (!obstacles.length && ![...effects.values()].some(Boolean));
+  for (const [node, origin] of inOrderOfRunning(origins)) {
+    if (node.type === 'VariableDeclaration' && node.kind.endsWith('using')) obstacles.push({ node, kind: 'cleanup' });
+    const hazard = effects.get(node) ?? (checksValues && !asks.has(node) ? instabilityAt(facts, run, node) : undefined);
+    const phase = inParser.has(node) ? 'early' : inCleanup.has(node) ? 'cleanup' : undefined;
+    const through = origin !== node && origin.type === 'CallExpression' && !sites.has(origin) ? origin : undefined;
+    const isRecorded = phase !== undefined && isRuntimeCall(facts, node, 'once');
+    if (phase && (hazard || isRecorded)) obstacles.push({ node: changeAround(node), kind: phase });
+    else if (hazard === 'read') reads.push(node as Invocation);
+    else if (hazard) obstacles.push({ node: changeAround(node), kind: hazard, through });
+  }
+
+  const catches: Replay['catches'] = [];
+  for (const clause of new Set(
+    steps.flatMap(({ promiseUse }) => (promiseUse.end === 'awaited' ? catchesAround(promiseUse.at) : [])),
+  )) {
+    if (clause.param && clause.param.type !== 'Identifier') obstacles.push({ node: clause.param, kind: 'absorbs' });
+    else if (!rethrowsSignal(facts, clause)) catches.push(clause);
+  }
+  // The first is the one that gets reported, and a certain effect says the most.
+  obstacles.sort((a, b) => Number(b.kind === 'effect') - Number(a.kind === 'effect'));
+  return { obstacles, reads, catches };
+}
+
+/** So that a call is named before what is done with its result. */
+function inOrderOfRunning(origins: Map<Node, Node>): [node: Node, origin: Node][] {
+  const byBody = new Map<Body, [Node, Node][]>();
+  for (const entry of origins) append(byBody, bodyOf(entry[1]), entry);
+  return [...byBody.values()].flatMap((entries) => entries.sort(([, a], [, b]) => a.end - b.end));
+}
+
+/** As in `once('load', () => (rows = load()))`, after which a replay would go on without its rows. */
+function skippedChanges(facts: Facts, run: Run, entry: Body): Obstacle[] {
+  return run.nodes
+    .filter((node) => isRuntimeCall(facts, node, 'once'))
+    .flatMap((call) => {
+      const inside = new Run(facts, withCallees(facts, [call]));
+      const whole = new Run(facts, [...run.nodes, ...inside.nodes], entry);
+      return inside.nodes.filter((node) => inside.changesShared(node) && !whole.changesShared(node));
+    })
+    .map((node) => ({ node: changeAround(node), kind: 'skipped' }));
+}
+
+function obstaclesOnTheWay(steps: Hop[], cleanups: Part[]): Obstacle[] {
+  const obstacles: Obstacle[] = [];
+  for (const { from, site, promiseUse } of steps) {
+    const { body } = from;
+    if (promiseUse.mayCatchAt) obstacles.push({ node: promiseUse.mayCatchAt, kind: 'absorbs' });
+    if (isStateMachine(body)) obstacles.push({ node: body.parent, kind: 'absorbs' });
+    for (const node of decoratorsOf(body)) obstacles.push({ node, kind: 'wrapped' });
+    if (cleanups.some(([, nodes]) => nodes.includes(site))) obstacles.push({ node: site, kind: 'cleanup' });
+  }
+  for (const [, nodes] of cleanups) {
+    const exit = nodes.find(({ type }) => /^(Return|Throw|Break|Continue)Statement$/.test(type));
+    if (exit) obstacles.push({ node: exit, kind: 'absorbs' });
+  }
+  return obstacles;
+}
+
+function triesAround(node: Node): NodeOf<'TryStatement'>[] {
+  const body = bodyOf(node);
+  return ancestors(node).flatMap((each) => (each.type === 'TryStatement' && contains(body, each) ? each : []));
+}
+
+/** These run in every round, whether the ask is awaited or only returned. */
+function finalizersAround(node: Node): Node[] {
+  return triesAround(node).flatMap(({ finalizer }) => (finalizer && !contains(finalizer, node) ? finalizer : []));
+}
+
+function catchesAround(node: Node): NodeOf<'CatchClause'>[] {
+  return triesAround(node).flatMap(({ block, handler }) => (handler && contains(block, node) ? handler : []));
+}
+
+function rethrowsSignal(facts: Facts, { body, param }: NodeOf<'CatchClause'>): boolean {
+  const [first] = body.body;
+  if (first?.type === 'ThrowStatement') return param?.type === 'Identifier' && textOf(first.argument) === param.name;
+  return first?.type === 'ExpressionStatement' && isRuntimeCall(facts, first.expression, 'rethrowInputRequired');
+}

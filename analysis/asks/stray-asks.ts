@@ -1,0 +1,85 @@
+// Asks that no `tools/call`, `prompts/get` or `resources/read` is there to carry.
+import { asksOf } from './asks.js';
+import { functionsAmong } from '../effects/hidden-calls.js';
+import { derive, type Facts } from '../flow/facts.js';
+import { SDK } from '../flow/values.js';
+import { handlersOf } from '../server/handlers.js';
+import { handshakeUsesOf } from '../server/handshake.js';
+import { CARRIES_INPUT } from '../catalog/protocol.js';
+import { callersOf, runsTarget } from '../flow/reach.js';
+import { askingBodiesOf, framesOf, hopsFrom, type CallPath, callPathsAlong } from './call-paths/call-paths.js';
+import { askingVariantsOf } from './call-paths/variants.js';
+import type { Node } from '../syntax/nodes.js';
+import { type Body, bodyOf, nameOf } from '../syntax/tree.js';
+import { isUnused } from '../server/unused.js';
+
+export interface StrayAsk extends CallPath {
+  /**
+   * - `hook`: `oninitialized`. `roots-changed`: that notification's handler. On stdio, both can be bridged.
+   * - `request`: a handler of some other method. `background`: its request does not wait for it.
+   * - `start-up`: it comes from a module's top level. `unseen`: no call of its function can be seen.
+   */
+  cause: 'hook' | 'roots-changed' | 'request' | 'background' | 'start-up' | 'unseen';
+  /** Where the route begins. */
+  start: Body;
+  method?: string | undefined;
+}
+
+export const strayAsksOf = derive((facts): StrayAsk[] => {
+  const hooks = new Set(handshakeUsesOf(facts).flatMap(({ kind, bodies }) => (kind === 'initialized' ? bodies : [])));
+  const ofHandlers = askingVariantsOf(facts)
+    .filter(({ frame }) => !hooks.has(frame.body))
+    .flatMap(({ handler: { method }, frame, hops }) => {
+      const cause = causeInHandler(method);
+      const routes = callPathsAlong(hops).filter(({ droppedAt }) => cause !== 'background' || droppedAt);
+      return routes.map((route): StrayAsk => ({ ...route, cause, method, start: frame.body }));
+    });
+  const ofOthers = otherStartsOf(facts, hooks).flatMap((start) => {
+    const method = methodServedBy(facts, start);
+    const cause = hooks.has(start) ? 'hook' : start.type === 'Program' ? 'start-up' : method ? 'request' : 'unseen';
+    const routes = callPathsAlong(hopsFrom(facts, framesOf(facts).of(start)));
+    return routes.map((route): StrayAsk => ({ ...route, cause, method, start }));
+  });
+  return [...ofHandlers, ...ofOthers].filter(({ ask }) => ask.form !== 'thrown');
+});
+
+function causeInHandler(method: string | undefined): StrayAsk['cause'] {
+  if (CARRIES_INPUT.has(method)) return 'background';
+  return method === 'notifications/roots/list_changed' ? 'roots-changed' : 'request';
+}
+
+/** The functions that lead to an ask, and that neither a registration nor the project's own code runs. */
+function otherStartsOf(facts: Facts, hooks: Set<Body>): Body[] {
+  const handled = new Set(handlersOf(facts).flatMap(({ bodies }) => bodies));
+  const isCalled = (body: Body): boolean => facts.flow.edgesTo(body).some((edge) => runsTarget(facts, edge));
+  const isStart = (body: Body): boolean => hooks.has(body) || handled.has(body) || !isCalled(body);
+  const starts = [...askingBodiesOf(facts)].filter((body) => {
+    if (hooks.has(body) || methodServedBy(facts, body) || optionsOfPackages(facts).has(body)) return true;
+    return !handled.has(body) && !isCalled(body) && !isUnused(facts, body);
+  });
+  // Functions that only call one another, as one that polls does, are still started by something.
+  const inCycles = asksOf(facts)
+    .map(({ site }) => bodyOf(site))
+    .filter((body) => ![...callersOf(facts, [body])].some(isStart));
+  return [...new Set([...starts, ...inCycles])];
+}
+
+/** Functions in an object that is written out as a package's argument. The package calls them whenever it likes. */
+const optionsOfPackages = derive((facts): Set<Body> => {
+  const calls = facts.flow.libraryCalls.filter(({ callee }) => !callee.module.startsWith('<'));
+  const objects = calls.flatMap(({ site }): Node[] => ('arguments' in site ? site.arguments : []));
+  const properties = objects.flatMap((each) => (each.type === 'ObjectExpression' ? each.properties : []));
+  return new Set(
+    properties.flatMap((each) => (each.type === 'Property' ? functionsAmong(facts.valuesOf(each.value)) : [])),
+  );
+});
+
+/** For the callbacks that the SDK takes outside a registration's last argument. */
+function methodServedBy(facts: Facts, body: Body): string | undefined {
+  const paths = facts.flow.edgesTo(body).flatMap(({ via }) => (via?.module === SDK ? via.path : []));
+  if (paths.includes('ResourceTemplate')) return 'resources/list';
+  if (paths.some((path) => path.endsWith('fallbackRequestHandler'))) return 'methods that have no handler';
+  const completes =
+    paths.includes('completable') || (body.parent?.type === 'Property' && nameOf(body.parent.parent) === 'complete');
+  return completes ? 'completion/complete' : undefined;
+}

@@ -1,0 +1,104 @@
+// What shows that an unread file matters after all.
+import type { Flow } from './flow.js';
+import { type External, isExternal, RUNTIME, SDK, UNREAD, type Value } from './values.js';
+import { nodesIn } from './reach.js';
+import { mentionsMcp } from './relevance.js';
+import type { SourceFile } from '../syntax/source-file.js';
+import type { Node } from '../syntax/nodes.js';
+import { type Body, bodyOf, callOf, keyOf } from '../syntax/tree.js';
+
+const SDK_OBJECT = /^(((Mcp)?Server|Client|\w+Transport)\(\)$|Context(\.(mcpReq|requestInfo|sendRequest|sessionId))?$)/;
+const TAKES_MESSAGE = /Error$|\.(send|notif|log|request|callTool|parse|safeParse)/;
+const SDK_MEMBER =
+  /^(tool|prompt|resource|register(Tool|Prompt|Resource)|set(Request|Notification)Handler|getClient(Capabilities|Version)|oninitialized|send(Notification|LoggingMessage)|mcpReq)$/;
+
+const CLIENT_MEMBER = /^set(Request|Notification)Handler$/;
+
+const isUnread = (value: Value): value is External => value.kind === 'external' && value.module.startsWith(UNREAD);
+const pathsOf = (values: Value[]): string[] => values.filter(isUnread).map(({ module }) => module.slice(UNREAD.length));
+
+/** What a call is given, and what that holds if it is an object. */
+function givenAt(flow: Flow, site: Node): Value[] {
+  const args = 'arguments' in site ? site.arguments : [];
+  return args
+    .flatMap((argument) => flow.valuesOf(argument.type === 'SpreadElement' ? argument.argument : argument))
+    .flatMap((value) => {
+      const cells = value.kind === 'object' && !value.class ? [...(value.fields?.values() ?? []), value.parents] : [];
+      return [value, ...cells.flatMap((cell) => cell?.values ?? [])];
+    });
+}
+
+/** Where there is none, a `registerTool` is the project's own. */
+export function buildsServer(flow: Flow): boolean {
+  return [...flow.files].some(({ text }) => /@modelcontextprotocol\/(sdk\/)?server/.test(text));
+}
+
+/** The objects that are used as a server or a context. */
+function receiversIn(flow: Flow, file: SourceFile, hasServer: boolean): Node[] {
+  return file.nodesOf('MemberExpression').flatMap((member) => {
+    const name = keyOf(member) ?? '';
+    const isCommonWord = /^(tool|prompt|resource)$/.test(name) && (callOf(member)?.arguments.length ?? 0) < 2;
+    const isConnect = name === 'connect' && flow.sdkValuesAmong(givenAt(flow, member.parent)).length > 0;
+    return ((hasServer ? SDK_MEMBER : CLIENT_MEMBER).test(name) && !isCommonWord) || isConnect ? member.object : [];
+  });
+}
+
+/** Files that are given an SDK object, give something to the SDK, or give something that is used as an SDK object. */
+export function unreadAroundSdk(flow: Flow): string[] {
+  const ofCalls = flow.libraryCalls.flatMap(({ site, callee }): Value[] => {
+    if (callee.module === SDK || callee.module === RUNTIME)
+      return TAKES_MESSAGE.test(callee.path) ? [] : givenAt(flow, site);
+    const getsSdkObject =
+      isUnread(callee) && flow.sdkValuesAmong(givenAt(flow, site)).some(({ path }) => SDK_OBJECT.test(path));
+    return getsSdkObject ? [callee] : [];
+  });
+  const hasServer = buildsServer(flow);
+  const used = [...flow.files].filter(mentionsMcp).flatMap((file) => {
+    return [
+      ...receiversIn(flow, file, hasServer),
+      ...file.nodesOf('ClassDeclaration').flatMap(({ superClass }) => superClass ?? []),
+    ];
+  });
+  return pathsOf([...ofCalls, ...used.flatMap((node) => flow.valuesOf(node))]);
+}
+
+/** Files that use something as a server while no caller that passes it is in sight. */
+export function filesWithUntracedUses(flow: Flow): SourceFile[] {
+  const isUntraced = (value: Value): boolean => value.kind === 'unknown' || (isExternal(value, SDK) && !value.site);
+  const hasServer = buildsServer(flow);
+  return [...flow.files].filter((file) => {
+    return (
+      mentionsMcp(file) && receiversIn(flow, file, hasServer).some((node) => flow.valuesOf(node).every(isUntraced))
+    );
+  });
+}
+
+/**
+ * Checks and per-session state live in what a route runs to set a server up, and in whatever its handlers give
+ * the objects that were made there.
+ */
+export function unreadAroundHttp(flow: Flow): string[] {
+  const sites = flow.libraryCalls.filter(({ callee }) => {
+    return isExternal(callee, SDK, /StreamableHTTPServerTransport|^createMcpHandler$/);
+  });
+  const wiring = new Set<Body>(sites.map(({ site }) => bodyOf(site)));
+  for (const body of wiring) {
+    const callers = flow.edgesTo(body).filter(({ how }) => how !== 'library');
+    const isRouted = callers.length < flow.edgesTo(body).length;
+    if (!isRouted) for (const { site } of callers) if (bodyOf(site).type !== 'Program') wiring.add(bodyOf(site));
+  }
+  const setUp = new Set<Node>();
+  for (const body of wiring) {
+    for (const node of nodesIn(body)) {
+      setUp.add(node);
+      for (const { target, via } of flow.edgesFrom(node))
+        if (via?.module !== SDK || via.path === 'createMcpHandler') wiring.add(target);
+    }
+  }
+  const isMadeInSetUp = (value: Value): boolean =>
+    'node' in value && value.kind !== 'function' && setUp.has(value.node);
+  const needed = flow.libraryCalls.filter(({ site, callee }) => {
+    return isUnread(callee) && (setUp.has(site) || givenAt(flow, site).some(isMadeInSetUp));
+  });
+  return pathsOf(needed.map(({ callee }) => callee));
+}

@@ -1,0 +1,56 @@
+// A helper of the runtime takes the server or the context first, so a call can only be replaced where that is at hand.
+import { firstEffectIn } from '../effects/effects.js';
+import { derive, type Facts } from '../flow/facts.js';
+import { SERVER_OBJECT } from './servers.js';
+import type { Call, Node } from '../syntax/nodes.js';
+import { methodCall, ownNodes, unwrap } from '../syntax/tree.js';
+
+export type Receiver =
+  /** `server.elicitInput(...)`, `ctx.mcpReq.elicitInput(...)`, `extra.sendRequest(...)`. */
+  | { kind: 'object'; node: Node }
+  /** `method.call(server, ...)`, which is also how compilers write `server.method?.(...)`. */
+  | { kind: 'first'; node: Node }
+  /** A context's method that has been taken off it. It works without `this`. */
+  | { kind: 'function'; method: string }
+  /** The call goes through `server.method.bind(server)`, at these places. */
+  | { kind: 'bound'; binds: Call[] };
+
+export function receiverOf(facts: Facts, call: Node): Receiver | undefined {
+  if (call.type !== 'CallExpression') return undefined;
+  const method = methodCall(call);
+  const [callee] = facts.sdkValuesOf(method?.name === 'call' ? method.object : call.callee);
+  if (!callee) return undefined;
+  const name = callee.path.split('.').at(-1)!;
+  const object = method?.name === name ? method.object : undefined;
+  if (method?.name === 'call') {
+    const [self] = call.arguments;
+    return self && facts.sdkValuesOf(self, /^(Server\(\)|Context)$/).length ? { kind: 'first', node: self } : undefined;
+  }
+  if (callee.path.startsWith('Context')) {
+    const bare = object && unwrap(object);
+    const context = callee.path.includes('mcpReq') ? bare?.type === 'MemberExpression' && bare.object : object;
+    if (context && facts.sdkValuesOf(context, /^Context$/).length) return { kind: 'object', node: context };
+    return { kind: 'function', method: name === 'sendRequest' ? 'send' : name };
+  }
+  if (object && facts.sdkValuesOf(object, SERVER_OBJECT).length) {
+    // `a?.b()` becomes `a ? helper(a) : undefined`, which works `a` out twice.
+    const runsTwice = isOptional(method!.member) && firstEffectIn(facts, ownNodes(object)) !== undefined;
+    return object.type === 'Super' || runsTwice ? undefined : { kind: 'object', node: object };
+  }
+  const binds = serverBindsOf(facts).filter((bind) => facts.sdkValuesOf(bind).some(({ path }) => path === callee.path));
+  return binds.length ? { kind: 'bound', binds } : undefined;
+}
+
+/** Whether a `?.` on the way to the member may cut the call short. */
+export function isOptional(node: Node): boolean {
+  const bare = unwrap(node);
+  if (bare.type === 'CallExpression') return bare.optional || isOptional(bare.callee);
+  return bare.type === 'MemberExpression' && (bare.optional || isOptional(bare.object));
+}
+
+const serverBindsOf = derive((facts): Call[] =>
+  facts.flow.nodesOf('CallExpression').filter((call) => {
+    const [self, ...given] = call.arguments;
+    return methodCall(call)?.name === 'bind' && self && !given.length && facts.sdkValuesOf(self, SERVER_OBJECT).length;
+  }),
+);

@@ -1,0 +1,152 @@
+import { type Comment, type ParseResult, parseSync, visitorKeys } from 'oxc-parser';
+import { nestingRefusal } from './nesting.js';
+import type { Identifier, Node, NodeOf, NodeType } from './nodes.js';
+
+export interface Problem {
+  message: string;
+  offset: number;
+  /** The file is past a limit or in another encoding, and may well be valid. */
+  isRefusal: boolean;
+}
+
+interface Tree {
+  ast: NodeOf<'Program'>;
+  comments: Comment[];
+  problem: Problem | undefined;
+  /** Every node, in pre-order. */
+  nodes: Node[];
+  byType: Map<string, Node[]>;
+}
+
+const TEST_PATH = /(^|\/)(tests?|__tests__|__mocks__|e2e)\/|[._-](test|spec|e2e)(\.\w+)?\.[cm]?[jt]sx?$/;
+
+/** One source file. It is parsed on first use, so filter by `text` first. */
+export class SourceFile {
+  readonly isTypeScript: boolean;
+  readonly isTest: boolean;
+  #tree: Tree | undefined;
+  #lineStarts: number[] | undefined;
+  #identifiers: Map<string, Identifier[]> | undefined;
+
+  /**
+   * @param path absolute
+   * @param name relative to the file's package, with forward slashes
+   * @param text as on disk, BOM included
+   * @param refusal why the file cannot be analysed or edited, where that is known before parsing
+   */
+  constructor(
+    readonly path: string,
+    readonly name: string,
+    readonly text: string,
+    private readonly refusal?: string,
+  ) {
+    this.isTypeScript = /\.[cm]?tsx?$/.test(path);
+    this.isTest = TEST_PATH.test(name);
+  }
+
+  get ast(): NodeOf<'Program'> {
+    return this.tree.ast;
+  }
+
+  get comments(): Comment[] {
+    return this.tree.comments;
+  }
+
+  /** Why the file cannot be read as code. Its tree is then empty. */
+  get problem(): Problem | undefined {
+    return this.tree.problem;
+  }
+
+  get nodes(): Node[] {
+    return this.tree.nodes;
+  }
+
+  nodesOf<Type extends NodeType>(type: Type): NodeOf<Type>[] {
+    return (this.tree.byType.get(type) ?? []) as NodeOf<Type>[];
+  }
+
+  /** Every identifier with this name, whatever its role. */
+  identifiersNamed(name: string): Identifier[] {
+    if (!this.#identifiers) {
+      this.#identifiers = new Map();
+      for (const node of this.nodesOf('Identifier')) append(this.#identifiers, node.name, node);
+    }
+    return this.#identifiers.get(name) ?? [];
+  }
+
+  /** Both start at 1. */
+  positionOf(offset: number): { line: number; column: number } {
+    const first = this.text.startsWith('\uFEFF') ? 1 : 0;
+    this.#lineStarts ??= [first, ...Array.from(this.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+    const index = Math.max(
+      this.#lineStarts.findLastIndex((start) => start <= offset),
+      0,
+    );
+    return { line: index + 1, column: Math.max(offset - this.#lineStarts[index]!, 0) + 1 };
+  }
+
+  /** Why another text for this file would not parse. No tree is built, which is most of the cost. */
+  problemWith(text: string): Problem | undefined {
+    return problemIn(this.runParser(text));
+  }
+
+  private runParser(text: string): ParseResult {
+    const lang = this.isTypeScript ? undefined : 'jsx';
+    // A shebang only parses at offset 0, so a BOM before one is read as part of a comment of the same length.
+    return parseSync(this.path, text.replace(/^\uFEFF#!/, ' //'), { astType: 'ts', preserveParens: false, lang });
+  }
+
+  private get tree(): Tree {
+    return (this.#tree ??= this.parse());
+  }
+
+  private parse(): Tree {
+    const refusal = this.refusal ?? nestingRefusal(this.text);
+    const parsed = this.runParser(refusal ? '' : this.text);
+    const problem = refusal ? { message: refusal, offset: 0, isRefusal: true } : problemIn(parsed);
+    const ast = (problem ? parseSync('empty.ts', '') : parsed).program as unknown as NodeOf<'Program'>;
+    const tree: Tree = { ast, comments: problem ? [] : parsed.comments, problem, nodes: [], byType: new Map() };
+    this.index(tree);
+    return tree;
+  }
+
+  /** A loop rather than recursion, so that a long chain of calls cannot overflow the stack. */
+  private index({ ast, nodes, byType }: Tree): void {
+    const pending: Node[] = [ast];
+    for (let node; (node = pending.pop());) {
+      node.file = this;
+      node.serial = nodes.push(node) - 1;
+      append(byType, node.type, node);
+      const keys = visitorKeys[node.type] ?? [];
+      for (let key = keys.length - 1; key >= 0; key--) {
+        const child = (node as unknown as Record<string, Node | (Node | null)[] | null>)[keys[key]!];
+        if (Array.isArray(child)) {
+          for (let item = child.length - 1; item >= 0; item--) {
+            if (child[item]) child[item]!.parent = node;
+            if (child[item]) pending.push(child[item]!);
+          }
+        } else if (child) {
+          child.parent = node;
+          pending.push(child);
+        }
+      }
+    }
+  }
+}
+
+function problemIn({ errors }: ParseResult): Problem | undefined {
+  const error = errors.find(({ severity }) => severity === 'Error');
+  return error && { message: error.message, offset: error.labels[0]?.start ?? 0, isRefusal: false };
+}
+
+export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}
+
+export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): [Key, Item[]][] {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) append(groups, keyOf(item), item);
+  return [...groups];
+}
