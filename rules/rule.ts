@@ -20,6 +20,8 @@ export interface Report<Subject = unknown> {
   node: Node;
   /** Where to point, if not at the whole node. */
   span?: Span;
+  /** The kind of finding: one of its rule's `messageIds`. A rule with only one kind may leave it out. */
+  messageId?: string;
   /** What is there, and what would break. */
   message: string;
   /** What a person has to do. A finding with none is fixed by the migration. */
@@ -44,6 +46,8 @@ export interface Rule<Subject = unknown> {
   summary: string;
   /** In the `recommended` config. */
   level: 'error' | 'warn';
+  /** The kinds of finding that it reports. With none, there is one kind, which has the rule's id. */
+  messageIds?: readonly string[];
   check(facts: Facts, options: Options): Report<Subject>[];
 }
 

@@ -8,17 +8,19 @@ import type { Finding, Rule } from '../../rules/rule.js';
 import { hasLocalFix, localFixOf } from '../local-fixes.js';
 import { forgetLint, lintOf } from './lint.js';
 
-type MessageId = 'finding' | 'unchecked';
-type Context = Readonly<TSESLint.RuleContext<MessageId, []>>;
+type Context = Readonly<TSESLint.RuleContext<string, []>>;
 
-export function toEslintRule(rule: Rule, url: string): TSESLint.RuleModule<MessageId> {
+export function toEslintRule(rule: Rule, url: string): TSESLint.RuleModule<string> {
   return {
     meta: {
       type: rule.level === 'error' ? 'problem' : 'suggestion',
       docs: { description: rule.summary, url },
       fixable: hasLocalFix(rule) ? 'code' : undefined,
       schema: [],
-      messages: { finding: '{{text}}', unchecked: 'mcp-migrate could not check this file: {{text}}' },
+      messages: {
+        ...Object.fromEntries([rule.id, ...(rule.messageIds ?? [])].map((id) => [id, '{{text}}'])),
+        unchecked: 'mcp-migrate could not check this file: {{text}}',
+      },
     },
     create(context) {
       const lint = lintOf(context);
@@ -47,7 +49,7 @@ function report(context: Context, review: Review, finding: Finding): void {
   const waits = waitsForPerson(review, finding);
   context.report({
     loc: { start: locate(span.start), end: locate(span.end) },
-    messageId: 'finding',
+    messageId: finding.messageId ?? finding.rule.id,
     data: { text: fix ? message : fullMessageOf({ message, remedy, waits }, command) },
     fix: fix && (() => ({ range: [fix.start - shift, fix.end - shift], text: fix.text })),
   });
