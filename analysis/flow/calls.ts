@@ -3,7 +3,7 @@ import type { FunctionNode, Node, NodeOf } from '../syntax/nodes.js';
 import type { Graph } from './graph.js';
 import { callKnownLibrary } from './known-libraries.js';
 import { Cell } from './solver.js';
-import { type ClassValue, DATA, type Edge, type External, UNKNOWN, type Value } from './values.js';
+import { type ClassValue, DATA, type Edge, type External, LOST, type Value } from './values.js';
 
 /** A call in the source, or one that a built-in or a library makes on its behalf. */
 export interface Invoke {
@@ -48,11 +48,12 @@ export function invoke(graph: Graph, callee: Cell, call: Invoke, seen: Set<Value
         return invoke(graph, value.target, { ...call, args: [...value.args, ...call.args] }, seen.add(value));
       case 'external':
         if (call.how !== 'call' && call.how !== 'library') return callAsCallback(graph, value, call);
-        if (!value.module.startsWith('<') && ++libraries > MOST_LIBRARY_CALLEES) return;
+        if (!value.module.startsWith('<') && ++libraries > MOST_LIBRARY_CALLEES) return graph.add(callee, LOST);
         return callLibrary(graph, value, call, seen);
       case 'unknown':
+        if (value === LOST) for (const argument of call.args) graph.escaping.add(argument);
         if (call.how === 'library') return;
-        graph.add(call.result, UNKNOWN);
+        graph.add(call.result, value);
         if (!call.modelled) handOver(graph, call, undefined);
         return;
       case 'data':

@@ -1,6 +1,6 @@
 // What shows that an unread file matters after all.
 import type { Flow } from './flow.js';
-import { type External, isExternal, RUNTIME, SDK, UNREAD, type Value } from './values.js';
+import { isExternal, isUnread, RUNTIME, SDK, UNREAD, type Value } from './values.js';
 import { nodesIn } from './reach.js';
 import { mentionsMcp } from './relevance.js';
 import type { SourceFile } from '../syntax/source-file.js';
@@ -14,7 +14,6 @@ const SDK_MEMBER =
 
 const CLIENT_MEMBER = /^set(Request|Notification)Handler$/;
 
-const isUnread = (value: Value): value is External => value.kind === 'external' && value.module.startsWith(UNREAD);
 const pathsOf = (values: Value[]): string[] => values.filter(isUnread).map(({ module }) => module.slice(UNREAD.length));
 
 /** What a call is given, and what that holds if it is an object. */

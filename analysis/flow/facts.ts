@@ -1,4 +1,5 @@
 import type { Flow, LibraryCall } from './flow.js';
+import { DEFAULT_LIMITS, type Limits } from './limits.js';
 import { type External, SDK, type Value } from './values.js';
 import type { Project } from '../project/project.js';
 import { flowOfProgram, flowOfTests } from './slice.js';
@@ -17,9 +18,12 @@ export class Facts {
   readonly files: SourceFile[];
   private readonly testFlow: Flow;
 
-  constructor(readonly project: Project) {
-    this.flow = flowOfProgram(project);
-    this.testFlow = flowOfTests(project, this.flow);
+  constructor(
+    readonly project: Project,
+    limits: Limits = DEFAULT_LIMITS,
+  ) {
+    this.flow = flowOfProgram(project, limits);
+    this.testFlow = flowOfTests(project, limits, this.flow);
     this.files = project.files.filter((file) => this.flowOf(file).files.has(file));
   }
 

@@ -4,8 +4,9 @@ import { type Body, isFunction } from '../syntax/tree.js';
 import { Annotations } from './annotations.js';
 import { connectFile } from './constraints.js';
 import { Graph } from './graph.js';
+import type { Limits } from './limits.js';
 import { Modules, type Resolve } from './modules.js';
-import { type Edge, type External, SDK, type Value } from './values.js';
+import { type Edge, type External, LOST, SDK, type Value } from './values.js';
 
 const NONE: readonly never[] = [];
 
@@ -22,10 +23,12 @@ export interface LibraryCall {
 export class Flow {
   /** The given files and all that they import. */
   readonly files = new Set<SourceFile>();
-  private readonly graph = new Graph();
+  private readonly graph: Graph;
   private readonly modules: Modules;
+  private lost: Set<Value> | undefined;
 
-  constructor(starts: SourceFile[], resolve: Resolve) {
+  constructor(starts: SourceFile[], resolve: Resolve, limits: Limits) {
+    this.graph = new Graph(limits);
     this.modules = new Modules(this.graph, resolve, (file) => this.files.add(file));
     this.extend(starts);
   }
@@ -33,12 +36,24 @@ export class Flow {
   /** Takes in more files, and what they import. */
   extend(files: SourceFile[]): void {
     const known = this.files.size;
+    this.lost = undefined;
     for (const file of files) this.files.add(file);
     let index = 0;
     for (const file of this.files) if (index++ >= known) connectFile(this.graph, this.modules, file);
     this.modules.connectComputedImports();
     this.solve();
     this.fillGaps([...this.files].slice(known));
+  }
+
+  /** False when the solver's budget ran out. Any cell may then lack values, and any call its targets. */
+  get isComplete(): boolean {
+    return this.graph.isComplete;
+  }
+
+  /** Whether the solver stopped following a value or what holds it, so that reads, writes and calls of it may be missing. */
+  isLost(value: Value): boolean {
+    if (value.kind === 'data' || value.kind === 'constant' || value.kind === 'unknown') return value === LOST;
+    return !this.isComplete || (this.lost ??= this.lostValues()).has(value);
   }
 
   /** Those of all its files. */
@@ -118,6 +133,18 @@ export class Flow {
     const loaded = new Set(files);
     for (const file of loaded) for (const imported of this.importsOf(file)) loaded.add(imported);
     return loaded;
+  }
+
+  private lostValues(): Set<Value> {
+    const { graph } = this;
+    const lost = new Set([...graph.dropped, ...[...graph.escaping].flatMap((cell) => cell.values)]);
+    for (const value of lost) {
+      const returned = value.kind === 'function' ? graph.signatureOf(value.node).returned : undefined;
+      for (const cell of [...(value.fields?.values() ?? []), value.parents, returned]) {
+        for (const held of cell?.values ?? []) lost.add(held);
+      }
+    }
+    return lost;
   }
 
   private solve(): void {

@@ -1,7 +1,7 @@
 import type { Node } from '../syntax/nodes.js';
 import { callOf, unwrap } from '../syntax/tree.js';
 import { Cell, Solver } from './solver.js';
-import { DATA, type External, GLOBAL, type ObjectValue, SDK, UNKNOWN, type Value } from './values.js';
+import { DATA, type External, GLOBAL, LOST, type ObjectValue, SDK, UNKNOWN, type Value } from './values.js';
 
 const DEEPEST_PATH = 8;
 /** Code that fills a registry writes to few objects. A generic copy would put everything into everything. */
@@ -11,6 +11,7 @@ const MOST_COMPUTED_TARGETS = 8;
 export abstract class Heap extends Solver {
   readonly data = this.of(DATA);
   readonly unknown = this.of(UNKNOWN);
+  readonly lost = this.of(LOST);
   readonly getterNames = new Set<string>();
   private readonly writtenNames = new Set<string | undefined>();
   private readonly libraries = new Map<string, External>();
@@ -67,7 +68,7 @@ export abstract class Heap extends Solver {
     let found: Cell | undefined;
     this.watch(object, (value) => {
       if (value.kind === 'data' || value.kind === 'constant') return this.add(result, DATA);
-      if (value.kind === 'unknown') return this.add(result, UNKNOWN);
+      if (value.kind === 'unknown') return this.add(result, value);
       if (value.kind === 'external' && !this.writtenNames.has(name)) return this.readExternal(value, name, result);
       if (!this.getterNames.has(name)) return this.link(this.lookUp(value, name), result);
       if (!found) {
@@ -84,9 +85,11 @@ export abstract class Heap extends Solver {
     this.writtenNames.add(name);
     let targets = 0;
     this.watch(object, (value) => {
+      if (value === LOST) this.escaping.add(stored);
       if (value.kind === 'data' || value.kind === 'constant' || value.kind === 'unknown') return;
       const isGeneric = name === undefined && ++targets > MOST_COMPUTED_TARGETS;
-      this.link(isGeneric ? this.unknown : stored, this.field(value, name ?? '*'));
+      if (isGeneric) this.escaping.add(stored);
+      this.link(isGeneric ? this.lost : stored, this.field(value, name ?? '*'));
     });
   }
 
@@ -128,7 +131,7 @@ export abstract class Heap extends Solver {
   /** What reading a property gives, from the value or from those that it falls back on. All reads share it. */
   private lookUp(value: Value, name: string): Cell {
     if (value.kind === 'data' || value.kind === 'constant') return this.data;
-    if (value.kind === 'unknown') return this.unknown;
+    if (value.kind === 'unknown') return value === LOST ? this.lost : this.unknown;
     if (value.own?.has(name)) return this.field(value, name);
     const isCollection = value.kind === 'list' || value.kind === 'map';
     if (isCollection && (name === 'length' || name === 'size')) return this.data;
@@ -152,7 +155,7 @@ export abstract class Heap extends Solver {
     let parents: Set<Value> | undefined;
     const visit = (value: Value): void => {
       if (value.kind === 'data' || value.kind === 'constant') return this.add(result, DATA);
-      if (value.kind === 'unknown') return this.add(result, UNKNOWN);
+      if (value.kind === 'unknown') return this.add(result, value);
       if (value.kind === 'external') this.readExternal(value, undefined, result);
       this.link(this.everythingIn(value), result);
       if (value.kind !== 'object' || (value.class && !mayDispatch)) return;

@@ -1,5 +1,6 @@
 // In a large project most files have nothing to do with MCP, and parsing them would be most of a run.
 import { Flow } from './flow.js';
+import type { Limits } from './limits.js';
 import { isExternal, RUNTIME, SDK, UNREAD } from './values.js';
 import type { Project } from '../project/project.js';
 import { importersIn, libraryOf, mentionsMcp, usesMcp } from './relevance.js';
@@ -7,9 +8,6 @@ import { isRuntimeCopy } from '../project/runtime-copy.js';
 import type { SourceFile } from '../syntax/source-file.js';
 import { buildsServer, filesWithUntracedUses, unreadAroundHttp, unreadAroundSdk } from './demands.js';
 
-/** A program with less source than this is read whole. */
-const SMALL_PROGRAM = 500_000;
-const SMALL_HTTP_PROGRAM = 3_000_000;
 /** How far up the imports the callers of an untraced use are looked for. */
 const IMPORTER_LEVELS = 3;
 
@@ -19,10 +17,10 @@ const SERVES_HTTP = /StreamableHTTPServerTransport|createMcpHandler/;
 const LISTS_HEADERS = /allow(ed)?-?headers/i;
 
 /** Asks need the whole program, since any effect counts. Otherwise a file is read once something of MCP depends on it. */
-export function flowOfProgram(project: Project): Flow {
+export function flowOfProgram(project: Project, limits: Limits): Flow {
   const files = project.files.filter((file) => !file.isTest);
   const named = usesMcp(project) ? files.filter(mentionsMcp) : [];
-  if (!named.length) return flowOf(project, [], () => false);
+  if (!named.length) return flowOf(project, limits, [], () => false);
   const importersOf = importersIn(project);
   const withImporters = (starts: SourceFile[], levels: number): SourceFile[] => {
     const found = new Set(starts);
@@ -33,10 +31,9 @@ export function flowOfProgram(project: Project): Flow {
     }
     return [...found];
   };
-  const whole = (): Flow => flowOf(project, withImporters(named, Infinity), () => true);
+  const whole = (): Flow => flowOf(project, limits, withImporters(named, Infinity), () => true);
   const http = named.filter(({ text }) => SERVES_HTTP.test(text));
-  const isSmall =
-    files.reduce((size, { text }) => size + text.length, 0) < (http.length ? SMALL_HTTP_PROGRAM : SMALL_PROGRAM);
+  const isSmall = files.reduce((size, { text }) => size + text.length, 0) < limits.smallProgram * (http.length ? 6 : 1);
   if (isSmall || named.some(({ text }) => ASKS.test(text))) return whole();
 
   const headerLists = http.length ? files.filter(({ text }) => LISTS_HEADERS.test(text)) : [];
@@ -48,7 +45,7 @@ export function flowOfProgram(project: Project): Flow {
     });
   const demands = [unreadAroundSdk, ...(http.length ? [unreadAroundHttp] : [])];
   const starts = [...named, ...headerLists, ...withImporters(http, IMPORTER_LEVELS)];
-  const flow = flowOnDemand(project, starts, demands, { lastResort: callersOfUntraced });
+  const flow = flowOnDemand(project, limits, starts, demands, { lastResort: callersOfUntraced });
   const asks = /\.(createMessage|elicitInput|listRoots|sendRequest|send)$|^Server\(\)\.request$/;
   return flow.libraryCalls.some(({ callee }) => isExternal(callee, SDK, asks) && /^(Server|Context)/.test(callee.path))
     ? whole()
@@ -56,14 +53,14 @@ export function flowOfProgram(project: Project): Flow {
 }
 
 /** Tests need the program's files that have to do with MCP, and their own helpers. */
-export function flowOfTests(project: Project, program: Flow): Flow {
+export function flowOfTests(project: Project, limits: Limits, program: Flow): Flow {
   // With no server to be given, a test can only have to do with MCP through the SDK or an error number.
   const matters = (file: SourceFile): boolean =>
     mentionsMcp(file) && (hasServer || /@modelcontextprotocol\/|-32_?0/.test(file.text));
   const hasServer = buildsServer(program);
   const tests = usesMcp(project) ? project.files.filter((file) => file.isTest && matters(file)) : [];
   const follows = (file: SourceFile): boolean => program.files.has(file) || file.isTest;
-  return flowOnDemand(project, tests, [unreadAroundSdk], { follows, isExact: false });
+  return flowOnDemand(project, limits, tests, [unreadAroundSdk], { follows, isExact: false });
 }
 
 interface Search {
@@ -78,12 +75,13 @@ interface Search {
 /** @param demands each gives the paths of unread files that the flow has turned out to need */
 function flowOnDemand(
   project: Project,
+  limits: Limits,
   starts: SourceFile[],
   demands: ((flow: Flow) => string[])[],
   { follows = () => false, lastResort = () => [], isExact = true }: Search,
 ): Flow {
   const read = new Set(starts);
-  const build = (): Flow => flowOf(project, [...read], (file) => read.has(file) || follows(file));
+  const build = (): Flow => flowOf(project, limits, [...read], (file) => read.has(file) || follows(file));
   const scout = build();
   const isNew = (file: SourceFile): boolean => !scout.files.has(file);
   for (let hasGrown = false; ; hasGrown = true) {
@@ -97,12 +95,16 @@ function flowOnDemand(
   }
 }
 
-function flowOf(project: Project, starts: SourceFile[], follows: (file: SourceFile) => boolean): Flow {
-  return new Flow(starts, (from, specifier) => {
-    const library = libraryOf(specifier);
-    const file = library === SDK ? undefined : project.resolve(from, specifier);
-    if (!file) return /\/mcp-runtime\/index\b/.test(specifier) ? RUNTIME : library;
-    if (isRuntimeCopy(file.text)) return RUNTIME;
-    return follows(file) ? file : UNREAD + file.path;
-  });
+function flowOf(project: Project, limits: Limits, starts: SourceFile[], follows: (file: SourceFile) => boolean): Flow {
+  return new Flow(
+    starts,
+    (from, specifier) => {
+      const library = libraryOf(specifier);
+      const file = library === SDK ? undefined : project.resolve(from, specifier);
+      if (!file) return /\/mcp-runtime\/index\b/.test(specifier) ? RUNTIME : library;
+      if (isRuntimeCopy(file.text)) return RUNTIME;
+      return follows(file) ? file : UNREAD + file.path;
+    },
+    limits,
+  );
 }

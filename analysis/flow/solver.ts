@@ -1,5 +1,6 @@
 import { append } from '../syntax/source-file.js';
-import { SDK, UNKNOWN, type Value } from './values.js';
+import type { Limits } from './limits.js';
+import { LOST, SDK, type Value } from './values.js';
 
 /**
  * A generic helper, such as a logger or a deep merge, sees something of everything, and following all of it takes
@@ -8,12 +9,6 @@ import { SDK, UNKNOWN, type Value } from './values.js';
 const MOST_EXTERNALS = 6;
 const MOST_UNREAD = 16;
 
-/** The harder a program turns out to be, in steps for each node, the less room its cells get. Most stay in the first. */
-const GEARS = [
-  { fromSteps: 0, objects: 200, values: 2000 },
-  { fromSteps: 1, objects: 16, values: 2000 },
-  { fromSteps: 5, objects: 4, values: 12 },
-];
 const FREE_STEPS = 300_000;
 
 /** How much it matters not to lose sight of a value. */
@@ -38,17 +33,31 @@ export class Cell {
 export class Solver {
   private pending: Cell[] = [];
   private steps = 0;
-  private gear = GEARS[0]!;
+  private level = 0;
   /** How many nodes have been connected. */
   size = 0;
   /** Objects that full cells turned away, to offer again if they turn out to hold something of interest. */
   private readonly refused = new Map<Value, Cell[]>();
 
+  /** Values that a full cell dropped. */
+  readonly dropped = new Set<Value>();
+  /** Cells whose values were stored in, or passed to, something lost. */
+  readonly escaping = new Set<Cell>();
+
+  constructor(private readonly limits: Limits) {}
+
+  get isComplete(): boolean {
+    return this.steps <= (FREE_STEPS + this.size) * this.limits.stepsPerNode;
+  }
+
   add(cell: Cell, value: Value): void {
     const { values } = cell;
     this.steps++;
     if (cell.index ? cell.index.has(value) : values.includes(value)) return;
-    if (!this.hasRoom(cell, value)) return this.add(cell, UNKNOWN);
+    if (!this.hasRoom(cell, value)) {
+      this.dropped.add(value);
+      return this.add(cell, LOST);
+    }
     if (values.length === cell.delivered) this.pending.push(cell);
     values.push(value);
     if (cell.index) cell.index.add(value);
@@ -77,13 +86,13 @@ export class Solver {
   }
 
   run(): void {
-    while (this.pending.length) {
+    while (this.pending.length && this.isComplete) {
       const batch = this.pending;
       this.pending = [];
       for (const cell of batch) {
         this.deliver(cell);
-        const next = GEARS[GEARS.indexOf(this.gear) + 1];
-        if (next && this.steps > (FREE_STEPS + this.size) * next.fromSteps) this.gear = next;
+        const next = this.limits.precision[this.level + 1];
+        if (next && this.steps > (FREE_STEPS + this.size) * next.fromSteps) this.level++;
       }
     }
   }
@@ -96,11 +105,11 @@ export class Solver {
     }
     const rank = rankOf(value);
     const holdsSdkObject = rank === Rank.Sdk && value.kind !== 'function';
-    if (cell.values.length >= (holdsSdkObject ? GEARS[0]! : this.gear).values) return false;
+    if (cell.values.length >= this.limits.precision[holdsSdkObject ? 0 : this.level]!.values) return false;
     if (rank === Rank.Sdk) return true;
     // A registry holds many things of one sort. Only a generic helper also holds strings and numbers among them.
     const isCounted = rank === Rank.Plain || cell.hasData;
-    if (!isCounted || ++cell.objects <= this.gear.objects) return true;
+    if (!isCounted || ++cell.objects <= this.limits.precision[this.level]!.objects) return true;
     if (value.kind !== 'function') append(this.refused, value, cell);
     return false;
   }

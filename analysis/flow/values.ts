@@ -84,6 +84,8 @@ export type Value = FunctionValue | ClassValue | ObjectValue | External | Other 
 
 export const DATA: Value = { kind: 'data' };
 export const UNKNOWN: Value = { kind: 'unknown' };
+/** Stands for the values that a full cell dropped. Reading or calling it gives `LOST` again. */
+export const LOST: Value = { kind: 'unknown' };
 
 /** Every entry point of SDK 1 and of the SDK 2 packages, which export the same things under the same names. */
 export const SDK = '<sdk>';
@@ -104,6 +106,11 @@ export interface Edge {
   target: Body;
   how: 'call' | 'each' | 'then' | 'catch' | 'finally' | 'library';
   via?: External | undefined;
+}
+
+/** Something from a file of the project that was not read. Unlike a library, it may do anything. */
+export function isUnread(value: Value): value is External {
+  return value.kind === 'external' && value.module.startsWith(UNREAD);
 }
 
 export function isExternal(value: Value, module: string, path?: string | RegExp): value is External {
