@@ -1,8 +1,9 @@
 import { oldAppsLoadsIn } from '../analysis/sdk/libraries.js';
 import { sdk1LoadsIn } from '../analysis/sdk/loads.js';
-import { obstaclesOf } from '../analysis/sdk/obstacles.js';
+import { sdk1TiesOf } from '../analysis/sdk/ties.js';
 import { isTasksImport } from '../analysis/sdk/tasks.js';
 import type { Rule } from './rule.js';
+import { reportTie } from './sdk/ties.js';
 
 export const noSdkV1Import: Rule = {
   id: 'no-sdk-v1-import',
@@ -10,7 +11,7 @@ export const noSdkV1Import: Rule = {
   level: 'error',
   check(facts) {
     const { files, packages } = facts.project;
-    const obstacles = obstaclesOf(facts);
+    const ties = sdk1TiesOf(facts);
     const loads = files.flatMap(sdk1LoadsIn).filter(({ path }) => !isTasksImport(path, ''));
     const apps = packages.flatMap((pkg) => oldAppsLoadsIn(facts, pkg));
     const movable = [
@@ -20,9 +21,6 @@ export const noSdkV1Import: Rule = {
       })),
       ...apps.map(({ source }) => ({ node: source, message: 'Release 1 of ext-apps is tied to SDK 1.' })),
     ];
-    return [
-      ...movable.filter(({ node }) => !obstacles.some((each) => each.node === node)),
-      ...obstacles.map((obstacle) => ({ ...obstacle, pinsPackage: true })),
-    ];
+    return [...movable.filter(({ node }) => !ties.some((each) => each.node === node)), ...ties.map(reportTie)];
   },
 };

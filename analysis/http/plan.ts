@@ -3,7 +3,7 @@ import { withCallees } from '../effects/effects.js';
 import { connectionsOf, outermostConnects } from '../server/connections.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { MODERN_REVISION } from '../catalog/protocol.js';
-import { SDK_1 } from '../sdk/symbols.js';
+import { SDK_1 } from '../catalog/sdk-exports.js';
 import type { Call, Invocation, Node } from '../syntax/nodes.js';
 import { referencesTo } from '../syntax/scope.js';
 import {

@@ -13,15 +13,15 @@ import {
   textOf,
   unwrap,
 } from '../syntax/tree.js';
-import type { Obstacle } from './obstacles.js';
+import type { Sdk1Tie } from './ties.js';
 import { newNameOf, oldRegistrationsOf } from './registrations.js';
 import { isOnSdk1 } from './sides.js';
 
 const OLD_METHOD = /^(tool|prompt|resource)$/;
-const USE_REGISTER =
-  'Register through `registerTool`, `registerPrompt` or `registerResource` alone, which SDK 1 has too.';
 
-export function interceptionsOf(facts: Facts): Obstacle[] {
+export type InterceptionKind = 'old-registration' | 'patched-set-handler' | 'patched-request';
+
+export function interceptionsOf(facts: Facts): Sdk1Tie[] {
   const { unclear, calls } = oldRegistrationsOf(facts);
   const files = facts.files.filter((file) => !facts.isTest(file) && isOnSdk1(facts, file));
   const isServer = (node: Node | null): boolean =>
@@ -58,26 +58,16 @@ export function interceptionsOf(facts: Facts): Obstacle[] {
     facts.isTest(call.file) ? [] : ownSignatureFor(facts, call, kind),
   );
 
-  const message =
-    'This depends on `tool()`, `prompt()` or `resource()`, which SDK 2 has replaced with methods that take a config.';
   const nodes = new Set([...unclear, ...widened, ...overrides, ...byComputedName, ...ownTypes]);
   return [
-    ...[...nodes].map((node) => ({ node, message, remedy: USE_REGISTER })),
+    ...[...nodes].map((node): Sdk1Tie => ({ node, kind: 'old-registration' })),
     ...patches
       .filter((patch) => /^set(Request|Notification)Handler$/.test(keyOf(patch) ?? ''))
-      .map((node) => ({
-        node,
-        message: 'This intercepts a method that takes a schema in SDK 1, and the name of a method in SDK 2.',
-        remedy: 'Wrap each handler where it is registered. On SDK 2, `server.use()` can wrap them all.',
-      })),
+      .map((node): Sdk1Tie => ({ node, kind: 'patched-set-handler' })),
     ...members
       .filter((member) => keyOf(member) === 'request' && isWritten(member))
       .filter((member) => facts.sdkValuesOf(member.object, /^(Client|Server)\(\)$/).length > 0)
-      .map((node) => ({
-        node,
-        message: 'This replaces `request()`, which has other arguments in SDK 2 and misses some requests there.',
-        remedy: "Change the request where it is made, or wrap the transport's `send`.",
-      })),
+      .map((node): Sdk1Tie => ({ node, kind: 'patched-request' })),
   ];
 }
 

@@ -1,5 +1,6 @@
 // Other people's packages that are tied to SDK 1.
 import { join } from 'node:path';
+import { FRAMEWORK, FRAMEWORK_WORD } from '../catalog/frameworks.js';
 import type { Facts } from '../flow/facts.js';
 import { SDK, type Value } from '../flow/values.js';
 import { isRecord, parseJsonc } from '../project/formats.js';
@@ -8,20 +9,18 @@ import { foldersUp, readIfPresent } from '../project/paths.js';
 import type { Package } from '../project/project.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Load, loadsIn } from './loads.js';
-import type { Obstacle } from './obstacles.js';
+import type { Sdk1Tie } from './ties.js';
 import { isOnSdk1, packagesOnSdk1 } from './sides.js';
-import { CLIENT, EXT_APPS, SDK_1, SERVER } from './symbols.js';
+import { CLIENT, EXT_APPS, SDK_1, SERVER } from '../catalog/sdk-exports.js';
 import { isBelow, staysOnZod3, zodMajorOf } from './zod.js';
 
-/** These make and serve the MCP server themselves. */
-const FRAMEWORK =
-  /^(fastmcp|litemcp|mcp-handler|@vercel\/mcp-adapter|mcp-framework|xmcp|@rekog\/mcp-nest|agents\/mcp|mcp-use\/server)(\/|$)/;
-const FRAMEWORK_WORD = /fastmcp|litemcp|mcp-handler|mcp-adapter|mcp-framework|xmcp|mcp-nest|agents\/mcp|mcp-use/;
+export type LibraryTieKind = 'framework' | 'handed-to-library' | 'apps-with-zod-3' | 'peer-of-zod-3';
+
 const SDK_OBJECT = /^(McpServer|Server|Client|\w+Transport)\(\)$/;
 
 export const packageNameOf = (specifier: string): string => /^(@[^/]+\/)?[^/]*/.exec(specifier)![0];
 
-export function libraryObstaclesOf(facts: Facts): Obstacle[] {
+export function libraryTiesOf(facts: Facts): Sdk1Tie[] {
   const found = facts.project.packages.flatMap((pkg) => [
     ...frameworksIn(pkg),
     ...appsWithZod3(facts, pkg),
@@ -36,11 +35,7 @@ export function libraryObstaclesOf(facts: Facts): Obstacle[] {
     // A logger or a container takes any object. With nothing installed, the names have to tell.
     if (sdk === 2 || (sdk !== 1 && !/mcp|modelcontextprotocol/i.test(`${module} ${path}`))) continue;
     named.add(pkg.dir + name);
-    found.push({
-      node,
-      message: `\`${name}\` works with an object of SDK 1 here, and is not known to work with SDK 2.`,
-      remedy: `Install a release of \`${name}\` that depends on SDK 2, or do without it.`,
-    });
+    found.push({ node, kind: 'handed-to-library', name });
   }
   return found;
 }
@@ -52,17 +47,14 @@ export function oldAppsLoadsIn(facts: Facts, pkg: Package): Load[] {
   return files.flatMap((file) => loadsIn(file, (specifier) => packageNameOf(specifier) === EXT_APPS));
 }
 
-function appsWithZod3(facts: Facts, pkg: Package): Obstacle[] {
+function appsWithZod3(facts: Facts, pkg: Package): Sdk1Tie[] {
   const [load] = oldAppsLoadsIn(facts, pkg);
   if (!load || zodMajorOf(facts.project, pkg) === 4) return [];
-  const message = `\`${EXT_APPS}\` 1 needs SDK 1, and its release 2 needs zod 4.`;
-  return [
-    { node: load.source, message, remedy: 'Raise zod to ^4.2.0. Importing `zod/v3` keeps your schemas as they are.' },
-  ];
+  return [{ node: load.source, kind: 'apps-with-zod-3' }];
 }
 
 /** Source that is on `zod/v4` needs zod raised, which an install refuses beside a package that wants zod 3. */
-function peersOfZod3(facts: Facts, pkg: Package): Obstacle[] {
+function peersOfZod3(facts: Facts, pkg: Package): Sdk1Tie[] {
   const { project } = facts;
   if (!packagesOnSdk1(facts).has(pkg) || zodMajorOf(project, pkg) === 4 || staysOnZod3(project, pkg)) return [];
   const lock = parseJsonc(readIfPresent(join(pkg.dir, 'package-lock.json')) ?? '');
@@ -73,23 +65,15 @@ function peersOfZod3(facts: Facts, pkg: Package): Obstacle[] {
   });
   const users = pkg.files.filter(({ text }) => holder && text.includes('zod/v4'));
   const [load] = users.flatMap((file) => loadsIn(file, (specifier) => specifier.startsWith('zod/v4')));
-  const message = `SDK 2 needs zod 4.2 for schemas from \`zod/v4\`, and \`${holder}\` needs zod 3.`;
-  return load ? [{ node: load.source, message, remedy: `Install a release of \`${holder}\` that takes zod 4.` }] : [];
+  return load && holder ? [{ node: load.source, kind: 'peer-of-zod-3', name: holder }] : [];
 }
 
-function frameworksIn(pkg: Package): Obstacle[] {
+function frameworksIn(pkg: Package): Sdk1Tie[] {
   const files = pkg.files.filter(({ text, isTest }) => !isTest && FRAMEWORK_WORD.test(text));
   const [load] = files.flatMap((file) => loadsIn(file, (specifier) => FRAMEWORK.test(specifier)));
   const name = load && packageNameOf(load.specifier);
   if (!name || name === pkg.manifest.name || sdkOfInstalled(pkg, name) === 2) return [];
-  const message = `\`${name}\` owns this server, so the upgrade is the framework's.`;
-  return [
-    {
-      node: load.source,
-      message,
-      remedy: `Install a release of \`${name}\` that is built on SDK 2, and follow its guide.`,
-    },
-  ];
+  return [{ node: load.source, kind: 'framework', name }];
 }
 
 /** Where a library is given a server, a client or a transport, or supplies the transport. */

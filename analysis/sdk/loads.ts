@@ -13,7 +13,7 @@ import {
   unwrap,
   withWrappers,
 } from '../syntax/tree.js';
-import { SDK_1, sdk1PathOf } from './symbols.js';
+import { SDK_1, sdk1PathOf } from '../catalog/sdk-exports.js';
 
 /** One export, as taken by a specifier, a property of a pattern, a member access or an `import()` type. */
 export interface Use {

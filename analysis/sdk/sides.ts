@@ -3,7 +3,7 @@ import { writtenRange } from '../project/manifest.js';
 import type { Package } from '../project/project.js';
 import type { SourceFile } from '../syntax/source-file.js';
 import { computedLoadsIn, sdk1LoadsIn } from './loads.js';
-import { CLIENT, SDK_1, SERVER } from './symbols.js';
+import { CLIENT, SDK_1, SERVER } from '../catalog/sdk-exports.js';
 
 const OF_SERVER = /['"]@modelcontextprotocol\/(sdk\/(dist\/\w+\/)?server(?!\/auth\/types)|server)\b/;
 const OF_CLIENT = /['"]@modelcontextprotocol\/(sdk\/(dist\/\w+\/)?)?client\b/;

@@ -3,7 +3,7 @@ import type { External } from '../flow/values.js';
 import type { Package, Project } from '../project/project.js';
 import { isRuntimeCopy } from '../project/runtime-copy.js';
 import type { Node } from '../syntax/nodes.js';
-import { SDK_1 } from './symbols.js';
+import { SDK_1 } from '../catalog/sdk-exports.js';
 
 /** The lowest version that a range allows, as numbers. Undefined for `*`, a tag or a link. */
 export function lowestVersion(range: string | undefined): [major: number, minor: number] | undefined {

@@ -1,7 +1,7 @@
 import { removedUsesOf } from '../../analysis/client/client-features.js';
 import { callsOn, type Client, constructionsOf, everyClientOf, isWrappedIn } from '../../analysis/client/clients.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
-import { CLIENT } from '../../analysis/sdk/symbols.js';
+import { CLIENT } from '../../analysis/catalog/sdk-exports.js';
 import type { ClassNode } from '../../analysis/syntax/nodes.js';
 import { excerptOf, statementOf, textOf } from '../../analysis/syntax/tree.js';
 import { indentOf, styleOf, quoted } from '../edit/style.js';

@@ -1,6 +1,6 @@
 import type { Check } from '../../analysis/error-codes/checks.js';
 import { type MovedCode, movedCodesOf } from '../../analysis/error-codes/codes.js';
-import { EITHER } from '../../analysis/sdk/symbols.js';
+import { EITHER } from '../../analysis/catalog/sdk-exports.js';
 import { withWrappers } from '../../analysis/syntax/tree.js';
 import { noRenumberedErrorCode } from '../../rules/no-renumbered-error-code.js';
 import { indentOf, startsLine } from '../edit/style.js';

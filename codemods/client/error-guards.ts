@@ -3,7 +3,7 @@ import { type Check, errorOf } from '../../analysis/error-codes/checks.js';
 import { type ClassTest, classTestsOf, classTestsOver, isSameError } from '../../analysis/error-codes/class-tests.js';
 import { errorGuardsOf, localChecksOf } from '../../analysis/error-codes/guards.js';
 import type { Facts } from '../../analysis/flow/facts.js';
-import { EITHER } from '../../analysis/sdk/symbols.js';
+import { EITHER } from '../../analysis/catalog/sdk-exports.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { bindingOf, definitionOf } from '../../analysis/syntax/scope.js';
 import { bodyOf, descendants, statementOf, textOf, unwrap } from '../../analysis/syntax/tree.js';

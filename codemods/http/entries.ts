@@ -7,7 +7,7 @@ import { serverConnectedAt } from '../../analysis/http/server-origin.js';
 import { isNodeCall } from '../../analysis/http/session-code.js';
 import { bare, isInvocation, mentions, optionIn, rootOf } from '../../analysis/http/syntax.js';
 import { blockAfterFolding, type Replacement, withoutTransport } from '../../analysis/http/transport-code.js';
-import { NODE, SERVER } from '../../analysis/sdk/symbols.js';
+import { NODE, SERVER } from '../../analysis/catalog/sdk-exports.js';
 import { append } from '../../analysis/syntax/source-file.js';
 import type { Invocation, Node } from '../../analysis/syntax/nodes.js';
 import { definitionOf } from '../../analysis/syntax/scope.js';

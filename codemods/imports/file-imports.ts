@@ -1,7 +1,7 @@
 import { RUNTIME } from '../../analysis/flow/values.js';
 import { RUNTIME_FOLDER } from '../../analysis/project/runtime-home.js';
 import { type Load, loadsIn, sdk1LoadsIn, usesOfVariable } from '../../analysis/sdk/loads.js';
-import { CLIENT, destinationOf, EITHER, SERVER, sdk1PathOf } from '../../analysis/sdk/symbols.js';
+import { CLIENT, destinationOf, EITHER, SERVER, sdk1PathOf } from '../../analysis/catalog/sdk-exports.js';
 import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Identifier, Node } from '../../analysis/syntax/nodes.js';
 import { isVariable, lookUp } from '../../analysis/syntax/scope.js';

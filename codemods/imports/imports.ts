@@ -2,7 +2,7 @@ import { RUNTIME } from '../../analysis/flow/values.js';
 import { RUNTIME_FOLDER } from '../../analysis/project/runtime-home.js';
 import { isRuntimeCopy } from '../../analysis/project/runtime-copy.js';
 import { sdkPackageFor } from '../../analysis/sdk/sides.js';
-import { EITHER, SDK_1 } from '../../analysis/sdk/symbols.js';
+import { EITHER, SDK_1 } from '../../analysis/catalog/sdk-exports.js';
 import { append, type SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import type { FileChange } from '../disk/change.js';

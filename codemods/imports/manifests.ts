@@ -3,7 +3,7 @@ import { writtenRange } from '../../analysis/project/manifest.js';
 import type { Package, Project } from '../../analysis/project/project.js';
 import { packageNameOf } from '../../analysis/sdk/libraries.js';
 import { packagesOnSdk1 } from '../../analysis/sdk/sides.js';
-import { CLIENT, CORE, EXPRESS, EXT_APPS, LEGACY, NODE, SDK_1, SERVER } from '../../analysis/sdk/symbols.js';
+import { CLIENT, CORE, EXPRESS, EXT_APPS, LEGACY, NODE, SDK_1, SERVER } from '../../analysis/catalog/sdk-exports.js';
 import { isBelow, lowestVersion, staysOnZod3 } from '../../analysis/sdk/zod.js';
 import { specifiersIn } from '../../analysis/project/read-source.js';
 import type { SourceFile } from '../../analysis/syntax/source-file.js';

@@ -1,6 +1,6 @@
 // Many modules of SDK 1 are one in SDK 2. So a test's mocks of them merge, and keep the exports that they left alone.
 import type { Sdk1Load } from '../../analysis/sdk/loads.js';
-import { destinationOf, mainModuleOf } from '../../analysis/sdk/symbols.js';
+import { destinationOf, mainModuleOf } from '../../analysis/catalog/sdk-exports.js';
 import { append } from '../../analysis/syntax/source-file.js';
 import type { Call, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { isFunction, keyOf, ownNodes, statementOf, textOf, unwrap } from '../../analysis/syntax/tree.js';

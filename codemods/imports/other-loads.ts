@@ -9,7 +9,7 @@ import {
   renamedValuesOf,
   SDK_1,
   sdk1PathOf,
-} from '../../analysis/sdk/symbols.js';
+} from '../../analysis/catalog/sdk-exports.js';
 import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import { textOf } from '../../analysis/syntax/tree.js';
 import { quoted, styleOf } from '../edit/style.js';

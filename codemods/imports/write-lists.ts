@@ -1,7 +1,7 @@
 // Regroups a file's lists of imports: one for each module, where SDK 1 had several or had them under another name.
 import { RUNTIME } from '../../analysis/flow/values.js';
 import { type Load, usesOfVariable } from '../../analysis/sdk/loads.js';
-import { sdk1PathOf } from '../../analysis/sdk/symbols.js';
+import { sdk1PathOf } from '../../analysis/catalog/sdk-exports.js';
 import { append, type SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Identifier, Node } from '../../analysis/syntax/nodes.js';
 import { statementOf } from '../../analysis/syntax/tree.js';

@@ -1,5 +1,6 @@
 // SDK 1's flat `extra` became a context with `mcpReq` and `http` groups.
-import { contextsOf, headerReadFrom, isFlat, MOVED_FIELDS } from '../../analysis/sdk/contexts.js';
+import { MOVED_FIELDS } from '../../analysis/catalog/sdk-context.js';
+import { contextPlanOf, headerReadFrom, isFlat } from './context-plan.js';
 
 import type { Member, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 
@@ -13,7 +14,7 @@ type Pattern = NodeOf<'ObjectPattern'>;
 
 export function moveContexts(migration: Migration): void {
   const { facts } = migration;
-  const { reads, patterns, sites } = contextsOf(facts);
+  const { reads, patterns, sites } = contextPlanOf(facts);
   for (const read of reads) if (!isFlat(facts, read.file)) moveRead(migration, read);
   for (const pattern of patterns) if (!isFlat(facts, pattern.file)) movePattern(migration, pattern);
   for (const site of sites) if (isFlat(facts, site.file)) flatten(migration, site);
@@ -22,7 +23,7 @@ export function moveContexts(migration: Migration): void {
 function moveRead(migration: Migration, read: Member): void {
   const { facts, edit } = migration;
   const [group, name] = MOVED_FIELDS.get(keyOf(read))!;
-  const mayLackGroup = contextsOf(facts).faked.has(facts.project.packageOf(read.file));
+  const mayLackGroup = contextPlanOf(facts).faked.has(facts.project.packageOf(read.file));
   const path = `${group}${group === 'http' || mayLackGroup ? accessTo(read) : '.'}${name}`;
   if (read.computed) edit.replace(read, read.object, read.optional ? '?.' : '.', path);
   else respell(edit, read.property, path);

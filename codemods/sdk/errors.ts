@@ -1,7 +1,7 @@
 // SDK 2 has separate classes and codes for errors that never cross the wire.
 import type { Facts } from '../../analysis/flow/facts.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
-import { CLIENT, EITHER } from '../../analysis/sdk/symbols.js';
+import { CLIENT, EITHER } from '../../analysis/catalog/sdk-exports.js';
 import type { Member, Node } from '../../analysis/syntax/nodes.js';
 import { closest, descendants, isFunction, keyOf, textOf, unwrap } from '../../analysis/syntax/tree.js';
 import { respell } from '../imports/write-lists.js';

@@ -1,6 +1,6 @@
 // The schemas of SDK 2 are zod 4's, so zod 3's `z.infer` does not take them.
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
-import { destinationOf, EITHER } from '../../analysis/sdk/symbols.js';
+import { destinationOf, EITHER } from '../../analysis/catalog/sdk-exports.js';
 import { majorOfEntry } from '../../analysis/sdk/zod.js';
 import type { Migration } from '../migration.js';
 

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagesOnSdk1 } from '../../analysis/sdk/sides.js';
-import { SDK_1 } from '../../analysis/sdk/symbols.js';
+import { SDK_1 } from '../../analysis/catalog/sdk-exports.js';
 import type { Migration } from '../migration.js';
 
 const BY_CALL: [RegExp, string][] = [

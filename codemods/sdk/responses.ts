@@ -1,6 +1,6 @@
 // Until SDK 1.25 a JSONRPCResponse was a result. Since then it may be an error too.
 import { localOf, sdk1LoadsIn, usesOfVariable } from '../../analysis/sdk/loads.js';
-import { CORE, EITHER } from '../../analysis/sdk/symbols.js';
+import { CORE, EITHER } from '../../analysis/catalog/sdk-exports.js';
 import { runsSdkBelow } from '../../analysis/sdk/zod.js';
 import { rename } from '../imports/write-lists.js';
 import type { Migration } from '../migration.js';

@@ -2,7 +2,7 @@
 // types, only a result that is written out or declared as one of the SDK's is known to fit.
 import type { Facts } from '../../analysis/flow/facts.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
-import { EITHER } from '../../analysis/sdk/symbols.js';
+import { EITHER } from '../../analysis/catalog/sdk-exports.js';
 import type { FunctionNode, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { bindingOf } from '../../analysis/syntax/scope.js';
 import { descendants, isFunction, keyOf, ownNodes, propertyOf, textOf } from '../../analysis/syntax/tree.js';

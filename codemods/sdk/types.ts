@@ -1,8 +1,8 @@
 // Types whose arguments mean something else in SDK 2.
-import { isFlat } from '../../analysis/sdk/contexts.js';
+import { isFlat } from './context-plan.js';
 import { sdk1LoadsIn } from '../../analysis/sdk/loads.js';
 import { isOnSdk1, sdkPackageFor } from '../../analysis/sdk/sides.js';
-import { CLIENT, EITHER } from '../../analysis/sdk/symbols.js';
+import { CLIENT, EITHER } from '../../analysis/catalog/sdk-exports.js';
 import { zodMajorAt } from '../../analysis/sdk/zod.js';
 import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { closest, descendants, textOf } from '../../analysis/syntax/tree.js';

@@ -3,7 +3,15 @@ import { join } from 'node:path';
 import ts from 'typescript';
 import { expect, test } from 'vitest';
 import { RUNTIME } from '../../analysis/flow/values.js';
-import { CLIENT, destinationOf, EITHER, mainModuleOf, SDK_1, sdk1PathOf, SERVER } from '../../analysis/sdk/symbols.js';
+import {
+  CLIENT,
+  destinationOf,
+  EITHER,
+  mainModuleOf,
+  SDK_1,
+  sdk1PathOf,
+  SERVER,
+} from '../../analysis/catalog/sdk-exports.js';
 import { runtimeFileOf } from '../../codemods/runtime-copy.js';
 import { ROOT } from '../support/project.js';
 

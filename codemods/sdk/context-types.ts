@@ -1,7 +1,7 @@
-import type { Facts } from '../flow/facts.js';
-import type { SourceFile } from '../syntax/source-file.js';
-import type { Node } from '../syntax/nodes.js';
-import { keyOf, textOf } from '../syntax/tree.js';
+import type { Facts } from '../../analysis/flow/facts.js';
+import type { SourceFile } from '../../analysis/syntax/source-file.js';
+import type { Node } from '../../analysis/syntax/nodes.js';
+import { keyOf, textOf } from '../../analysis/syntax/tree.js';
 
 const LISTS_ARGUMENTS = /^:\s*\{(?![^]*\b(signal|requestId|_meta|sessionId|send[A-Z]\w+|authInfo|requestInfo)\b)/;
 

@@ -1,5 +1,4 @@
 // Where each export of SDK 1 lives in SDK 2. A test holds this against the installed packages.
-import { RUNTIME } from '../flow/values.js';
 
 export const SDK_1 = '@modelcontextprotocol/sdk';
 export const SERVER = '@modelcontextprotocol/server';
@@ -11,6 +10,8 @@ export const LEGACY = '@modelcontextprotocol/server-legacy';
 export const EXT_APPS = '@modelcontextprotocol/ext-apps';
 /** Stands for whichever of the server and client packages a file uses, since both have the export. */
 export const EITHER = '<either>';
+/** Stands for the helpers that a migration copies into the project. */
+const RUNTIME = '<runtime>';
 
 export interface Destination {
   /** A specifier, which may start with `EITHER`, or `RUNTIME`. */

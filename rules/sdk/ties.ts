@@ -1,0 +1,75 @@
+// Why a package stays on SDK 1, and what to do about it.
+import type { Sdk1Tie } from '../../analysis/sdk/ties.js';
+import { excerptOf } from '../../analysis/syntax/tree.js';
+import type { Report } from '../rule.js';
+import { LIBRARY_WORDING } from './library-ties.js';
+
+export type TieWording<Kind extends string> = Record<Kind, (tie: Sdk1Tie) => { message: string; remedy: string }>;
+
+const REPLACEMENTS: [RegExp, string][] = [
+  [/^WebSocketClientTransport$/, 'Connect with StreamableHTTPClientTransport, or with a Transport of your own.'],
+  [/^toJsonSchemaCompat$/, "Call zod's own `z.toJSONSchema`, or `zodToJsonSchema` for zod 3."],
+  [/^safeParse(Async)?$/, "Call the schema's own `safeParse`."],
+];
+
+const WORDING: TieWording<Sdk1Tie['kind']> = {
+  ...LIBRARY_WORDING,
+  unreadable: ({ node: { file } }) => {
+    const { offset, message } = file.problem!;
+    return {
+      message: `This file names SDK 1 and cannot be read (line ${file.positionOf(offset).line}: ${message}).`,
+      remedy: 'Repair the file, or delete it if nothing uses it.',
+    };
+  },
+  'computed-load': () => ({
+    message: 'This loads SDK 1 by a name that is put together at run time.',
+    remedy: 'Write the name of the module out in the call.',
+  }),
+  'whole-module': ({ name }) => ({
+    message: `\`${name}\` is used as a whole here, and SDK 2 has renamed, moved or dropped its exports.`,
+    remedy: 'Import the names that you use, one by one.',
+  }),
+  'removed-export': ({ name = '' }) => ({
+    message: `SDK 2 has no ${name}.`,
+    remedy:
+      REPLACEMENTS.find(([pattern]) => pattern.test(name))?.[1] ??
+      'Do without it, or write a helper of your own in its place.',
+  }),
+  'old-registration': () => ({
+    message:
+      'This depends on `tool()`, `prompt()` or `resource()`, which SDK 2 has replaced with methods that take a config.',
+    remedy: 'Register through `registerTool`, `registerPrompt` or `registerResource` alone, which SDK 1 has too.',
+  }),
+  'patched-set-handler': () => ({
+    message: 'This intercepts a method that takes a schema in SDK 1, and the name of a method in SDK 2.',
+    remedy: 'Wrap each handler where it is registered. On SDK 2, `server.use()` can wrap them all.',
+  }),
+  'patched-request': () => ({
+    message: 'This replaces `request()`, which has other arguments in SDK 2 and misses some requests there.',
+    remedy: "Change the request where it is made, or wrap the transport's `send`.",
+  }),
+  'request-info': () => ({
+    message: 'This transport hands on `requestInfo`, which SDK 2 ignores.',
+    remedy: 'Pass a web `Request` as `request` beside it.',
+  }),
+  'oauth-error-class': ({ name }) => ({
+    message: `SDK 2's client throws one OAuthError class with a code, so a test for ${name} would never match.`,
+    remedy: "Compare the error's code: it is `errorCode` in SDK 1 and `code` in SDK 2.",
+  }),
+  'zod-4-inside-zod-3': () => ({
+    message: 'This schema is made with the `zod/v4` of zod 3, which SDK 2 cannot describe.',
+    remedy: 'Import `zod/v3` wherever the project imports `zod`. The next run then raises zod to 4.2.',
+  }),
+  'sdk-schema-in-zod-3': () => ({
+    message: "This combines zod 3 with one of the SDK's schemas, which are zod 4's in SDK 2.",
+    remedy: 'Write out the fields that you need in your own schema.',
+  }),
+  'shared-with-package': ({ node, name }) => ({
+    message: `\`${excerptOf(node)}\` shares SDK objects with ${name}, which stays on SDK 1.`,
+    remedy: `Deal with what keeps ${name} on SDK 1. Both then move together.`,
+  }),
+};
+
+export function reportTie(tie: Sdk1Tie): Report {
+  return { node: tie.node, ...WORDING[tie.kind](tie), pinsPackage: true };
+}
