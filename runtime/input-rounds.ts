@@ -70,6 +70,20 @@ export function rethrowInputRequired(error: unknown): void {
   if (error instanceof InputRequired) throw error;
 }
 
+/** The first statement of a `catch` that could go on as if a question had been answered. */
+export function rethrowUnanswered(error: unknown): void {
+  rethrowInputRequired(error);
+  if ((error as { code?: unknown } | undefined)?.code === 'REQUEST_TIMEOUT' && scopes.getStore()) throw error;
+}
+
+/** Never settles if the question gets no answer. For an ask under a `catch` that cannot be edited. */
+export function stopIfUnanswered<Answer>(ask: Promise<Answer>): Promise<Answer> {
+  return ask.catch((error: unknown) => {
+    const isUnanswered = (error as { code?: unknown } | undefined)?.code === 'REQUEST_TIMEOUT' && scopes.getStore();
+    return isUnanswered ? new Promise<never>(() => {}) : Promise.reject(error);
+  });
+}
+
 function start(
   server: Server,
   request: JSONRPCRequest,

@@ -7,7 +7,7 @@ import { styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
 import { copyRuntime, runtimeFileOf } from '../runtime-copy.js';
 
-const FOR_ANY_PLATFORM = /^(client|loose-result|message-schema|open-results|flat-context|zod[34])$/;
+const FOR_ANY_PLATFORM = /^(client\/.*|compat\/(loose-result|message-schema|open-results|flat-context|zod[34]))$/;
 
 export interface RuntimeFiles {
   changes: FileChange[];
@@ -52,5 +52,5 @@ export function placeRuntime({ facts, notes }: Migration, users: Map<SourceFile,
 
 function isForClients(names: string[]): boolean {
   const files = names.map(runtimeFileOf);
-  return files.includes('client') && files.every((file) => FOR_ANY_PLATFORM.test(file));
+  return files.some((file) => file.startsWith('client/')) && files.every((file) => FOR_ANY_PLATFORM.test(file));
 }

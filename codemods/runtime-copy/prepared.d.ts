@@ -3,7 +3,7 @@
 export interface Template {
   /** The file with two-space indents, LF line ends and `MARKS`. */
   text: string;
-  /** Base names of the runtime files that it imports. */
+  /** The runtime files that it imports, as paths inside runtime/ without an extension. */
   imports: string[];
   packages: string[];
 }

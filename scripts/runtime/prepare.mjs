@@ -7,7 +7,9 @@ const SCRIPTS = new URL('./', import.meta.url);
 const OUTPUT = new URL('../../codemods/runtime-copy/prepared.js', import.meta.url);
 
 function readAll(folder, extension) {
-  const names = readdirSync(folder).filter((name) => name.endsWith(extension));
+  const names = readdirSync(folder, { recursive: true })
+    .filter((name) => name.endsWith(extension))
+    .map((name) => name.replaceAll('\\', '/'));
   return names.sort().map((name) => [name.slice(0, -extension.length), readFileSync(new URL(name, folder), 'utf8')]);
 }
 
@@ -23,7 +25,7 @@ export default async function prepareRuntime() {
   const exported = {};
   for (const [file, source] of sources) {
     const esm = await toEsm(source);
-    files[file] = { ts: templateOf(source), esm: templateOf(esm), cjs: templateOf(await toCjs(esm)) };
+    files[file] = { ts: templateOf(file, source), esm: templateOf(file, esm), cjs: templateOf(file, await toCjs(esm)) };
     for (const { name, isType } of exportsOf(source)) {
       const other = exported[name]?.file ?? file;
       if (other !== file) throw new Error(`runtime/${other}.ts and runtime/${file}.ts both export ${name}`);

@@ -1,5 +1,6 @@
 // Marks the parts of a file that follow the project's style, so that copying it needs no parser.
 import { isBuiltin } from 'node:module';
+import { posix } from 'node:path';
 import ts from 'typescript';
 import { applyEdits, declaredNames, isExported, isType, parse } from './formats.mjs';
 
@@ -20,14 +21,15 @@ function endsInOptionalSemicolon(node, text) {
   return /^ *(\/\/.*)?\n/.test(rest) && !/^[([`+\-*/<]/.test(nextCode);
 }
 
-export function templateOf(text) {
+/** `file` is the path inside runtime/, without its extension. */
+export function templateOf(file, text) {
   const edits = new Map();
   const specifiers = new Set();
   const visit = (node) => {
     if (ts.isStringLiteral(node)) {
       if (isSpecifier(node)) specifiers.add(node.text);
       let inner = node.getText().slice(1, -1);
-      if (isSpecifier(node) && inner.startsWith('./')) inner = inner.replace(/\.js$/, MARKS.extension);
+      if (isSpecifier(node) && inner.startsWith('.')) inner = inner.replace(/\.js$/, MARKS.extension);
       if (!/['"]/.test(inner)) edits.set(node.end, [node.getStart(), node.end, MARKS.quote + inner + MARKS.quote]);
     } else if (endsInOptionalSemicolon(node, text)) {
       edits.set(node.end, [node.end - 1, node.end, MARKS.semicolon]);
@@ -36,11 +38,11 @@ export function templateOf(text) {
   };
   visit(parse(text));
 
-  const local = [...specifiers].filter((specifier) => specifier.startsWith('./'));
+  const local = [...specifiers].filter((specifier) => specifier.startsWith('.'));
   const external = [...specifiers].filter((specifier) => !local.includes(specifier) && !isBuiltin(specifier));
   return {
     text: applyEdits(text, [...edits.values()]),
-    imports: local.map((specifier) => specifier.slice('./'.length, -'.js'.length)),
+    imports: local.map((specifier) => posix.join(posix.dirname(file), specifier.slice(0, -'.js'.length))),
     packages: [...new Set(external.map((specifier) => /^(@[^/]+\/)?[^/]+/.exec(specifier)[0]))],
   };
 }

@@ -2,7 +2,7 @@ import { Client, InMemoryTransport } from '@modelcontextprotocol/client';
 import { Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { expect, test } from 'vitest';
-import { withVersionNegotiation } from '../../runtime/client.js';
+import { withVersionNegotiation } from '../../runtime/client/negotiation.js';
 import { withLevelRequests } from '../../runtime/log-levels.js';
 
 test.for(['legacy', { pin: '2026-07-28' }])("a server's level handler hears of each change in %j", async (mode) => {

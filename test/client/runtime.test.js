@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Client, SdkErrorCode, SSEClientTransport, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { withSdk1Results, withVersionNegotiation } from '../../runtime/client.js';
+import { withSdk1Results, withVersionNegotiation } from '../../runtime/client/negotiation.js';
 import { serveHttp } from './peer.js';
 
 const SOON = { timeout: 20_000 };

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { InMemoryEventStore } from '../../runtime/http-event-store.js';
+import { InMemoryEventStore } from '../../runtime/compat/event-store.js';
 import { migrate, review } from '../support/project.js';
 import { blockersIn, edited, sessionProject } from './samples.js';
 import { connectModern, send, serve, transpile } from './support.js';

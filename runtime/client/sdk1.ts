@@ -2,7 +2,7 @@
 import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
 import { SERVER_INFO_META_KEY } from '@modelcontextprotocol/client';
 import type { Client, RequestOptions } from '@modelcontextprotocol/client';
-import { aroundRequests } from './client-hooks.js';
+import { aroundRequests } from './hooks.js';
 
 export function restoreResults(client: Client): void {
   aroundRequests(client, (_request, options, send) => {

@@ -1,6 +1,6 @@
 import { DEFAULT_REQUEST_TIMEOUT_MSEC, SdkError, SdkErrorCode } from '@modelcontextprotocol/client';
 import type { Progress, RequestOptions } from '@modelcontextprotocol/client';
-import type { SendRequest } from './client-hooks.js';
+import type { SendRequest } from './hooks.js';
 
 /** The SDK reports each round as progress of its own. */
 const ROUND_REPORT = /^Fulfilling input required by '.+' \(round \d+\)$/;

@@ -2,11 +2,11 @@
 // It relies on members that the SDK keeps private, so keep @modelcontextprotocol/client on ~2.6.
 import { LOG_LEVEL_META_KEY } from '@modelcontextprotocol/client';
 import type { Client, Request, RequestOptions } from '@modelcontextprotocol/client';
-import { aroundRequests } from './client-hooks.js';
-import { negotiateOnConnect } from './client-connect.js';
-import { Listener } from './client-listen.js';
-import { acrossRounds } from './client-rounds.js';
-import { listByPage, restoreResults } from './client-sdk1.js';
+import { aroundRequests } from './hooks.js';
+import { negotiateOnConnect } from './connect.js';
+import { Listener } from './listen.js';
+import { acrossRounds } from './rounds.js';
+import { listByPage, restoreResults } from './sdk1.js';
 
 export interface NegotiatingOptions {
   /** With 'legacy' the client keeps its sessions, and speaks 2026-07-28 only to servers that refuse the handshake. */

@@ -1,6 +1,6 @@
 // The SDK's 'auto' mode gives up on servers that mishandle its probe. Here those get the legacy handshake.
 import type { Client, JSONRPCMessage, RequestOptions, Transport } from '@modelcontextprotocol/client';
-import { aroundRequests } from './client-hooks.js';
+import { aroundRequests } from './hooks.js';
 
 const PROBE_TIMEOUT_MS = 3000;
 const UNSUPPORTED_VERSION = -32022;
