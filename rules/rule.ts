@@ -1,5 +1,6 @@
 import type { Entry } from './entries.js';
 import type { Facts } from '../analysis/flow/facts.js';
+import type { AssumptionKind } from '../analysis/project/assumptions.js';
 import type { Node, Span } from '../analysis/syntax/nodes.js';
 
 export interface Options {
@@ -30,6 +31,8 @@ export interface Report<Subject = unknown> {
   blocks?: Entry[];
   /** Whether it keeps the node's whole package on SDK 1. */
   pinsPackage?: boolean;
+  /** The comment that would lift it, and the statement or class member that the comment goes above. */
+  assumption?: { kind: AssumptionKind; above: Node };
   trail?: Step[];
   /** What the codemod for this rule needs. */
   subject?: Subject;
