@@ -20,12 +20,28 @@ const PLACEHOLDER = /^(\$\{env:\w+\})?$/;
 const ORDINARY_HEADER = /^(accept(-.*)?|content-type|user-agent|origin|host|mcp-protocol-version)$/i;
 
 /** Properties of a tool's data that hold a credential. Narrower than for settings: `key` and `pageToken` are data. */
-const FIELD = String.raw`(?:[\w-]{0,40}(?:password|passwd|passphrase|secret|(?:api|access|private|secret)[_-]?key|(?:access|refresh|auth|api|session|bearer)[_-]?token)|token|authorization|cookie)`;
-const SECRET_FIELD = new RegExp(`^${FIELD}$`, 'i');
+const SECRET_FIELD =
+  /(password|passwd|passphrase|secret|(api|access|private|secret)[_-]?key|token)$|^((proxy-)?authorization|(set-)?cookie)$/i;
+const DATA_TOKEN = /(page|paging|pagination|next|cursor|continuation|progress|sync|per)[_-]?token$/i;
+const VARIABLE_NAME = /^[A-Z][A-Z\d]*(_[A-Z\d]+)+$/;
+
+const NAME = String.raw`(?<![\w-])(?<name>[\w-]{1,80})`;
+const QUOTED = String.raw`(?:[^"\\\n]|\\.)+`;
+/** Ways to write a named value in text. `lead` is all that comes before the value. */
+const NAMED_VALUES = [
+  String.raw`(?<lead>"${NAME}"\s*:\s*")${QUOTED}(?=")`,
+  String.raw`(?<lead>\\"${NAME}\\"\s*:\s*\\")[^"\\]+(?=\\")`,
+  String.raw`(?<lead>${NAME} ?[=:] ?")${QUOTED}(?=")`,
+  String.raw`(?<lead>${NAME}'? ?[=:] ?')[^'\n]+(?=')`,
+  // A line of a .env file, of YAML or of HTTP headers.
+  String.raw`(?<lead>^[ \t]{0,40}(?:export )?${NAME}(?:=| = |: ))[^\s"'].*`,
+  // This value ends before another name, so that `url=https://host/?token=…` is searched too.
+  String.raw`(?<lead>${NAME}=)[^\s"'&\\?;]+(?:[?;](?![\w-]+=)[^\s"'&\\?;]+)*`,
+].map((source) => new RegExp(source, 'gm'));
+const BASE64 = /[\w+/-]{6,}={0,2}/g;
 
 /** Credentials that the server has from elsewhere, known by their shape. The first group is kept. */
 const SHAPES = [
-  new RegExp(String.raw`("${FIELD}"\s*:\s*")(?:[^"\\]|\\.)+(?=")`, 'gi'),
   /(:\/\/[^\s/:@"]*:)[^\s/"]+(?=@)/g,
   /(\bBearer )(?=[\w.~+/-]*\d)[\w.~+/-]{16,}=*/g,
   /()\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/g,
@@ -45,8 +61,23 @@ function namesSecret(name: string): boolean {
   return words.some((word) => SECRET_WORD.test(word) || SECRET_ABBREVIATION.test(word));
 }
 
+function isSecretField(name: string): boolean {
+  return (SECRET_FIELD.test(name) || (VARIABLE_NAME.test(name) && namesSecret(name))) && !DATA_TOKEN.test(name);
+}
+
 function holdsSecret(field: string, value: string): boolean {
-  return SECRET_FIELD.test(field) && !PLACEHOLDER.test(value);
+  return isSecretField(field) && !PLACEHOLDER.test(value);
+}
+
+function redactNamedValues(text: string): string {
+  const redactValue = (match: string, lead: string, name: string): string =>
+    holdsSecret(name, match.slice(lead.length)) ? lead + REDACTED : match;
+  return NAMED_VALUES.reduce((result, form) => result.replace(form, redactValue), text);
+}
+
+/** Whether a header or a query value says who the caller is. A random value under another name may be a tenant's id. */
+export function isCredential(name: string, value: string): boolean {
+  return namesSecret(name) || /^(Bearer|Basic) /i.test(value);
 }
 
 function looksRandom(value: string): boolean {
@@ -127,14 +158,16 @@ export class Secrets {
 
   redactText(text: string): string {
     this.#pattern ??= this.#compile();
-    const withoutKnown = text.replace(this.#pattern, REDACTED);
-    return SHAPES.reduce((result, shape) => result.replace(shape, `$1${REDACTED}`), withoutKnown);
+    const withoutEncoded = text.replace(BASE64, (run, offset: number) =>
+      this.#hidesCredential(run, text.slice(Math.max(0, offset - 'Basic '.length), offset)) ? REDACTED : run,
+    );
+    const withoutKnown = withoutEncoded.replace(this.#pattern, REDACTED);
+    return redactNamedValues(SHAPES.reduce((result, shape) => result.replace(shape, `$1${REDACTED}`), withoutKnown));
   }
 
   redact<T>(value: T, key = ''): T {
     if (typeof value === 'string') return (holdsSecret(key, value) ? REDACTED : this.redactText(value)) as T;
-    if (typeof value === 'number' && (SECRET_FIELD.test(key) || this.#spellings.has(String(value))))
-      return REDACTED as T;
+    if (typeof value === 'number' && (isSecretField(key) || this.#spellings.has(String(value)))) return REDACTED as T;
     if (Array.isArray(value)) return value.map((item) => this.redact(item, key)) as T;
     if (!isRecord(value)) return value;
     // A password such as "text" or "password" must not rename the properties of the protocol or of a schema.
@@ -147,6 +180,13 @@ export class Secrets {
   excerpt(text: string): string {
     const redacted = this.redactText(stripVTControlCharacters(this.redactText(text)));
     return printable(clip(redacted.replace(/\s+/g, ' ').trim(), EXCERPT_LENGTH));
+  }
+
+  /** Inside a longer text, as in a Basic login, a credential has another spelling in base64 than on its own. */
+  #hidesCredential(encoded: string, lead: string): boolean {
+    const decoded = Buffer.from(encoded, 'base64').toString();
+    if (/^Basic $/i.test(lead) && /^[^\p{Cc}\ufffd]*:[^\p{Cc}\ufffd]*$/u.test(decoded)) return true;
+    return [...this.#spellings].some((spelling) => spelling.length >= DISTINCTIVE_LENGTH && decoded.includes(spelling));
   }
 
   #compile(): RegExp {

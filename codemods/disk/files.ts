@@ -1,4 +1,5 @@
 import {
+  chmodSync,
   closeSync,
   fchmodSync,
   fchownSync,
@@ -28,14 +29,16 @@ const CAUSES: Record<string, string> = {
 };
 
 /** Writes a report or a baseline whole or not at all, creating its folder. */
-export function writeOutput(path: string, text: string): void {
+export function writeOutput(path: string, text: string, { ownerOnly = false } = {}): void {
   try {
     const existing = statSync(path, { throwIfNoEntry: false });
     // A pipe or a device, such as /dev/stdout, is written to and not replaced.
     if (existing && !existing.isFile()) return writeFileSync(path, text);
     const target = realPath(resolve(path));
     mkdirSync(dirname(target), { recursive: true });
-    replaceFile(target, text);
+    // A file that is replaced keeps its mode.
+    if (ownerOnly && existing) chmodSync(target, 0o600);
+    replaceFile(target, text, ownerOnly ? 0o600 : undefined);
   } catch (error) {
     throw new UserError(`Cannot write ${path}: ${causeOf(error)}.`);
   }
@@ -59,7 +62,7 @@ export function stagedPath(path: string): string {
 export function stage(path: string, text: string, newFileMode?: number): void {
   const existing = lstatSync(path, { throwIfNoEntry: false });
   rmSync(stagedPath(path), { force: true });
-  const descriptor = openSync(stagedPath(path), 'wx', existing ? 0o600 : undefined);
+  const descriptor = openSync(stagedPath(path), 'wx', existing ? 0o600 : newFileMode);
   try {
     if (existing) keepOwner(descriptor, existing.uid, existing.gid);
     const mode = existing?.mode ?? newFileMode;

@@ -31,6 +31,35 @@ test.each([
   expect(redactorAfter(teach).redactText(`got ${echoed} here`)).toBe('got <redacted> here');
 });
 
+test.each([
+  ['{"GITHUB_TOKEN":"s3cr3t","botToken": "s3cr3t"}', '{"GITHUB_TOKEN":"<redacted>","botToken": "<redacted>"}'],
+  ['{"body":"{\\"id_token\\":\\"s3cr3t\\"}"}', '{"body":"{\\"id_token\\":\\"<redacted>\\"}"}'],
+  ['HOME=/root\r\nDB_PASSWORD=two words\r\nPORT=80', 'HOME=/root\r\nDB_PASSWORD=<redacted>\r\nPORT=80'],
+  ['export STRIPE_KEY="s3 cr3t" # live', 'export STRIPE_KEY="<redacted>" # live'],
+  ["{ user: 'me', password: 's3cr3t' }", "{ user: 'me', password: '<redacted>' }"],
+  ['db:\n  password: s3cr3t\n  host: a', 'db:\n  password: <redacted>\n  host: a'],
+  ['see url=https://a.test/?token=s3cr3t&page=2', 'see url=https://a.test/?token=<redacted>&page=2'],
+  ['with Server=db;Password=s3cr3t;Port=1', 'with Server=db;Password=<redacted>;Port=1'],
+  [`sent Basic ${btoa('me:pw')}.`, 'sent Basic <redacted>.'],
+])('the credential in %j is known by its place', (text, expected) => {
+  const secrets = new Secrets();
+  expect(secrets.redactText(text)).toBe(expected);
+  expect(secrets.redactText(expected)).toBe(expected);
+});
+
+test.each(['', 'a', 'ab'])('a known credential is found in base64 after %j', (lead) => {
+  const secrets = redactorAfter((each) => each.add('correct horse'));
+  expect(secrets.redactText(`auth ${btoa(`${lead}:correct horse!`)} here`)).toBe('auth <redacted> here');
+});
+
+test.each([
+  'Basic authentication needs a token: see the manual',
+  'pageToken=p2 key=name MAX_TOKENS=4096 TOKEN_FILE=/run/a',
+  'password=${env:DB_PASSWORD}',
+])('%j holds no credential', (text) => {
+  expect(new Secrets().redactText(text)).toBe(text);
+});
+
 test('settings that are no credentials stay readable', () => {
   const secrets = redactorAfter((each) => {
     each.addSetting('PWD', '/home/me');
@@ -47,6 +76,7 @@ test('settings that are no credentials stay readable', () => {
 test('fields that hold a credential are removed, and schemas that describe one are kept', () => {
   const value = {
     access_token: 'x',
+    SLACK_BOT_TOKEN: 'x',
     password: 123456,
     nextPageToken: 'p2',
     text: '{"apiKey": "y"}',
@@ -57,6 +87,7 @@ test('fields that hold a credential are removed, and schemas that describe one a
   expect(redacted).toEqual({
     ...value,
     access_token: '<redacted>',
+    SLACK_BOT_TOKEN: '<redacted>',
     password: '<redacted>',
     text: '{"apiKey": "<redacted>"}',
   });
