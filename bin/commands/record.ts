@@ -1,11 +1,16 @@
 import { existsSync } from 'node:fs';
 import { Option, type Command } from 'commander';
 import { UserError } from '../../analysis/project/user-error.js';
-import { addServerCommand, DEFAULT_BASELINE, type BaselineOptions } from './server-options.js';
+import { addBaselineCommand, DEFAULT_BASELINE, parseSeconds, type BaselineOptions } from './server-options.js';
 
 interface RecordOptions extends BaselineOptions {
   initScenario?: string;
+  patience: number;
+  wait: boolean;
 }
+
+/** The SDK gives up on a question after 60 seconds. */
+const DEFAULT_PATIENCE_SECONDS = 75;
 
 const HELP = `
 Examples:
@@ -15,16 +20,24 @@ Examples:
   mcp-migrate record http://localhost:3000/mcp --header 'Authorization: Bearer \${TOKEN}'
 
 Without --scenario, no tool is called. With it, the calls really run: once for a user who accepts
-every question, once for one who declines, and once for a client that cannot be asked.`;
+every question, one who declines, one who never answers, and a client that cannot be asked.
+Over HTTP a second client repeats them, and a client without credentials tries to.`;
 
 export function addRecordCommand(program: Command): void {
   const starter = new Option('--init-scenario <file>', "write a starter scenario from the server's tools, and stop");
-  addServerCommand(program, 'record')
+  addBaselineCommand(program, 'record')
     .description('save how a server behaves, before migrating it')
     .option('--baseline <file>', `where to save it (default: ${DEFAULT_BASELINE})`)
     .option('--scenario <file>', 'really make the calls in this file, and save what happens')
     .addOption(starter.conflicts(['scenario', 'baseline', 'reset']))
     .option('--reset <command>', "a shell command that restores the server's data before each pass")
+    .option(
+      '--patience <seconds>',
+      'how long the user who never answers leaves a question open',
+      parseSeconds,
+      DEFAULT_PATIENCE_SECONDS,
+    )
+    .option('--no-wait', 'leave out the user who never answers')
     .addHelpText('after', HELP)
     .action((words: string[], options: RecordOptions) =>
       options.initScenario === undefined
@@ -41,10 +54,12 @@ async function runRecord(words: string[], options: RecordOptions): Promise<void>
   const file = options.baseline ?? DEFAULT_BASELINE;
   behaviour.assertReplaceable(file);
 
-  const beforeCalls = (): void => void process.stderr.write(behaviour.printCallNotice(scenario.calls, target));
-  const baseline = await behaviour.record(target, scenario, { reset: options.reset, beforeCalls });
+  const patience = options.wait ? options.patience : 0;
+  const beforeCalls = (): void =>
+    void process.stderr.write(behaviour.printCallNotice(scenario.calls, target, patience));
+  const baseline = await behaviour.record(target, scenario, { reset: options.reset, patience, beforeCalls });
   if (options.baseline === undefined) dataFolder(process.cwd());
-  writeOutput(file, behaviour.printableJson(baseline));
+  writeOutput(file, behaviour.printableJson(baseline), { ownerOnly: true });
 
   const summary = behaviour.summariseRecord(baseline, file);
   process.stdout.write(

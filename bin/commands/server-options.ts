@@ -20,7 +20,20 @@ export function addServerCommand(program: Command, name: string): Command {
     .configureOutput({ outputError: (message, write) => write(explainUnknownOption(message)) });
 }
 
+/** Adds what `record` and `verify` share besides. */
+export function addBaselineCommand(program: Command, name: string): Command {
+  return addServerCommand(program, name)
+    .option(
+      '--second-header <header>',
+      'what the second HTTP client sends in place of that --header (repeatable)',
+      collect,
+    )
+    .option('--call-timeout <seconds>', 'how long a whole call may take (default: ten times --timeout)', parseSeconds);
+}
+
 export interface BaselineOptions extends ServerOptions {
+  secondHeader?: string[];
+  callTimeout?: number;
   baseline?: string;
   scenario?: string;
   reset?: string;
@@ -41,7 +54,7 @@ function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-function parseSeconds(value: string): number {
+export function parseSeconds(value: string): number {
   const seconds = Number(value);
   if (seconds > 0 && seconds <= MAX_TIMEOUT_SECONDS) return seconds;
   throw new InvalidArgumentError(`Give a number of seconds above 0 and up to ${MAX_TIMEOUT_SECONDS}.`);

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { cli, listen, scratch, startCli, tickets, wire } from './support.js';
 
@@ -59,7 +59,7 @@ describe('record and verify', () => {
     const starter = readFileSync(`${cwd}/calls.jsonc`, 'utf8');
     writeFileSync(`${cwd}/calls.jsonc`, starter.replace('// { "tool": "close_ticket"', '{ "tool": "close_ticket"'));
 
-    const recorded = await run('before', 'record', '--scenario', 'calls.jsonc');
+    const recorded = await run('before', 'record', '--no-wait', '--scenario', 'calls.jsonc');
     expect(recorded.stderr).toMatch(/really run.*: close_ticket\n/);
     expect(recorded.stdout).toContain(
       'Recorded 4 tools, 1 prompt, 1 resource and 1 call in .mcp-migrate/baseline.json',
@@ -79,6 +79,17 @@ describe('record and verify', () => {
     expect((await recordTo('test/baseline.json')).code).toBe(0);
     expect((await recordTo('test/baseline.json')).code).toBe(0);
     expect(existsSync(`${cwd}/.mcp-migrate`)).toBe(false);
+  });
+
+  test.skipIf(process.platform === 'win32')('only its owner can read a baseline, new or replaced', async () => {
+    const file = `${scratch()}/baseline.json`;
+    const modeAfterRecording = async () => {
+      await cli(['record', '--baseline', file, '--', ...wire()]);
+      return statSync(file).mode & 0o777;
+    };
+    expect(await modeAfterRecording()).toBe(0o600);
+    chmodSync(file, 0o644);
+    expect(await modeAfterRecording()).toBe(0o600);
   });
 });
 

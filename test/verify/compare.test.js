@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { printVerify } from '../../verify/behaviour/print.js';
 import { compareCalls } from '../../verify/compare/differences.js';
 
@@ -26,6 +26,28 @@ test.each([
   expect(summaries(call(before), call(after))).toEqual(['the result changed']);
 });
 
+describe('error codes', () => {
+  const error = (code, message) => call({ error: { code, message } });
+  const unasked = 'Client does not support form elicitation.';
+
+  test.each([
+    [error(-32602, 'Invalid arguments for prompt a: old'), error(-32603, 'Invalid arguments for prompt a: new')],
+    [
+      call(fails('MCP error -32602: Invalid arguments for tool a: old')),
+      error(-32603, 'Invalid arguments for tool a: new'),
+    ],
+    [call(fails('MCP error -32001: Busy')), call(fails('MCP error -32020: Busy'))],
+    [error(-32603, unasked), error(-32602, unasked)],
+  ])('count where the wording does not (%#)', (before, after) => {
+    expect(summaries(before, after)).toEqual(['the error code changed']);
+  });
+
+  test('become -32021 for a missing capability, in the modern era alone', () => {
+    expect(summaries(error(-32603, unasked), error(-32021, 'Missing required client capabilities'))).toEqual([]);
+    expect(summaries(error(-32603, unasked), error(-32021, unasked), 'legacy')).toEqual(['the error code changed']);
+  });
+});
+
 test('questions may come in another order, but not more often', () => {
   const before = call(says('ok'), [asks('a'), asks('b', { mode: 'form' })]);
   expect(summaries(before, call(says('ok'), [asks('b'), asks('a')]))).toEqual([]);
@@ -51,6 +73,7 @@ test('the diff of a long line shows the place that changed', () => {
   const text = printVerify({
     passed: false,
     calls: 1,
+    notes: [],
     checks: [{ name: 'a', era: 'modern', passed: false, differences }],
   });
   expect(text).toMatch(/x kept[^]*x deleted/);

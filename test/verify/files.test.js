@@ -18,8 +18,8 @@ describe('a baseline', () => {
   });
 
   test('of a newer version is neither read nor replaced', () => {
-    const file = saved({ ...sample, version: 2 });
-    expect(() => readBaseline(file)).toThrow('has format version 2, and this mcp-migrate reads up to 1. Upgrade');
+    const file = saved({ ...sample, version: 3 });
+    expect(() => readBaseline(file)).toThrow('has format version 3, and this mcp-migrate reads up to 2. Upgrade');
     expect(() => assertReplaceable(file)).toThrow('left as it is');
   });
 
@@ -27,6 +27,8 @@ describe('a baseline', () => {
     [{ name: 'a package' }, 'is not a baseline'],
     [{ ...sample, calls: sample.calls.slice(1) }, 'its calls are incomplete'],
     [{ ...sample, surface: { ...sample.surface, tools: null } }, 'its lists are incomplete'],
+    [{ ...sample, version: 2, patience: 75 }, 'its calls are incomplete'],
+    [{ ...sample, version: 2, visits: { 'second-client': { calls: [] } } }, 'its calls are incomplete'],
     [text.slice(0, 500), 'is not valid JSON'],
   ])('that is damaged is refused (%#)', (content, message) => {
     expect(() => readBaseline(saved(content))).toThrow(message);
@@ -44,6 +46,7 @@ describe('a scenario', () => {
     [{ calls: [{ tool: 'a', prompt: 'b' }] }, 'calls[0] must name one'],
     [{ calls: [{ tool: 'a', answers: { confirm: true } }] }, 'calls[0].answers must be a list'],
     [{ calls: [{ tool: 'a', answers: [{ action: 'yes' }] }] }, 'must be accept, decline or cancel'],
+    [{ calls: [{ tool: 'a', withoutCredentials: 'no' }] }, 'withoutCredentials must be true or false'],
     [{ calls: [], mask: [{ pattern: '(' }] }, 'mask[0].pattern is not a valid regular expression'],
   ])('%j is refused', (value, message) => {
     expect(() => parseScenario(value, 'file')).toThrow(message);

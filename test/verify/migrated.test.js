@@ -19,7 +19,7 @@ test('a real migration verifies, and one that was broken afterwards does not', a
     return run(after, 'verify').finally(() => writeFileSync(`${after}/${file}`, text));
   };
 
-  expect((await run(before, 'record', '--scenario', 'scenario.json')).code).toBe(0);
+  expect((await run(before, 'record', '--no-wait', '--scenario', 'scenario.json')).code).toBe(0);
   expect((await run(before, 'verify')).code).toBe(1);
   expect(await run(after, 'verify', '--restart')).toMatchObject({
     code: 0,

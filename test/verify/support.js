@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { parseScenario } from '../../verify/behaviour/scenario.js';
 import { parseTarget } from '../../verify/server/target.js';
 
 export const here = (file) => fileURLToPath(new URL(file, import.meta.url));
@@ -12,6 +13,9 @@ export const here = (file) => fileURLToPath(new URL(file, import.meta.url));
 export const wire = (habits = {}) => [process.execPath, here('servers/wire.cjs'), JSON.stringify(habits)];
 export const tickets = (stage) => [process.execPath, here('servers/tickets.js'), stage];
 export const target = (words, options) => parseTarget([words].flat(), { timeout: 60, ...options });
+export const scenario = (calls, more) => parseScenario({ calls, ...more }, 'scenario');
+export const failures = ({ checks }) =>
+  checks.filter(({ passed }) => !passed).map(({ name, era }) => `${era}: ${name}`);
 
 export function scratch(files = {}) {
   mkdirSync(here('../../.tmp'), { recursive: true });

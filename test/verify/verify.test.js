@@ -2,17 +2,15 @@ import { readFileSync } from 'node:fs';
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { readBaseline } from '../../verify/behaviour/baseline.js';
 import { printVerify } from '../../verify/behaviour/print.js';
-import { record, weaknessesOf } from '../../verify/behaviour/record.js';
-import { parseScenario } from '../../verify/behaviour/scenario.js';
+import { record } from '../../verify/behaviour/record.js';
 import { verify } from '../../verify/behaviour/verify.js';
+import { weaknessesOf } from '../../verify/behaviour/weaknesses.js';
 import { bothLanes, legacyWithSessions, sseOnly } from './servers/http.js';
 import { build as after } from './servers/tickets-after.js';
 import { build as before } from './servers/tickets-before.js';
-import { freePort, here, listen, scratch, target, tickets, wire } from './support.js';
+import { failures, freePort, here, listen, scenario, scratch, target, tickets, wire } from './support.js';
 
 const CLOSE = { tool: 'close_ticket', arguments: { ticketId: 7 } };
-const scenario = (calls, more) => parseScenario({ calls, ...more }, 'scenario');
-const failures = (report) => report.checks.filter(({ passed }) => !passed).map(({ name, era }) => `${era}: ${name}`);
 const oldServer = async () => target(await listen(await legacyWithSessions(before)));
 const newServer = async () => target(await listen(await bothLanes(after)));
 
@@ -109,7 +107,29 @@ describe('on stdio', () => {
 
   test('a call that hangs is not recorded as behaviour', async () => {
     const recording = record(target(wire({ pages: [['a']] }), { timeout: 3 }), scenario([{ tool: 'a' }]));
-    await expect(recording).rejects.toThrow('Nothing was recorded, because a (accepts) got no answer');
+    await expect(recording).rejects.toThrow('Nothing was recorded, because a (user accepts) got no answer');
+  });
+
+  test('nor is one that reports progress for ever', async () => {
+    const server = target(wire({ pages: [['a']], endlessProgress: true }), { callTimeout: 3 });
+    await expect(record(server, scenario([{ tool: 'a' }]))).rejects.toThrow('it had not ended after 3 s');
+  });
+
+  test.each([-32603, -32601])(
+    'a tools/list that fails with %i is an error, and nothing is called',
+    async (listError) => {
+      const methodsFile = `${scratch()}/methods`;
+      const recording = record(target(wire({ listError, methodsFile })), scenario([{ tool: 'a' }]));
+      await expect(recording).rejects.toThrow('Nothing was recorded, because tools/list failed: No list today');
+      expect(readFileSync(methodsFile, 'utf8')).not.toContain('tools/call');
+    },
+  );
+
+  test('a tools/list that failed in an old baseline does not pass by failing again', async () => {
+    const old = await record(target(wire()), scenario([]));
+    old.surface.tools = { code: -32603, message: 'No list today' };
+    const report = await verify(target(wire({ revisions: ['2026-07-28', '2025-06-18'], listError: -32603 })), old);
+    expect(failures(report)).toEqual(['legacy: tools', 'modern: tools']);
   });
 });
 
@@ -184,6 +204,7 @@ describe('over HTTP', () => {
     const baseline = readBaseline(here('baseline-v1.json'));
     const report = await verify(await newServer(), baseline);
     expect(report).toMatchObject({ passed: true, calls: 5 });
+    expect(printVerify(report)).toContain('To check those, record it again');
   });
 });
 

@@ -2,8 +2,17 @@ import { pathToFileURL } from 'node:url';
 import { isRecord, type JsonObject } from '../json.js';
 import type { Answer } from './scenario.js';
 
-export const USERS = ['accepts', 'declines', 'cannot-be-asked'] as const;
+/** Every baseline has these. The user who never answers is recorded only where a call asks. */
+export const USUAL_USERS = ['accepts', 'declines', 'cannot-be-asked'] as const;
+export const USERS = [...USUAL_USERS, 'never-answers'] as const;
 export type User = (typeof USERS)[number];
+
+export const USER_LABELS: Record<User, string> = {
+  accepts: 'user accepts',
+  declines: 'user declines',
+  'cannot-be-asked': 'cannot be asked',
+  'never-answers': 'user never answers',
+};
 
 export const ASK_METHODS = ['elicitation/create', 'sampling/createMessage', 'roots/list'] as const;
 
@@ -11,6 +20,8 @@ export interface Question {
   method: string;
   params?: JsonObject;
 }
+
+export const isForUser = ({ method }: Question): boolean => method === 'elicitation/create';
 
 const EXAMPLES_BY_FORMAT: Record<string, string> = {
   email: 'user@example.com',

@@ -1,12 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import { UserError } from '../../analysis/project/user-error.js';
 import { isRecord, isStringList, readJsonFile, type JsonObject } from '../json.js';
-import { USERS, type Question, type User } from './answers.js';
+import { USUAL_USERS, type Question } from './answers.js';
 import { parseScenario, type Scenario } from './scenario.js';
 
 export const BASELINE_FORMAT = 'mcp-migrate-baseline';
 /** Raise this only with a reader for every earlier version: users commit these files. */
-export const BASELINE_VERSION = 1;
+export const BASELINE_VERSION = 2;
 
 export const LISTS = ['tools', 'prompts', 'resources', 'resourceTemplates'] as const;
 export type ListName = (typeof LISTS)[number];
@@ -27,7 +27,21 @@ export interface Surface extends Record<ListName, JsonObject[] | Failure> {
 
 export type Outcome = { result: JsonObject; error?: undefined } | { error: Failure; result?: undefined };
 
-export type Observation = Outcome & { questions: Question[]; progress: JsonObject[] };
+export type Observation = Outcome & {
+  questions: Question[];
+  progress: JsonObject[];
+  /** For how many seconds the call went on after a question that got no answer. */
+  waited?: number;
+};
+
+export type Observations = Record<(typeof USUAL_USERS)[number], Observation> & { 'never-answers'?: Observation };
+
+/** Who else calls an HTTP server, while the first client is still connected. */
+export const CALLERS = ['no-credentials', 'second-client'] as const;
+export type Caller = (typeof CALLERS)[number];
+
+/** What another caller got: a refused handshake, nothing that can be compared, or lists and calls (`null` if not made). */
+export type Visit = { refusal: Failure } | { skipped: string } | { surface: Surface; calls: (Observation | null)[] };
 
 /** Schemas and results are kept as the server sent them, so that a later release can compare them more wisely. */
 export interface Baseline {
@@ -40,7 +54,11 @@ export interface Baseline {
   /** Only where a client that cannot be asked is shown something else. */
   surfaceWithoutAsks?: Surface;
   /** One entry for each of the scenario's calls. */
-  calls: Record<User, Observation>[];
+  calls: Observations[];
+  /** Version 2 added the rest, and `never-answers`. In seconds: how long that user left a question open. */
+  patience?: number;
+  usedSecondHeader?: boolean;
+  visits?: Partial<Record<Caller, Visit>>;
 }
 
 export function readBaseline(file: string): Baseline {
@@ -51,9 +69,20 @@ export function readBaseline(file: string): Baseline {
   }
   const stored = readEnvelope(file);
   const scenario = parseScenario(stored.scenario, file);
-  const { calls, surface, surfaceWithoutAsks = surface } = stored;
-  const isCall = (call: unknown): boolean => isRecord(call) && USERS.every((user) => isObservation(call[user]));
-  const hasCalls = Array.isArray(calls) && calls.length === scenario.calls.length && calls.every(isCall);
+  const { calls, surface, surfaceWithoutAsks = surface, visits = {}, patience = 0 } = stored;
+  const isOnePerCall = (list: unknown, isEntry: (entry: unknown) => boolean): boolean =>
+    Array.isArray(list) && list.length === scenario.calls.length && list.every(isEntry);
+  const isCall = (call: unknown): boolean =>
+    isRecord(call) &&
+    USUAL_USERS.every((user) => isObservation(call[user])) &&
+    (!patience || isObservation(call['never-answers']));
+  const isVisit = (visit: unknown): boolean => {
+    if (!isRecord(visit)) return false;
+    if ('refusal' in visit || 'skipped' in visit) return isFailure(visit.refusal) || typeof visit.skipped === 'string';
+    return isSurface(visit.surface) && isOnePerCall(visit.calls, (call) => call === null || isObservation(call));
+  };
+  const hasVisits = isRecord(visits) && Object.values(visits).every(isVisit);
+  const hasCalls = isOnePerCall(calls, isCall) && hasVisits && typeof patience === 'number';
   if (!hasCalls || !isSurface(surface) || !isSurface(surfaceWithoutAsks)) {
     throw new UserError(
       `The baseline ${file} is damaged: its ${hasCalls ? 'lists' : 'calls'} are incomplete. Record it again.`,

@@ -10,7 +10,7 @@ const UUID = /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi;
 const TIMESTAMP = /\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?|\b1\d{12}\b/g;
 
 export function applyMasks<T>(value: T, masks: Mask[]): T {
-  if (masks.length === 0) return value;
+  if (masks.length === 0 || value === undefined) return value;
   // Ids are numbered as they are met, which must not depend on the order in which a server writes properties.
   const sorted: T = JSON.parse(canonicalJson(value));
   return masks.reduce((result, mask) => mapLeaves(result, maskerFor(mask)), sorted);

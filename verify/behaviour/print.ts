@@ -5,11 +5,12 @@ import { sameJson } from '../json.js';
 import { MODERN_REVISION } from '../revisions.js';
 import type { Target } from '../server/target.js';
 import { clip, printable, table } from '../text.js';
-import { USERS } from './answers.js';
-import { LISTS, type Baseline, type ListName, type Observation } from './baseline.js';
-import { weaknessesOf } from './record.js';
+import { USER_LABELS, USERS } from './answers.js';
+import { CALLERS, LISTS, type Baseline, type ListName, type Observation } from './baseline.js';
+import { CALLER_LABELS } from './callers.js';
 import { callLabels, type Call } from './scenario.js';
-import { USER_LABELS, type Check, type VerifyReport } from './verify.js';
+import type { Check, VerifyReport } from './verify.js';
+import { weaknessesOf } from './weaknesses.js';
 
 const MAX_DIFF_LINES = 40;
 const MAX_LINE_LENGTH = 200;
@@ -35,20 +36,35 @@ export function summariseRecord(baseline: Baseline, file: string): RecordSummary
   };
 }
 
-export function printCallNotice(calls: Call[], { secrets }: Target): string {
-  return `${colors.yellow('These calls really run')}, several times each, and one scripted user accepts every question: ${secrets.excerpt(callLabels(calls).join(', '))}\n`;
+export function printCallNotice(calls: Call[], { secrets, endpoint }: Target, patience = 0): string {
+  const names = secrets.excerpt(callLabels(calls).join(', '));
+  return [
+    `${colors.yellow('These calls really run')}, several times each, and one scripted user accepts every question: ${names}`,
+    ...(endpoint ? ['A second client repeats them, and one without credentials tries to.'] : []),
+    ...(patience ? [`One user never answers, so each call that asks can take ${patience} s more.`] : []),
+    '',
+  ].join('\n');
 }
 
 export function printRecord(baseline: Baseline, file: string): string {
   const { tools, prompts, resources, resourceTemplates, calls, warnings } = summariseRecord(baseline, file);
-  const describe = ({ questions, error, result }: Observation): string =>
-    `${counted(questions.length, 'question')}, ${error || result.isError ? 'error' : 'result'}`;
+  const describe = (seen?: Observation | null): string =>
+    seen
+      ? `${counted(seen.questions.length, 'question')}, ${seen.error || seen.result.isError ? 'error' : 'result'}`
+      : '-';
+  const users = USERS.filter((user) => baseline.calls[0]?.[user]);
   const labels = callLabels(baseline.scenario.calls);
   const rows = baseline.calls.map((call, index) => [
     printable(labels[index] ?? ''),
-    ...USERS.map((user) => describe(call[user])),
+    ...users.map((user) => describe(call[user])),
   ]);
-  const heading = ['', ...USERS.map((user) => colors.bold(USER_LABELS[user]))];
+  const heading = ['', ...users.map((user) => colors.bold(USER_LABELS[user]))];
+  const visits = CALLERS.flatMap((caller) => {
+    const visit = baseline.visits?.[caller];
+    if (!visit || 'skipped' in visit) return [];
+    const outcome = 'refusal' in visit ? `refused (${clip(visit.refusal.message, MAX_LINE_LENGTH)})` : 'connects';
+    return [`${CALLER_LABELS[caller]}: ${printable(outcome)}`];
+  });
   const contents = [
     counted(tools, 'tool'),
     counted(prompts, 'prompt'),
@@ -56,6 +72,7 @@ export function printRecord(baseline: Baseline, file: string): string {
   ];
   return [
     ...(calls > 0 ? [...table([heading, ...rows]), ''] : []),
+    ...visits,
     ...warnings.map((warning) => `${colors.yellow('warning')} ${printable(clip(warning, 2 * MAX_LINE_LENGTH))}`),
     `Recorded ${contents.join(', ')} and ${counted(calls, 'call')} in ${file}.`,
     ...(calls > 0
@@ -66,7 +83,7 @@ export function printRecord(baseline: Baseline, file: string): string {
   ].join('\n');
 }
 
-export function printVerify({ checks, passed, calls }: VerifyReport): string {
+export function printVerify({ checks, passed, calls, notes: gaps }: VerifyReport): string {
   const names = [...new Set(checks.map(({ name }) => name))];
   const cell = (name: string, era: string): string => {
     const check = checks.find((each) => each.name === name && each.era === era);
@@ -84,6 +101,7 @@ export function printVerify({ checks, passed, calls }: VerifyReport): string {
     : `${colors.red('Failed')}: ${failed.length} of ${checks.length} checks.`;
   const hasDiff = failed.some(({ differences }) => differences.some(({ diff }) => diff.length > 0));
   const notes = [
+    ...gaps,
     ...(hasDiff
       ? ['In a diff, - is the baseline and + is now. If a value differs on every run, mask it in --scenario.']
       : []),

@@ -76,9 +76,9 @@ export async function startRestarting(run: Run): Promise<(call: Call) => Promise
   const { launch } = run.target;
   const key = process.env.MCP_REQUEST_STATE_KEY || randomBytes(32).toString('base64url');
   run.target.secrets.add(key);
-  const target = launch
-    ? { ...run.target, launch: { ...launch, env: { ...launch.env, MCP_REQUEST_STATE_KEY: key } } }
-    : run.target;
+  // With a key, an HTTP server starts only if it shares its used states or is told not to. No state is sent twice here.
+  const env = { ...launch?.env, MCP_REQUEST_STATE_KEY: key, MCP_REQUEST_STATE_ALLOW_REUSE: '1' };
+  const target = launch ? { ...run.target, launch: { ...launch, env } } : run.target;
   await resetData(run);
 
   return async (call) => {

@@ -11,9 +11,9 @@ import { allowsSseFallback } from '../probe/evidence.js';
 import { replyFromFailure } from '../probe/exchange.js';
 import { MODERN_REVISION, type Era } from '../revisions.js';
 import { CLIENT_INFO } from '../server/client-info.js';
-import { openLink, within, type Link } from '../server/link.js';
+import { openLink, TimeoutError, within, type Link } from '../server/link.js';
 import type { Target } from '../server/target.js';
-import { answerTo, ASK_METHODS, type Question, type User } from './answers.js';
+import { answerTo, ASK_METHODS, isForUser, type Question, type User } from './answers.js';
 import type { Failure, Observation, Outcome } from './baseline.js';
 import type { Answer, Call } from './scenario.js';
 
@@ -32,6 +32,9 @@ export interface RetryFields {
 /** The request got no answer from the server at all, so it shows nothing about how the server behaves. */
 export class NoAnswer extends Error {}
 
+/** Stands for the outcome of a call that had not ended when the user who never answers moved on. */
+export const STILL_WAITING = 'still waiting for an answer';
+
 const ASKABLE = { elicitation: { form: {}, url: {} }, sampling: {}, roots: {} };
 const MAX_LIST_PAGES = 1000;
 
@@ -44,12 +47,13 @@ export class Session {
   #answers: Answer[] | undefined;
   #questions: Question[] = [];
   #progress: JsonObject[] = [];
+  #onUnanswered: (() => void) | undefined;
   readonly client: Client;
 
   private constructor(
     readonly target: Target,
     readonly visitor: Visitor,
-    private readonly link: Link,
+    readonly link: Link,
   ) {
     const canBeAsked = visitor.user !== 'cannot-be-asked';
     this.client = new Client(CLIENT_INFO, {
@@ -83,16 +87,44 @@ export class Session {
     await this.link.close();
   }
 
-  /** Makes the call as an application would: the SDK answers each question through the scripted user. */
-  async observe(call: Call): Promise<Observation> {
+  /**
+   * Makes the call as an application would: the SDK answers each question through the scripted user. One who never
+   * answers moves on `patience` seconds after the first question, and does not cancel, which a modern client could not.
+   */
+  async observe(call: Call, patience = 0): Promise<Observation> {
     this.#answers = call.answers ?? [];
     const questions = (this.#questions = []);
     const progress = (this.#progress = []);
+    let askedAt: number | undefined;
+    let timer: NodeJS.Timeout | undefined;
+    const movedOn = new Promise<Outcome>((resolve) => {
+      this.#onUnanswered = () => {
+        askedAt ??= Date.now();
+        timer ??= setTimeout(resolve, patience * 1000, { error: { message: STILL_WAITING } });
+      };
+    });
     try {
-      return { questions, progress, ...(await this.#send(call, {}, {})) };
+      const outcome = await Promise.race([this.#send(call, {}, {}, patience * 1000), movedOn]);
+      const waited = askedAt && { waited: Math.round((Date.now() - askedAt) / 1000) };
+      return { questions, progress, ...outcome, ...(waited || {}) };
     } finally {
+      clearTimeout(timer);
       this.#answers = undefined;
+      this.#questions = [];
       this.#progress = [];
+    }
+  }
+
+  /** Bounds the whole of a request, however much progress or however many pages it brings, and cancels it after that. */
+  async inTime<T>(send: (options: RequestOptions) => Promise<T>, extraMs = 0): Promise<T> {
+    const { timeoutMs, callTimeoutMs } = this.target;
+    const cancel = new AbortController();
+    try {
+      return await within(send({ timeout: timeoutMs + extraMs, signal: cancel.signal }), callTimeoutMs + extraMs);
+    } catch (error) {
+      if (!(error instanceof TimeoutError)) throw error;
+      cancel.abort();
+      throw new NoAnswer(`it had not ended after ${callTimeoutMs / 1000} s, the limit that --call-timeout sets`);
     }
   }
 
@@ -104,6 +136,7 @@ export class Session {
 
   /** Turns an error into what the server answered, and throws `NoAnswer` if it did not answer. */
   failureOf(error: unknown): Failure {
+    if (error instanceof NoAnswer) throw error;
     const { message } = error as Error;
     if (error instanceof UrlElicitationRequiredError) {
       return { code: error.code, message, links: error.elicitations.map(({ url }) => url) };
@@ -121,25 +154,25 @@ export class Session {
     return { message: error instanceof SyntaxError ? 'a malformed reply' : message };
   }
 
-  async #send(call: Call, fields: RetryFields, extra: RequestOptions): Promise<Outcome> {
-    // Asking for progress is what makes the SDK send a token.
-    const options = { timeout: this.target.timeoutMs, resetTimeoutOnProgress: true, onprogress: () => {}, ...extra };
+  async #send(call: Call, fields: RetryFields, extra: RequestOptions, extraMs = 0): Promise<Outcome> {
     const { client } = this;
-    const { tool, prompt, resource = '' } = call;
+    const { tool, prompt, resource = '', arguments: values = {} } = call;
+    const send = (limits: RequestOptions): Promise<JsonObject> => {
+      // Asking for progress is what makes the SDK send a token.
+      const options = { ...limits, resetTimeoutOnProgress: true, onprogress: () => {}, ...extra };
+      if (tool) return client.callTool({ name: tool, arguments: values, ...fields }, options);
+      if (prompt)
+        return client.getPrompt({ name: prompt, arguments: values as Record<string, string>, ...fields }, options);
+      return client.readResource({ uri: resource, ...fields }, { ...options, cacheMode: 'bypass' });
+    };
     try {
-      if (tool)
-        return { result: await client.callTool({ name: tool, arguments: call.arguments ?? {}, ...fields }, options) };
-      if (prompt) {
-        const values = (call.arguments ?? {}) as Record<string, string>;
-        return { result: await client.getPrompt({ name: prompt, arguments: values, ...fields }, options) };
-      }
-      return { result: await client.readResource({ uri: resource, ...fields }, { ...options, cacheMode: 'bypass' }) };
+      return { result: await this.inTime(send, extraMs) };
     } catch (error) {
       return { error: this.failureOf(error) };
     }
   }
 
-  #answer({ method, params }: Question): JsonObject {
+  #answer({ method, params }: Question): JsonObject | Promise<never> {
     this.asks++;
     // A server may fetch roots at start-up or on first use, so only what it does with them is compared.
     if (method === 'roots/list') this.lastStirred = Date.now();
@@ -147,6 +180,10 @@ export class Session {
     else this.#questions.push({ method, params: omit(params ?? {}, 'elicitationId') });
     // The scenario consents to its own calls, and to nothing that a server asks between them.
     const user = this.#answers ? this.visitor.user : 'declines';
+    if (user === 'never-answers' && isForUser({ method })) {
+      this.#onUnanswered?.();
+      return new Promise(() => {});
+    }
     return answerTo({ method, params }, user, this.#answers ?? [], this.visitor.roots);
   }
 

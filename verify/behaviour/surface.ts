@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ProtocolErrorCode } from '@modelcontextprotocol/client';
+import { ProtocolErrorCode, type CacheableRequestOptions } from '@modelcontextprotocol/client';
 import { sameJson, type JsonObject } from '../json.js';
 import type { Failure, Surface } from './baseline.js';
 import type { Session } from './session.js';
@@ -21,26 +21,30 @@ export async function readSurface(session: Session): Promise<Surface> {
 
 async function readLists(session: Session): Promise<Surface> {
   const { client } = session;
-  const options = { timeout: session.target.timeoutMs, cacheMode: 'refresh' as const };
   // Without a cursor, the SDK fetches every page.
-  const list = async (fetchAll: () => Promise<JsonObject[]>): Promise<JsonObject[] | Failure> => {
+  const list = async (
+    fetchAll: (options: CacheableRequestOptions) => Promise<JsonObject[]>,
+    isRequired = false,
+  ): Promise<JsonObject[] | Failure> => {
     try {
-      return await fetchAll();
+      return await session.inTime((limits) => fetchAll({ ...limits, cacheMode: 'refresh' }));
     } catch (error) {
       const failure = session.failureOf(error);
-      return failure.code === ProtocolErrorCode.MethodNotFound ? [] : failure;
+      return failure.code === ProtocolErrorCode.MethodNotFound && !isRequired ? [] : failure;
     }
   };
   const { tools, prompts, resources, completions, logging } = client.getServerCapabilities() ?? {};
   const features = { tools, prompts, resources, 'resources.subscribe': resources?.subscribe, completions, logging };
+  // A server that offers prompts or resources may declare tools too, and have no handler for them.
+  const offersOnlyTools = !prompts && !resources;
   return {
     capabilities: Object.entries(features).flatMap(([name, declared]) => (declared ? [name] : [])),
     instructions: client.getInstructions(),
-    tools: await list(async () => (await client.listTools(undefined, options)).tools),
-    prompts: await list(async () => (await client.listPrompts(undefined, options)).prompts),
-    resources: await list(async () => (await client.listResources(undefined, options)).resources),
+    tools: await list(async (options) => (await client.listTools(undefined, options)).tools, offersOnlyTools),
+    prompts: await list(async (options) => (await client.listPrompts(undefined, options)).prompts),
+    resources: await list(async (options) => (await client.listResources(undefined, options)).resources),
     resourceTemplates: await list(
-      async () => (await client.listResourceTemplates(undefined, options)).resourceTemplates,
+      async (options) => (await client.listResourceTemplates(undefined, options)).resourceTemplates,
     ),
   };
 }

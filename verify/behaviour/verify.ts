@@ -1,11 +1,20 @@
 import { UserError } from '../../analysis/project/user-error.js';
-import { compareCalls, compareLists, compareServers, type Difference } from '../compare/differences.js';
+import { compareCalls, compareLists, compareServers, note, type Difference } from '../compare/differences.js';
 import { sameJson } from '../json.js';
 import type { Era } from '../revisions.js';
 import { REDACTED } from '../secrets.js';
 import type { Target } from '../server/target.js';
-import { USERS, type User } from './answers.js';
-import { LISTS, type Baseline, type Observation, type Surface } from './baseline.js';
+import { USER_LABELS, USERS, type User } from './answers.js';
+import {
+  CALLERS,
+  LISTS,
+  type Baseline,
+  type Observation,
+  type Observations,
+  type Surface,
+  type Visit,
+} from './baseline.js';
+import { CALLER_LABELS, checkVisit, endpointOf } from './callers.js';
 import { applyMasks, maskSurface, type Mask } from './masks.js';
 import type { RecordOptions } from './record.js';
 import { startRestarting, tryAlteredState } from './rounds.js';
@@ -29,9 +38,13 @@ export interface VerifyReport {
   /** How many of the scenario's calls were made in each pass. */
   calls: number;
   checks: Check[];
+  /** What could not be checked, because the baseline lacks it. */
+  notes: string[];
 }
 
-export interface VerifyOptions extends RecordOptions {
+export interface VerifyOptions extends Omit<RecordOptions, 'patience'> {
+  /** `false` leaves out the user who never answers. */
+  wait?: boolean;
   /** Stands in for the baseline's own copy, to add masks or to supply the credentials that the copy lacks. */
   scenario?: Scenario;
   restart?: boolean;
@@ -40,7 +53,7 @@ export interface VerifyOptions extends RecordOptions {
 interface RecordedCall {
   call: Call;
   label: string;
-  recorded: Record<User, Observation>;
+  recorded: Observations;
   /** Whether it took more than one round under the modern client. */
   takesRounds?: boolean;
 }
@@ -48,14 +61,14 @@ interface RecordedCall {
 interface Verification extends Run {
   surfaces: Partial<Record<User, Surface>>;
   calls: RecordedCall[];
+  visits: Baseline['visits'];
+  /** In seconds, or 0 if there is no user who never answers. */
+  patience: number;
   checks: Check[];
 }
 
-export const USER_LABELS: Record<User, string> = {
-  accepts: 'user accepts',
-  declines: 'user declines',
-  'cannot-be-asked': 'cannot be asked',
-};
+/** A modern client cannot see the server give up on a question, so it waits this much longer than the original took. */
+const GIVING_UP_MARGIN_SECONDS = 2;
 
 /** Repeats what the baseline records, under a legacy client and under one pinned to the modern revision. */
 export async function verify(target: Target, baseline: Baseline, options: VerifyOptions = {}): Promise<VerifyReport> {
@@ -68,25 +81,35 @@ export async function verify(target: Target, baseline: Baseline, options: Verify
       if (era === 'modern') await checkRounds(run, options.restart ?? false);
     } catch (error) {
       if (!(error instanceof EraNotServed)) throw error;
-      Object.assign(connection, {
-        passed: false,
-        verdict: 'failed',
-        differences: [{ summary: error.message, diff: [] }],
-      });
+      Object.assign(connection, { passed: false, verdict: 'failed', differences: note(error.message) });
     }
   }
   // Rows about one call belong together.
   const rank = ({ name }: Check): number => run.calls.findIndex(({ label }) => name.startsWith(`${label}, `));
   const checks = run.checks.toSorted((a, b) => rank(a) - rank(b));
-  return { target: target.label, passed: checks.every(({ passed }) => passed), calls: run.calls.length, checks };
+  const passed = checks.every((check) => check.passed);
+  return { target: target.label, passed, calls: run.calls.length, checks, notes: notesOn(baseline) };
 }
 
-function prepare(target: Target, baseline: Baseline, { scenario: given, reset, restart }: VerifyOptions): Verification {
+function notesOn({ version }: Baseline): string[] {
+  if (version > 1) return [];
+  return ['This baseline has no user who never answers and no other HTTP callers. To check those, record it again.'];
+}
+
+function prepare(
+  target: Target,
+  baseline: Baseline,
+  { scenario: given, reset, restart, wait = true }: VerifyOptions,
+): Verification {
   if (restart && !target.launch) {
     throw new UserError('--restart has to start the server. Give its command too: verify URL --restart -- COMMAND.');
   }
   if (baseline.usedReset && !reset)
     throw new UserError('The baseline was recorded with --reset. Pass the same --reset command.');
+  if (baseline.visits && target.endpoint && Boolean(baseline.usedSecondHeader) !== Boolean(target.secondEndpoint)) {
+    const how = baseline.usedSecondHeader ? 'with' : 'without';
+    throw new UserError(`The baseline was recorded ${how} --second-header. Verify ${how} it too.`);
+  }
   if (!given && JSON.stringify(baseline.scenario).includes(REDACTED)) {
     throw new UserError(
       'The scenario holds credentials, which the baseline leaves out. Pass it again with --scenario.',
@@ -107,8 +130,11 @@ function prepare(target: Target, baseline: Baseline, { scenario: given, reset, r
   const labels = callLabels(secrets.redact(baseline.scenario.calls));
   const calls = resolved.calls.map((call, index) => {
     const recorded = Object.fromEntries(USERS.map((user) => [user, update(baseline.calls[index]?.[user])]));
-    return { call, label: labels[index] ?? '', recorded: recorded as Record<User, Observation> };
+    return { call, label: labels[index] ?? '', recorded: recorded as Observations };
   });
+  const updateVisit = (visit: Visit): Visit =>
+    'surface' in visit ? { surface: updateSurface(visit.surface), calls: visit.calls.map(update) } : visit;
+  const visits = Object.entries(baseline.visits ?? {}).map(([caller, visit]) => [caller, updateVisit(visit)]);
   return {
     target,
     reset,
@@ -118,6 +144,8 @@ function prepare(target: Target, baseline: Baseline, { scenario: given, reset, r
       'cannot-be-asked': updateSurface(baseline.surfaceWithoutAsks ?? baseline.surface),
     },
     calls,
+    visits: Object.fromEntries(visits),
+    patience: wait ? (baseline.patience ?? 0) : 0,
     checks: [],
   };
 }
@@ -130,27 +158,62 @@ function addCheck(run: Verification, name: string, era: Era, differences: Differ
 }
 
 function unanswered({ message }: NoAnswer): Difference[] {
-  return [{ summary: `no answer: ${message}`, diff: [] }];
+  return note(`no answer: ${message}`);
 }
 
 async function comparePass(run: Verification, era: Era, user: User): Promise<void> {
   const recordedSurface = run.surfaces[user];
   if (!recordedSurface && run.calls.length === 0) return;
+  if (user === 'never-answers' && !run.patience) return;
   await withSession(run, era, user, async (session) => {
     const surface = await orNoAnswer(readSurface(session));
     if (surface instanceof NoAnswer) addCheck(run, `lists, ${USER_LABELS[user]}`, era, unanswered(surface));
     else if (recordedSurface) compareSurfaces(run, recordedSurface, concealSurface(surface, run), session);
 
     for (const each of run.calls) {
-      const { call, label, recorded } = each;
+      const {
+        call,
+        label,
+        recorded: { [user]: recorded },
+      } = each;
+      if (!recorded) continue;
       const asksBefore = session.asks;
-      const seen = await orNoAnswer(session.observe(call));
+      const seen = await orNoAnswer(
+        session.observe(call, user === 'never-answers' ? patienceFor(recorded, era, run) : 0),
+      );
       if (era === 'modern' && user === 'accepts') each.takesRounds = session.asks > asksBefore;
-      const differences =
-        seen instanceof NoAnswer ? unanswered(seen) : compareCalls(recorded[user], conceal(seen, run), era);
+      const differences = seen instanceof NoAnswer ? unanswered(seen) : compareCalls(recorded, conceal(seen, run), era);
       addCheck(run, `${label}, ${USER_LABELS[user]}`, era, differences);
     }
+    if (user === 'accepts') await checkOtherCallers(run, era);
   });
+}
+
+function patienceFor({ waited = 0 }: Observation, era: Era, run: Verification): number {
+  return era === 'modern' ? waited + GIVING_UP_MARGIN_SECONDS : run.patience;
+}
+
+async function checkOtherCallers(run: Verification, era: Era): Promise<void> {
+  for (const caller of CALLERS) {
+    const [endpoint, recorded] = [endpointOf(caller, run), run.visits?.[caller]];
+    if (!run.target.endpoint || !recorded) continue;
+    const name = CALLER_LABELS[caller];
+    try {
+      // With no credentials to leave out, the first client's own endpoint is the one to try.
+      for await (const { call, differences, verdict } of checkVisit(
+        caller,
+        endpoint ?? run.target.endpoint,
+        recorded,
+        era,
+        run,
+      )) {
+        addCheck(run, `${call === undefined ? 'lists' : run.calls[call]?.label}, ${name}`, era, differences, verdict);
+      }
+    } catch (error) {
+      if (!(error instanceof NoAnswer)) throw error;
+      addCheck(run, name, era, unanswered(error));
+    }
+  }
 }
 
 function compareSurfaces(run: Verification, before: Surface, after: Surface, { visitor }: Session): void {
@@ -159,6 +222,11 @@ function compareSurfaces(run: Verification, before: Surface, after: Surface, { v
   const results = LISTS.filter((name) => !isEmpty(before[name]) || !isEmpty(after[name])).map(
     (name): [string, Difference[]] => [name.replace('Templates', ' templates'), compareLists(name, before, after, era)],
   );
+  const toolsRow = results.find(([name]) => name === 'tools');
+  // A baseline of version 1 may hold the same failure, which proves nothing about any tool.
+  if (user === 'accepts' && !Array.isArray(after.tools) && toolsRow?.[1].length === 0) {
+    toolsRow[1] = note(`tools/list fails: ${after.tools.message}`);
+  }
   results.unshift(['capabilities and instructions', compareServers(before, after)]);
 
   for (const [name, differences] of results) {
@@ -207,6 +275,6 @@ async function checkAlteredState(
   if (verdict instanceof NoAnswer) addCheck(run, name, 'modern', unanswered(verdict));
   else {
     const summary = 'the server went on with a requestState that was altered; sign or encrypt it, and check it';
-    addCheck(run, name, 'modern', verdict === 'accepted' ? [{ summary, diff: [] }] : [], verdict);
+    addCheck(run, name, 'modern', verdict === 'accepted' ? note(summary) : [], verdict);
   }
 }

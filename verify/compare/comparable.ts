@@ -2,9 +2,12 @@ import { ProtocolErrorCode } from '@modelcontextprotocol/client';
 import type { Question } from '../behaviour/answers.js';
 import type { Failure, Outcome } from '../behaviour/baseline.js';
 import { isRecord, mapStrings, omit, sortedByJson, type JsonObject } from '../json.js';
+import type { Era } from '../revisions.js';
 import { normaliseSchema } from './schema.js';
 
 const OLD_RESOURCE_NOT_FOUND = -32002;
+const CANNOT_BE_ASKED = '<the client cannot be asked>';
+const TIMED_OUT = '<no answer in time>';
 
 /**
  * Failures that the SDKs word themselves, and word differently. Each is reduced to its kind, so that a refusal to run
@@ -18,9 +21,10 @@ const SDK_WORDING: [RegExp, string][] = [
   [/Elicitation response content does not match requested schema[^]*/g, '<the answer does not fit the form>'],
   [
     /Client does not support [\w -]*?(?:elicitation|sampling|roots)(?: capability| requests)?(?: \(required for [\w/]+\))?\.?/g,
-    '<the client cannot be asked>',
+    CANNOT_BE_ASKED,
   ],
-  [/Method not found/g, '<the client cannot be asked>'],
+  [/Method not found/g, CANNOT_BE_ASKED],
+  [/Request timed out/g, TIMED_OUT],
   [/Resource (\S+) not found|Resource not found: (\S+)/g, '<no resource $1$2>'],
 ];
 
@@ -40,9 +44,28 @@ export function withoutProtocolMeta(value: JsonObject): JsonObject {
 }
 
 export function comparableFailure({ code, message, links }: Failure): JsonObject {
+  // The SDK words this error itself, in place of whatever the handler said.
+  if (code === ProtocolErrorCode.MissingRequiredClientCapability) return { failed: CANNOT_BE_ASKED };
   const text = withoutSdkWording(message);
   if (/^<[^>]+>$/.test(text)) return { failed: text };
-  return { failed: text, code: code === OLD_RESOURCE_NOT_FOUND ? ProtocolErrorCode.InvalidParams : code, links };
+  return { failed: text, code: currentCode(code), links };
+}
+
+function currentCode(code: number | undefined): number | undefined {
+  return code === OLD_RESOURCE_NOT_FOUND ? ProtocolErrorCode.InvalidParams : code;
+}
+
+/** The code of a protocol error, or the one that SDK 1 writes into the text of a failed result. */
+export function errorCodeOf({ result, error }: Outcome): number | undefined {
+  if (error) return currentCode(error.code);
+  const written = result.isError ? /MCP error (-?\d+): /.exec(JSON.stringify(result.content)) : null;
+  return written ? currentCode(Number(written[1])) : undefined;
+}
+
+/** Whether the code is one that the new revision or SDK 2 prescribes for this kind of failure, whatever it was before. */
+export function mayReplaceCode({ error }: Outcome, era: Era): boolean {
+  if (error?.code === ProtocolErrorCode.MissingRequiredClientCapability) return era === 'modern';
+  return error?.code === ProtocolErrorCode.InternalError && withoutSdkWording(error.message) === TIMED_OUT;
 }
 
 export function comparableOutcome({ result, error }: Outcome): JsonObject {

@@ -1,9 +1,17 @@
 import { structuredPatch } from 'diff';
 import { groupBy } from '../../analysis/syntax/source-file.js';
-import type { ListName, Observation, Surface } from '../behaviour/baseline.js';
+import type { ListName, Observation, Outcome, Surface } from '../behaviour/baseline.js';
+import { STILL_WAITING } from '../behaviour/session.js';
 import { canonicalJson, isRecord, omit, sameJson, type JsonObject } from '../json.js';
 import type { Era } from '../revisions.js';
-import { comparableFailure, comparableOutcome, comparableQuestions, withoutProtocolMeta } from './comparable.js';
+import {
+  comparableFailure,
+  comparableOutcome,
+  comparableQuestions,
+  errorCodeOf,
+  mayReplaceCode,
+  withoutProtocolMeta,
+} from './comparable.js';
 import { movedFromZod3, normaliseSchema } from './schema.js';
 
 export interface Difference {
@@ -20,10 +28,15 @@ const ITEMS: Record<ListName, { noun: string; id: string }> = {
 };
 const MAX_EDITS = 2000;
 
+/** A difference that needs no diff. */
+export function note(summary: string): Difference[] {
+  return [{ summary, diff: [] }];
+}
+
 export function compareServers(before: Surface, after: Surface): Difference[] {
   const lost = before.capabilities.filter((name) => !after.capabilities.includes(name));
   return [
-    ...lost.map((name) => ({ summary: `the capability ${name} is gone`, diff: [] })),
+    ...lost.flatMap((name) => note(`the capability ${name} is gone`)),
     ...differ('the instructions changed', before.instructions ?? '', after.instructions ?? ''),
   ];
 }
@@ -41,8 +54,8 @@ export function compareLists(name: ListName, before: Surface, after: Surface, er
   const [wasById, nowById] = [byId(was), byId(now)];
   return [...new Set([...wasById.keys(), ...nowById.keys()])].flatMap((key) => {
     const [olds, news] = [wasById.get(key) ?? [], nowById.get(key) ?? []];
-    if (news.length === 0) return [{ summary: `${noun} ${key} is gone`, diff: [] }];
-    if (olds.length === 0) return [{ summary: `${noun} ${key} is new`, diff: [] }];
+    if (news.length === 0) return note(`${noun} ${key} is gone`);
+    if (olds.length === 0) return note(`${noun} ${key} is new`);
     if (olds.length !== news.length)
       return differ(`${noun} ${key} is listed a different number of times`, olds.length, news.length);
     return olds.flatMap((old, index) =>
@@ -69,14 +82,26 @@ function comparableItems(before: JsonObject, after: JsonObject, era: Era): [Json
 
 export function compareCalls(before: Observation, after: Observation, era: Era): Difference[] {
   if (era === 'modern' && deliversLinksInstead(before, after)) return [];
+  if (era === 'modern' && before.waited !== undefined && after.error?.message === STILL_WAITING) {
+    // A modern client that never retries sees nothing past its question. What the server did then shows in later calls.
+    const asked = before.questions.slice(0, after.questions.length);
+    return differ('the questions changed', comparableQuestions(asked), comparableQuestions(after.questions));
+  }
   const [was, now] = [before.questions.length, after.questions.length];
   const aboutQuestions =
     now === 0 ? 'it no longer asks' : now === was ? 'the questions changed' : `it asks ${now} times instead of ${was}`;
   return [
     ...differ(aboutQuestions, comparableQuestions(before.questions), comparableQuestions(after.questions)),
     ...differ('the progress changed', before.progress, after.progress),
-    ...differ('the result changed', comparableOutcome(before), comparableOutcome(after)),
+    ...compareOutcomes(before, after, era),
   ];
+}
+
+function compareOutcomes(before: Outcome, after: Outcome, era: Era): Difference[] {
+  const changes = differ('the result changed', comparableOutcome(before), comparableOutcome(after));
+  const [was, now] = [errorCodeOf(before), errorCodeOf(after)];
+  if (changes.length > 0 || was === undefined || now === undefined || mayReplaceCode(after, era)) return changes;
+  return differ('the error code changed', was, now);
 }
 
 /** The modern era has no URL-elicitation-required error. The call must still fail, and the links reach the user. */

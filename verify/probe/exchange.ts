@@ -116,7 +116,7 @@ function later(ms: number, finished: AbortSignal, action: () => void): void {
   sleep(ms, undefined, { signal: finished }).then(action, () => {});
 }
 
-export function replyFromFailure(error: unknown, { secrets }: Target): Reply {
+export function replyFromFailure(error: unknown, { secrets }: Target): Exclude<Reply, { kind: 'result' }> {
   const { message, cause } = error as Error;
   if (error instanceof TimeoutError) return { kind: 'silence', wasListening: false, detail: message };
   if (error instanceof UserError) return { kind: 'unreachable', detail: message };

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SSEClientTransport, StreamableHTTPClientTransport, type Transport } from '@modelcontextprotocol/client';
 import { UserError } from '../../analysis/project/user-error.js';
 import { ServerProcess } from './server-process.js';
-import type { Launch, Target } from './target.js';
+import type { Endpoint, Launch, Target } from './target.js';
 
 export type TransportName = 'stdio' | 'streamable-http' | 'http+sse';
 
@@ -13,6 +13,8 @@ export interface Link {
   transport: Transport;
   name: TransportName;
   process?: ServerProcess;
+  /** On Streamable HTTP: later requests are that caller's, and belong to no session. */
+  switchTo?(caller: Endpoint): void;
   close(): Promise<void>;
 }
 
@@ -26,16 +28,26 @@ export async function openLink(target: Target, { sse = false } = {}): Promise<Li
   }
   const { url, headers } = target.endpoint;
   const server = target.launch && (await startListening(target.launch, url, target));
-  const options = { requestInit: { headers } };
+  let caller: Endpoint | undefined;
+  const fetchAsCaller = (input: string | URL, init?: RequestInit): Promise<Response> => {
+    if (!caller) return fetch(input, init);
+    const sent = new Headers(init?.headers);
+    for (const name of [...headers.keys(), 'mcp-session-id']) sent.delete(name);
+    caller.headers.forEach((value, name) => sent.set(name, value));
+    return fetch(String(input) === url.href ? caller.url : input, { ...init, headers: sent });
+  };
+  const options = { requestInit: { headers }, fetch: fetchAsCaller };
   const transport = sse ? new SSEClientTransport(url, options) : new StreamableHTTPClientTransport(url, options);
   const close = async (): Promise<void> => {
+    caller = undefined;
     if (transport instanceof StreamableHTTPClientTransport) {
       await within(transport.terminateSession(), GOODBYE_MS).catch(() => {});
     }
     await transport.close();
     await server?.stop();
   };
-  return { transport, name: sse ? 'http+sse' : 'streamable-http', process: server, close };
+  if (sse) return { transport, name: 'http+sse', process: server, close };
+  return { transport, name: 'streamable-http', process: server, switchTo: (other) => (caller = other), close };
 }
 
 export class TimeoutError extends Error {}

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { unescape } from 'node:querystring';
 import { UserError } from '../../analysis/project/user-error.js';
-import { Secrets } from '../secrets.js';
+import { isCredential, Secrets } from '../secrets.js';
 
 export interface Launch {
   command: string;
@@ -23,14 +23,22 @@ export type Target = Address & {
   /** Safe to print: it leaves out the arguments, the login and the query. */
   label: string;
   timeoutMs: number;
+  /** The bound on a whole call, which progress does not extend. */
+  callTimeoutMs: number;
+  /** The endpoint as a second client reaches it, if that has headers of its own. */
+  secondEndpoint?: Endpoint;
   secrets: Secrets;
 };
 
 export interface TargetOptions {
   header?: string[];
-  /** In seconds. */
+  secondHeader?: string[];
+  /** Both in seconds. */
   timeout: number;
+  callTimeout?: number;
 }
+
+const TIMEOUTS_PER_CALL = 10;
 
 /** Reads `URL`, `COMMAND ARGS…` or `URL COMMAND ARGS…` from the command line. */
 export function parseTarget(words: string[], options: TargetOptions): Target {
@@ -44,8 +52,19 @@ export function parseTarget(words: string[], options: TargetOptions): Target {
   const [command, ...args] = isUrl ? words.slice(1) : words;
   const launch = command ? { command, args } : undefined;
   const headers = (options.header ?? []).map((line) => parseHeader(line, secrets));
-  if (isUrl) return createTarget({ endpoint: createEndpoint(first, headers, secrets), launch }, options, secrets);
+  const secondHeaders = (options.secondHeader ?? []).map((line) => parseHeader(line, secrets));
+  if (isUrl) {
+    const isKept = ([name]: [string, string]): boolean =>
+      !secondHeaders.some(([other]) => other.toLowerCase() === name.toLowerCase());
+    const endpoint = createEndpoint(first, headers, secrets);
+    const secondEndpoint =
+      secondHeaders.length > 0
+        ? createEndpoint(first, [...headers.filter(isKept), ...secondHeaders], secrets)
+        : undefined;
+    return { ...createTarget({ endpoint, launch }, options, secrets), secondEndpoint };
+  }
   if (headers.length > 0) throw new UserError('--header needs a URL. A stdio server reads its environment instead.');
+  if (secondHeaders.length > 0) throw new UserError('--second-header needs a URL. A stdio server has one client.');
   return createTarget({ launch: { command: first, args } }, options, secrets);
 }
 
@@ -54,7 +73,21 @@ export function createTarget(address: Address, options: TargetOptions, secrets: 
   for (const [name, value = ''] of Object.entries({ ...process.env, ...launch?.env })) secrets.addSetting(name, value);
   if (launch) secrets.addArguments([launch.command, ...launch.args]);
   const label = endpoint ? endpoint.url.origin + endpoint.url.pathname : programName(address.launch);
-  return { ...address, label: secrets.excerpt(label), timeoutMs: options.timeout * 1000, secrets };
+  const { timeout, callTimeout = TIMEOUTS_PER_CALL * timeout } = options;
+  const limits = { timeoutMs: timeout * 1000, callTimeoutMs: callTimeout * 1000 };
+  return { ...address, label: secrets.excerpt(label), ...limits, secrets };
+}
+
+/**
+ * `undefined` if there are none to leave out. Other headers and query values stay: one of them may be what points the
+ * server at test data.
+ */
+export function withoutCredentials({ url, headers }: Endpoint): Endpoint | undefined {
+  const isOrdinary = ([name, value]: [string, string]): boolean => !isCredential(name, value);
+  if ([...headers, ...url.searchParams].every(isOrdinary)) return undefined;
+  const bareUrl = new URL(url);
+  bareUrl.search = String(new URLSearchParams([...url.searchParams].filter(isOrdinary)));
+  return { url: bareUrl, headers: new Headers([...headers].filter(isOrdinary)) };
 }
 
 export function programName({ command }: Launch): string {

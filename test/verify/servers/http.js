@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 export async function legacyWithSessions(build) {
   const { StreamableHTTPServerTransport } = await import('@modelcontextprotocol/sdk/server/streamableHttp.js');
   const sessions = new Map();
-  const handle = async (request, response) => {
+  const handle = async (request, response, body) => {
     let transport = sessions.get(request.headers['mcp-session-id']);
     if (!transport) {
       transport = new StreamableHTTPServerTransport({
@@ -14,7 +14,7 @@ export async function legacyWithSessions(build) {
       });
       await build({ era: 'legacy' }).connect(transport);
     }
-    await transport.handleRequest(request, response);
+    await transport.handleRequest(request, response, body);
   };
   return Object.assign(handle, { sessions });
 }

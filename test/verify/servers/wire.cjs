@@ -15,6 +15,8 @@ const {
   methodsFile,
   stubborn = false,
   mute = false,
+  listError,
+  endlessProgress = false,
 } = JSON.parse(process.argv[2] ?? '{}');
 
 const modern = revisions.filter((revision) => revision >= '2026-07-28');
@@ -34,10 +36,15 @@ function discover() {
 function answer({ method, params }) {
   if (method === 'server/discover') return discover();
   if (method === 'ping') return { result: {} };
+  if (method === 'tools/list' && listError) return { error: { code: listError, message: 'No list today' } };
   if (method === 'tools/list') {
     const page = Number(params?.cursor ?? 0);
     const tools = pages[page].map((tool) => ({ name: tool, inputSchema: { type: 'object' } }));
     return { result: { tools, nextCursor: page + 1 < pages.length ? String(page + 1) : undefined } };
+  }
+  if (method === 'tools/call' && endlessProgress) {
+    const notice = { method: 'notifications/progress', params: { ...params._meta, progress: 1 } };
+    setInterval(() => console.log(JSON.stringify({ jsonrpc: '2.0', ...notice })), 100);
   }
   if (method === 'tools/call') return undefined;
   if (method !== 'initialize') return notFound;
