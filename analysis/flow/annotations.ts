@@ -1,4 +1,5 @@
 // Where no value is seen to arrive, as with injected services or a library's exports, the declared type says what does.
+import { SDK_CONTEXT_TYPE, SDK_OBJECT_TYPE } from '../catalog/flow-sdk.js';
 import type { SourceFile } from '../syntax/source-file.js';
 import type { Node } from '../syntax/nodes.js';
 import { closest, isClass, keyOf, textOf } from '../syntax/tree.js';
@@ -8,8 +9,6 @@ import { Cell } from './solver.js';
 import { type External, type ObjectValue, RUNTIME, SDK, type Value } from './values.js';
 
 const SAME_SHAPE = /^(Pick|Omit|Partial|Required|Readonly|NonNullable|Promise|Awaited)$/;
-const SDK_OBJECT = /^(McpServer|Server|Client|Registered\w+|\w+Transport)$/;
-const SDK_CONTEXT = /^(RequestHandlerExtra|(Server|Client|Base|Flat)Context)$/;
 const DATA_TYPE = /^TS(String|Number|Boolean|BigInt)Keyword$|^TSLiteralType$/;
 
 const isSeen = (value: Value): boolean =>
@@ -93,7 +92,8 @@ export class Annotations {
         graph.link(this.cellOfType(value.node), cell);
         graph.link(graph.field(value, '<implementers>'), cell);
       } else if (value.kind === 'external' && (value.module === SDK || value.module === RUNTIME)) {
-        if (SDK_OBJECT.test(value.path) || SDK_CONTEXT.test(value.path)) graph.add(cell, this.typical(value.path));
+        if (SDK_OBJECT_TYPE.test(value.path) || SDK_CONTEXT_TYPE.test(value.path))
+          graph.add(cell, this.typical(value.path));
       }
     });
   }
@@ -102,7 +102,7 @@ export class Annotations {
   private typical(type: string): External {
     let value = this.typicalSdkObjects.get(type);
     if (value) return value;
-    value = SDK_CONTEXT.test(type)
+    value = SDK_CONTEXT_TYPE.test(type)
       ? contextAt(undefined)
       : { kind: 'external', module: SDK, path: `${type}()`, depth: 2 };
     this.typicalSdkObjects.set(type, value);

@@ -1,5 +1,6 @@
 // How values pass through the methods of arrays, maps, promises and functions.
-import { type Invoke, invoke, spreadCells } from './calls.js';
+import { ALSO_IN_LIBRARIES, COLLECTION_METHODS, NAMESPACES } from '../catalog/flow-methods.js';
+import { type Invoke, invoke, modelsByName, spreadCells } from './calls.js';
 import type { Graph } from './graph.js';
 import { Cell } from './solver.js';
 import { type Edge, GLOBAL, isExternal, SDK, type Value } from './values.js';
@@ -27,16 +28,12 @@ function flattened(graph: Graph, sources: Cell[]): Cell {
   return graph.read(lists, undefined, elements);
 }
 
-function table(models: Record<string, Model>): Map<string, Model> {
-  return new Map(Object.entries(models).flatMap(([names, model]) => names.split(' ').map((name) => [name, model])));
-}
-
-const COLLECTION_METHODS = table({
-  'forEach some every findIndex findLastIndex': (graph, receiver, call) => {
+const COLLECTION_MODELS = modelsByName<Model, typeof COLLECTION_METHODS>(COLLECTION_METHODS, {
+  visit: (graph, receiver, call) => {
     each(graph, receiver, call);
     graph.link(graph.data, call.result);
   },
-  'replace replaceAll': (graph, _receiver, call) => {
+  replace: (graph, _receiver, call) => {
     callBack(graph, call, 1, 'each', [graph.data, graph.data, graph.data]);
     graph.link(graph.data, call.result);
   },
@@ -44,32 +41,32 @@ const COLLECTION_METHODS = table({
   flatMap: (graph, receiver, call) => giveList(graph, call, flattened(graph, [each(graph, receiver, call)])),
   flat: (graph, receiver, call) => giveList(graph, call, flattened(graph, [items(graph, receiver)])),
   concat: (graph, receiver, call) => giveList(graph, call, flattened(graph, [receiver, ...call.args])),
-  'filter sort toSorted': (graph, receiver, call) => {
+  select: (graph, receiver, call) => {
     const elements = items(graph, receiver);
     callBack(graph, call, 0, 'each', [elements, elements]);
     giveList(graph, call, elements);
   },
-  'find findLast': (graph, receiver, call) => {
+  find: (graph, receiver, call) => {
     each(graph, receiver, call);
     graph.read(receiver, undefined, call.result);
   },
-  'reduce reduceRight': (graph, receiver, call) => {
+  reduce: (graph, receiver, call) => {
     const elements = items(graph, receiver);
     graph.link(call.args[1] ?? elements, call.result);
     graph.link(callBack(graph, call, 0, 'each', [call.result, elements, graph.data]), call.result);
   },
-  'slice splice reverse toReversed values': (graph, receiver, call) => {
+  copy: (graph, receiver, call) => {
     graph.watch(receiver, (value) => value.kind === 'data' && graph.add(call.result, value));
     giveList(graph, call, items(graph, receiver));
   },
   entries: (graph, receiver, call) => giveList(graph, call, graph.of(graph.pair(call.site, items(graph, receiver)))),
-  'get at pop shift deref getStore': (graph, receiver, call) => {
+  take: (graph, receiver, call) => {
     graph.watch(receiver, (value) => {
       if (value.kind === 'external') graph.link(graph.field(value, '*'), call.result);
       else graph.read(graph.of(value), undefined, call.result);
     });
   },
-  'push unshift add': (graph, receiver, call) => {
+  append: (graph, receiver, call) => {
     for (const argument of call.args) graph.write(receiver, undefined, argument);
     graph.link(receiver, call.result);
   },
@@ -79,54 +76,54 @@ const COLLECTION_METHODS = table({
   },
 });
 
-/** Libraries use these names for other things, such as routes and queues. */
-const ALSO_IN_LIBRARIES = /^(get|set|add|push|unshift)$/;
-
 // A promise stands for what it resolves to.
-const PROMISE_METHODS = table({
-  then: (graph, receiver, call) => {
-    graph.link(callBack(graph, call, 0, 'then', [receiver]), call.result);
-    graph.link(callBack(graph, call, 1, 'catch', [graph.unknown]), call.result);
-  },
-  catch: (graph, receiver, call) => {
-    graph.link(receiver, call.result);
-    graph.link(callBack(graph, call, 0, 'catch', [graph.unknown]), call.result);
-  },
-  finally: (graph, receiver, call) => {
-    graph.link(receiver, call.result);
-    callBack(graph, call, 0, 'finally', []);
-  },
-});
+const PROMISE_MODELS = new Map(
+  Object.entries<Model>({
+    then: (graph, receiver, call) => {
+      graph.link(callBack(graph, call, 0, 'then', [receiver]), call.result);
+      graph.link(callBack(graph, call, 1, 'catch', [graph.unknown]), call.result);
+    },
+    catch: (graph, receiver, call) => {
+      graph.link(receiver, call.result);
+      graph.link(callBack(graph, call, 0, 'catch', [graph.unknown]), call.result);
+    },
+    finally: (graph, receiver, call) => {
+      graph.link(receiver, call.result);
+      callBack(graph, call, 0, 'finally', []);
+    },
+  }),
+);
 
-const FUNCTION_METHODS = table({
-  call: (graph, target, call) => invoke(graph, target, { ...call, receiver: call.args[0], args: call.args.slice(1) }),
-  apply: (graph, target, call) => {
-    const args = call.args[1] ? spreadCells(graph, call.args[1]) : [];
-    invoke(graph, target, { ...call, receiver: call.args[0], args });
-  },
-  bind: (graph, target, call) => {
-    if (call.args.length > 1) graph.add(call.result, { kind: 'bound', target, args: call.args.slice(1) });
-    else graph.link(target, call.result);
-  },
-});
+const FUNCTION_MODELS = new Map(
+  Object.entries<Model>({
+    call: (graph, target, call) => invoke(graph, target, { ...call, receiver: call.args[0], args: call.args.slice(1) }),
+    apply: (graph, target, call) => {
+      const args = call.args[1] ? spreadCells(graph, call.args[1]) : [];
+      invoke(graph, target, { ...call, receiver: call.args[0], args });
+    },
+    bind: (graph, target, call) => {
+      if (call.args.length > 1) graph.add(call.result, { kind: 'bound', target, args: call.args.slice(1) });
+      else graph.link(target, call.result);
+    },
+  }),
+);
 
-const isNamespace = (value: Value): boolean => isExternal(value, GLOBAL, /^(Object|Reflect)$/);
+const isNamespace = (value: Value): boolean => isExternal(value, GLOBAL, NAMESPACES);
 
 /** Returns the receivers for which the method still has to be looked up and called. */
 export function callBuiltInMethod(graph: Graph, name: string, receiver: Cell, call: Invoke): Cell {
-  const promise = PROMISE_METHODS.get(name);
+  const promise = PROMISE_MODELS.get(name);
   if (promise) {
     promise(graph, receiver, call);
     return new Cell();
   }
-  const model = COLLECTION_METHODS.get(name) ?? FUNCTION_METHODS.get(name);
+  const model = COLLECTION_MODELS.get(name) ?? FUNCTION_MODELS.get(name);
   if (!model) return receiver;
-  const onFunction = FUNCTION_METHODS.has(name);
+  const onFunction = FUNCTION_MODELS.has(name);
   const [builtIn, others] = [new Cell(), new Cell()];
   let applied = false;
   call.modelled = !onFunction && !ALSO_IN_LIBRARIES.test(name);
   graph.watch(receiver, (value) => {
-    // `Object.values` is no method of a collection.
     if (isNamespace(value)) return graph.add(others, value);
     const isCallable = value.kind === 'function' || value.kind === 'bound';
     const isLibraryMethod = value.kind === 'external' && (value.module === SDK || value.owner !== undefined);

@@ -22,6 +22,14 @@ export interface Invoke {
 const SPREAD_POSITIONS = 4;
 const MOST_LIBRARY_CALLEES = 8;
 
+/** Joins a catalog's groups of names with the model of each group. */
+export function modelsByName<Model, Groups extends Record<string, string[]>>(
+  groups: Groups,
+  models: Record<keyof Groups, Model>,
+): Map<string, Model> {
+  return new Map(Object.entries(groups).flatMap(([group, names]) => names.map((name) => [name, models[group]!])));
+}
+
 export function argumentCells(graph: Graph, args: Node[]): Cell[] {
   return args.flatMap((argument) => {
     if (argument.type !== 'SpreadElement') return graph.cellOf(argument);

@@ -1,4 +1,5 @@
 // What shows that an unread file matters after all.
+import { CLIENT_MEMBER, SDK_OBJECT, SERVER_MEMBER, TAKES_MESSAGE } from '../catalog/flow-sdk.js';
 import type { Flow } from './flow.js';
 import { isExternal, isUnread, RUNTIME, SDK, UNREAD, type Value } from './values.js';
 import { nodesIn } from './reach.js';
@@ -6,13 +7,6 @@ import { mentionsMcp } from './relevance.js';
 import type { SourceFile } from '../syntax/source-file.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Body, bodyOf, callOf, keyOf } from '../syntax/tree.js';
-
-const SDK_OBJECT = /^(((Mcp)?Server|Client|\w+Transport)\(\)$|Context(\.(mcpReq|requestInfo|sendRequest|sessionId))?$)/;
-const TAKES_MESSAGE = /Error$|\.(send|notif|log|request|callTool|parse|safeParse)/;
-const SDK_MEMBER =
-  /^(tool|prompt|resource|register(Tool|Prompt|Resource)|set(Request|Notification)Handler|getClient(Capabilities|Version)|oninitialized|send(Notification|LoggingMessage)|mcpReq)$/;
-
-const CLIENT_MEMBER = /^set(Request|Notification)Handler$/;
 
 const pathsOf = (values: Value[]): string[] => values.filter(isUnread).map(({ module }) => module.slice(UNREAD.length));
 
@@ -38,7 +32,7 @@ function receiversIn(flow: Flow, file: SourceFile, hasServer: boolean): Node[] {
     const name = keyOf(member) ?? '';
     const isCommonWord = /^(tool|prompt|resource)$/.test(name) && (callOf(member)?.arguments.length ?? 0) < 2;
     const isConnect = name === 'connect' && flow.sdkValuesAmong(givenAt(flow, member.parent)).length > 0;
-    return ((hasServer ? SDK_MEMBER : CLIENT_MEMBER).test(name) && !isCommonWord) || isConnect ? member.object : [];
+    return ((hasServer ? SERVER_MEMBER : CLIENT_MEMBER).test(name) && !isCommonWord) || isConnect ? member.object : [];
   });
 }
 

@@ -1,14 +1,12 @@
 // Picks, by their text alone, the files worth parsing.
 import { isBuiltin } from 'node:module';
+import { SDK_PACKAGE } from '../catalog/flow-sdk.js';
 import { SDK } from './values.js';
 import { declaresSdk } from '../project/manifest.js';
 import type { Project } from '../project/project.js';
 import { specifiersIn } from '../project/read-source.js';
 import { isRuntimeCopy } from '../project/runtime-copy.js';
 import { append, type SourceFile } from '../syntax/source-file.js';
-
-const SDK_PACKAGE =
-  /^@modelcontextprotocol\/(sdk|server|client|core|node|express|hono|fastify|server-legacy|ext-apps)(\/|$)/;
 
 /** A file can use an MCP object without importing the SDK, but not without naming something of it. */
 const MCP_WORDS =

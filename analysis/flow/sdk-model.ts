@@ -1,17 +1,12 @@
 // What the SDK does with the functions that it is given: it calls them with data and a context.
+import { REGISTRATION, SDK_GIVING_DATA, TOOL_ANNOTATION } from '../catalog/flow-sdk.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Invoke, invoke } from './calls.js';
 import type { Graph } from './graph.js';
 import { Cell } from './solver.js';
 import { type External, isExternal, SDK, type Value } from './values.js';
 
-export const REGISTRATION =
-  /^(McpServer\(\)\.(tool|prompt|resource|register(Tool|Prompt|Resource))|(Server|Client)\(\)\.set(Request|Notification)Handler|registerApp(Tool|Resource))$/;
-
-const GIVES_DATA =
-  /^(Server\(\)\.(elicitInput|createMessage|listRoots|request|getClient\w+)|Context\.(sendRequest|mcpReq\.(send|elicitInput|requestSampling)))$/;
-
-const ANNOTATIONS = /^(title|\w+Hint)$/;
+export { REGISTRATION };
 
 /** The second parameter of a handler: `extra` in SDK 1, `ctx` in SDK 2. `site` is the registration. */
 export function contextAt(site: Node | undefined): External {
@@ -19,7 +14,7 @@ export function contextAt(site: Node | undefined): External {
 }
 
 export function callSdk(graph: Graph, callee: External, call: Invoke): boolean {
-  if (GIVES_DATA.test(callee.path)) {
+  if (SDK_GIVING_DATA.test(callee.path)) {
     graph.link(graph.data, call.result);
     return true;
   }
@@ -72,7 +67,7 @@ function mayBeShape(value: Value): boolean {
   if (value.kind !== 'object') return true;
   const stored = [...(value.fields ?? [])].filter(([, cell]) => cell.values.length);
   const isAnnotation = ([name, { values }]: [string, Cell]): boolean =>
-    ANNOTATIONS.test(name) && values.every(({ kind }) => kind === 'data');
+    TOOL_ANNOTATION.test(name) && values.every(({ kind }) => kind === 'data');
   return !stored.length || !stored.every(isAnnotation);
 }
 

@@ -1,0 +1,27 @@
+// The SDK's objects and methods that the flow has to know, by path or by name.
+
+export const SDK_PACKAGE =
+  /^@modelcontextprotocol\/(sdk|server|client|core|node|express|hono|fastify|server-legacy|ext-apps)(\/|$)/;
+
+export const REGISTRATION =
+  /^(McpServer\(\)\.(tool|prompt|resource|register(Tool|Prompt|Resource))|(Server|Client)\(\)\.set(Request|Notification)Handler|registerApp(Tool|Resource))$/;
+
+export const SDK_GIVING_DATA =
+  /^(Server\(\)\.(elicitInput|createMessage|listRoots|request|getClient\w+)|Context\.(sendRequest|mcpReq\.(send|elicitInput|requestSampling)))$/;
+
+/** The objects that code passes around to work with a server, a client or a request. */
+export const SDK_OBJECT =
+  /^(((Mcp)?Server|Client|\w+Transport)\(\)|Context(\.(mcpReq|requestInfo|sendRequest|sessionId))?)$/;
+
+/** Calls that are given only data, so that it does not matter which file their arguments come from. */
+export const TAKES_MESSAGE = /Error$|\.(send|notif|log|request|callTool|parse|safeParse)/;
+
+/** Names that show their receiver to be a server or a context, or a client. */
+export const SERVER_MEMBER =
+  /^(tool|prompt|resource|register(Tool|Prompt|Resource)|set(Request|Notification)Handler|getClient(Capabilities|Version)|oninitialized|send(Notification|LoggingMessage)|mcpReq)$/;
+export const CLIENT_MEMBER = /^set(Request|Notification)Handler$/;
+
+export const TOOL_ANNOTATION = /^(title|\w+Hint)$/;
+
+export const SDK_OBJECT_TYPE = /^(McpServer|Server|Client|Registered\w+|\w+Transport)$/;
+export const SDK_CONTEXT_TYPE = /^(RequestHandlerExtra|(Server|Client|Base|Flat)Context)$/;
