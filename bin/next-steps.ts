@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { relativeName } from '../analysis/project/paths.js';
+import { isTypeScriptSource, relativeName } from '../analysis/project/paths.js';
 import { isRecord } from '../analysis/project/formats.js';
 import { installCommand } from '../codemods/manifest/index.js';
 import type { Plan } from '../codemods/plan.js';
@@ -8,7 +8,7 @@ import type { Outcome } from '../report/summary.js';
 import { DEFAULT_BASELINE } from './commands/server-options.js';
 
 /** The commands that the summary ends with. */
-export function nextSteps({ review, changes }: Plan, dryRun: boolean): Outcome['next'] {
+export function nextSteps({ review, changes, installation }: Plan, dryRun: boolean): Outcome['next'] {
   const { facts, options, entries, blockers } = review;
   const { project } = facts;
   const cwd = process.cwd();
@@ -27,7 +27,15 @@ export function nextSteps({ review, changes }: Plan, dryRun: boolean): Outcome['
   const install = installCommand(project);
   const scripts = project.layout.manifestIn(project.root)?.manifest.scripts;
   const root = relativeName(cwd, project.root);
-  if (changes.some(({ path }) => /(package\.json|\.yaml)$/.test(path))) steps.push([install, 'install SDK 2']);
+  const finish = `${again} --install`;
+  if (installation?.failure) steps.push([finish, 'install and check types, once the install can succeed']);
+  else if (installation?.types?.errors.length) steps.push([finish, 'check again, once you have fixed those errors']);
+  else if (installation?.wasFresh) steps.push([scriptsCommand(install), 'run the install scripts that were skipped']);
+  else if (!installation && changes.some(({ path }) => isTypeScriptSource(path))) {
+    steps.push([finish, `run \`${install}\`, check types and repair them`]);
+  } else if (!installation && changes.some(({ path }) => /(package\.json|\.yaml)$/.test(path))) {
+    steps.push([install, 'install SDK 2']);
+  }
   if (hasChanges && isRecord(scripts) && scripts.build)
     steps.push([install.replace('install', 'run build'), 'build it again']);
   if (blockers.length) steps.push([again, 'finish, once you have dealt with what is left to you']);
@@ -39,4 +47,9 @@ export function nextSteps({ review, changes }: Plan, dryRun: boolean): Outcome['
   }
   if (hasChanges) steps.push([`npx mcp-migrate undo${root ? ` ${shellWord(root)}` : ''}`, 'take this run back']);
   return steps;
+}
+
+/** An install that finds nothing to do runs no scripts either. */
+function scriptsCommand(install: string): string {
+  return /^p?npm /.test(install) ? install.replace('install', 'rebuild') : `${install} --force`;
 }

@@ -15,12 +15,17 @@ import { showProgress } from './progress.js';
 export interface MigrateFlags extends Options {
   dryRun: boolean;
   typecheck: boolean;
+  install?: boolean;
 }
 
 /** Gives the exit code. */
 export async function runMigration(paths: string[], flags: MigrateFlags): Promise<number> {
   const progress = showProgress();
-  const plan = await migrate(paths, { ...flags, onStage: progress.show }).finally(progress.clear);
+  const wantsInstall = (plan: Plan): boolean => {
+    refuseEmptyProject(plan);
+    return !!flags.install;
+  };
+  const plan = await migrate(paths, { ...flags, onStage: progress.show, wantsInstall }).finally(progress.clear);
   refuseEmptyProject(plan);
   const terminal = {
     cwd: process.cwd(),
@@ -29,9 +34,10 @@ export async function runMigration(paths: string[], flags: MigrateFlags): Promis
   // The copied runtime goes first, so that the user's own code is what stays on the screen.
   const ordered = plan.changes.toSorted((a, b) => Number(a.before !== undefined) - Number(b.before !== undefined));
   if (flags.dryRun && ordered.length) process.stdout.write(`${formatDiff(ordered, terminal)}\n`);
-  process.stdout.write(formatSummary({ ...plan, dryRun: flags.dryRun, next: nextSteps(plan, flags.dryRun) }, terminal));
+  process.stdout.write(formatSummary({ ...plan, ...flags, next: nextSteps(plan, flags.dryRun) }, terminal));
   const hasTypeErrors = flags.typecheck && (await listTypeErrors(plan));
-  return plan.review.blockers.length || hasTypeErrors ? 1 : 0;
+  const { failure, types } = plan.installation ?? {};
+  return plan.review.blockers.length || hasTypeErrors || failure || types?.errors.length ? 1 : 0;
 }
 
 function refuseEmptyProject({ review, changes }: Plan): void {
@@ -50,7 +56,7 @@ function refuseEmptyProject({ review, changes }: Plan): void {
 }
 
 async function listTypeErrors({ review, changes }: Plan): Promise<boolean> {
-  const { newTypeErrors, TypecheckUnavailable } = await import('../codemods/typecheck.js');
+  const { newTypeErrors, TypecheckUnavailable } = await import('../codemods/types/typecheck.js');
   console.log();
   try {
     const errors = await newTypeErrors(review.facts.project, changes, console.log);

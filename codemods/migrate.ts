@@ -9,6 +9,8 @@ import { formatNewCode } from './prettier.js';
 
 export interface MigrateOptions extends Options {
   dryRun?: boolean;
+  /** Is asked, before anything is written, whether to install the packages and check types. */
+  wantsInstall?: (plan: Plan) => boolean | Promise<boolean>;
   /** Is told as each stage begins. */
   onStage?: (stage: string) => void;
 }
@@ -24,6 +26,15 @@ export async function migrateLocked(paths: string[], options: MigrateOptions): P
   const root = projectRoot(paths);
   const recovery = settleInterruptedRun(root);
   const planned = await plan(paths, options);
+  if (await options.wantsInstall?.(planned)) {
+    const { writeAndInstall } = await import('./install/finish.js');
+    const steps = {
+      plan: () => plan(paths, options),
+      review: () => new Review(new Facts(openProject(paths)), options),
+      onStage: (stage: string) => options.onStage?.(stage),
+    };
+    return withNote(recovery, await writeAndInstall(planned, steps));
+  }
   options.onStage?.('Writing');
   applyChanges(root, planned.changes);
   return withNote(recovery, planned);

@@ -6,6 +6,7 @@ import { Editor } from './edit/editor.js';
 import { httpCodemods } from './http/index.js';
 import { Imports } from './imports/imports.js';
 import { keepImportsSorted } from './imports/order.js';
+import type { Installation } from './install/finish.js';
 import { markBlockers } from './mark-blockers.js';
 import type { Codemod, Migration, Note } from './migration.js';
 import { sdkCodemods } from './sdk/index.js';
@@ -15,6 +16,8 @@ export interface Plan {
   review: Review;
   changes: FileChange[];
   notes: Note[];
+  /** What `--install` did once the changes were written. */
+  installation?: Installation;
 }
 
 /** A later codemod's edit of a node encloses an earlier one's. */

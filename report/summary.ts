@@ -4,13 +4,14 @@ import { counted } from '../rules/counted.js';
 import { askingHandlersOf, waitsForAnswers } from '../analysis/asks/asking-handlers.js';
 import { clientsOf } from '../analysis/client/clients.js';
 import { entriesServing, type Entry } from '../rules/entries.js';
-import { relativeName } from '../analysis/project/paths.js';
+import { isTypeScriptSource, relativeName } from '../analysis/project/paths.js';
 import { groupBy } from '../analysis/syntax/source-file.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { noFailOpenConfirmation } from '../rules/no-fail-open-confirmation.js';
 import { reasonFor } from '../rules/obstacles.js';
 import type { Review } from '../rules/review.js';
 import type { Finding } from '../rules/rule.js';
+import { type Installation, installationSections } from './installation.js';
 import { type Change, placesAfter } from './moved-lines.js';
 import { ENTRY_KINDS, printable } from './wording.js';
 
@@ -19,6 +20,9 @@ export interface Outcome {
   changes: Change[];
   notes: { node?: Node; message: string }[];
   dryRun: boolean;
+  /** Whether `--typecheck` follows the summary. */
+  typecheck?: boolean;
+  installation?: Installation;
   /** Commands and what each is for, in order. */
   next: [command: string, purpose: string][];
 }
@@ -50,7 +54,12 @@ export function formatSummary(outcome: Outcome, { cwd, colour }: { cwd: string; 
   const next = outcome.next.map(([command, purpose]) => `${command.padEnd(width)}  ${dim(purpose)}`);
 
   const sections = [entriesIn(page), clientsIn(page), handlersIn(page), filesElsewhere(page), warningsIn(page)];
-  const parts = [...[...sections, ...blockersIn(page)].flatMap(show), bold(totalsOf(outcome)), ...show(['Next', next])];
+  const installed = outcome.installation ? installationSections(outcome.installation, cwd) : [];
+  const parts = [
+    ...[...sections, ...blockersIn(page), ...installed].flatMap(show),
+    bold(totalsOf(outcome)),
+    ...show(['Next', next]),
+  ];
   return `${parts.join('\n\n')}\n`;
 }
 
@@ -145,7 +154,7 @@ function describe({ at }: Page, blockers: Finding[]): string[] {
   });
 }
 
-function totalsOf({ review, changes, dryRun }: Outcome): string {
+function totalsOf({ review, changes, dryRun, installation, typecheck }: Outcome): string {
   const movable = review.entries.filter(({ kind }) => kind !== 'sse');
   const moved = movable.filter((entry) => review.erasAfter(entry) !== 'legacy');
   const added = changes.filter(({ before }) => before === undefined).length;
@@ -154,5 +163,6 @@ function totalsOf({ review, changes, dryRun }: Outcome): string {
     ? `${counted(changes.length - added, 'file')} ${edit}${added ? `, ${added} ${add}` : ''}.`
     : 'Nothing to change.';
   const entries = `${moved.length} of ${counted(movable.length, 'entry point')} ${dryRun ? 'would be ' : ''}migrated. `;
-  return `${movable.length ? entries : ''}${files}`;
+  const isUnchecked = !dryRun && !installation && !typecheck && changes.some(({ path }) => isTypeScriptSource(path));
+  return `${movable.length ? entries : ''}${files}${isUnchecked ? ' Types were not checked.' : ''}`;
 }

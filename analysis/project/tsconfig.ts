@@ -6,6 +6,8 @@ import { cached, foldersUp, isInside, readIfPresent } from './paths.js';
 /** The settings that say where code is, with `extends` applied and every path absolute. */
 export interface Tsconfig {
   path: string;
+  /** The configs that it extends directly. */
+  bases?: string[];
   module?: string;
   baseUrl?: string;
   rootDir?: string;
@@ -51,10 +53,9 @@ export class Tsconfigs {
       resolve(dir, value.replace('${configDir}', () => configDir).replaceAll('\\', '/'));
 
     const config: Partial<Tsconfig> = {};
-    for (const base of strings(json.extends)) {
-      const basePath = this.locate(base.replaceAll('\\', '/'), dir);
-      if (basePath) Object.assign(config, this.read(basePath, configDir, [...chain, path]));
-    }
+    const bases = strings(json.extends).flatMap((base) => this.locate(base.replaceAll('\\', '/'), dir) ?? []);
+    for (const base of bases) Object.assign(config, this.read(base, configDir, [...chain, path]));
+    config.bases = bases;
     const options = isRecord(json.compilerOptions) ? json.compilerOptions : {};
     for (const option of FOLDER_OPTIONS) {
       if (typeof options[option] === 'string') config[option] = absolute(options[option]);

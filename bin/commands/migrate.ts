@@ -5,16 +5,18 @@ import type { MigrateFlags } from '../run-migration.js';
 const EXAMPLES = `
 Examples:
   npx mcp-migrate ./src --dry-run   see the diff
-  npx mcp-migrate ./src             make the changes
+  npx mcp-migrate ./src --install   make the changes, install SDK 2 and check types
   npx mcp-migrate undo              take them back
 
-Exit code: 0 done, 1 something stays legacy, 2 failure.`;
+Exit code: 0 done, 1 something stays legacy or does not compile, 2 failure.`;
 
 export function addMigrateCommand(program: Command): void {
   const legacy = new Option('--legacy <mode>', 'keep serving older clients, or reject them');
+  const install = new Option('--install', 'also install the packages, check types, and repair what no longer compiles');
   program
     .usage('[options] [paths...]\n       mcp-migrate <command> [options]')
     .argument('[paths...]', 'what to migrate (default: the current folder)')
+    .addOption(install.conflicts(['dryRun', 'typecheck']))
     .option('--dry-run', 'print the diff and write nothing')
     .option('--single-process', 'promise that one process serves every HTTP request, so that handlers can be held')
     .addOption(legacy.choices(['keep', 'reject']).default('keep'))

@@ -59,7 +59,7 @@ export function stagedPath(path: string): string {
 }
 
 /** Puts the file's next content on disk under its staged name, with the mode and the owner that it has now. */
-export function stage(path: string, text: string, newFileMode?: number): void {
+export function stage(path: string, text: string | Buffer, newFileMode?: number): void {
   const existing = lstatSync(path, { throwIfNoEntry: false });
   rmSync(stagedPath(path), { force: true });
   const descriptor = openSync(stagedPath(path), 'wx', existing ? 0o600 : newFileMode);
@@ -85,7 +85,7 @@ export function bytesAt(path: string): Buffer | null | undefined {
   }
 }
 
-export function holds(bytes: Buffer | null | undefined, text: string | undefined): boolean {
+export function holds(bytes: Buffer | null | undefined, text: string | Buffer | undefined): boolean {
   return text === undefined ? bytes === undefined : Boolean(bytes?.equals(Buffer.from(text)));
 }
 

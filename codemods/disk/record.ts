@@ -7,13 +7,14 @@ import { UserError } from '../../analysis/project/user-error.js';
 import { DATA_FOLDER, dataFileNames, dataFolder } from './data-folder.js';
 import { bytesAt, holds, replaceFile } from './files.js';
 
-const FORMAT_VERSION = 1;
+/** Format 2 adds binary files. It is written only for those, so that earlier releases can undo any other run. */
+const FORMAT_VERSIONS = [1, 2];
 const RECORD_NAME = /^undo-(\d{4,9})(\.pending)?\.json$/;
 
 export interface RecordedFile {
   path: string;
-  /** The whole text, or `undefined` for a file that the run created. */
-  before: string | undefined;
+  /** The whole text, or the bytes of a binary lockfile, or `undefined` for a file that the run created. */
+  before: string | Buffer | undefined;
   /** `undefined` for a file that the run deleted. */
   afterSha256: string | undefined;
   /** Of a file that the run deleted. */
@@ -58,8 +59,12 @@ export function setPending(slot: Slot, isPending: boolean): void {
 
 export function writeRecord(slot: Slot, { files, folders }: RunRecord): void {
   const stored = {
-    version: FORMAT_VERSION,
-    files: files.map((file) => ({ ...file, path: relativeName(slot.root, file.path) })),
+    version: files.some(({ before }) => Buffer.isBuffer(before)) ? 2 : 1,
+    files: files.map(({ path, before, ...rest }) => ({
+      path: relativeName(slot.root, path),
+      ...(Buffer.isBuffer(before) ? { beforeBase64: before.toString('base64') } : { before }),
+      ...rest,
+    })),
     folders: folders.map((folder) => relativeName(slot.root, folder)),
   };
   dataFolder(slot.root);
@@ -82,13 +87,15 @@ export function readRecord(slot: Slot): RunRecord {
 
   const stored = parseOrUndefined(bytesAt(pathOf(slot))?.toString() ?? '');
   if (!isRecord(stored) || typeof stored.version !== 'number') return refuse('it is damaged');
-  if (stored.version !== FORMAT_VERSION) refuse(`it has format ${stored.version}, which needs a later mcp-migrate`);
+  if (!FORMAT_VERSIONS.includes(stored.version))
+    refuse(`it has format ${stored.version}, which needs a later mcp-migrate`);
   const { files, folders } = stored;
   if (!Array.isArray(files) || !files.every(isRecord) || !Array.isArray(folders)) return refuse('it is damaged');
   return {
     files: files.map((file) => ({
       path: place(file.path),
-      before: optionalText(file.before),
+      before:
+        typeof file.beforeBase64 === 'string' ? Buffer.from(file.beforeBase64, 'base64') : optionalText(file.before),
       afterSha256: optionalText(file.afterSha256),
       mode: typeof file.mode === 'number' ? file.mode & 0o777 : undefined,
     })),

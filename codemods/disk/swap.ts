@@ -9,7 +9,7 @@ import { pathOf, type RecordedFile, type RunRecord, type Slot } from './record.j
 export interface Write {
   path: string;
   /** `undefined` deletes the file. */
-  text: string | undefined;
+  text: string | Buffer | undefined;
   mode?: number;
 }
 

@@ -56,6 +56,8 @@ export function undo(projectRoot: string): UndoResult {
 export function originalTexts(root: string): Map<string, string | undefined> {
   const newestFirst = slotsOf(realPath(resolve(root))).reverse();
   return new Map(
-    newestFirst.flatMap((slot) => readRecord(slot).files.map(({ path, before }) => [path, before] as const)),
+    newestFirst.flatMap((slot) =>
+      readRecord(slot).files.map(({ path, before }) => [path, before?.toString()] as const),
+    ),
   );
 }

@@ -8,7 +8,7 @@ import type { Package, Project } from '../../analysis/project/project.js';
 
 const SDK_NODE_MAJOR = 20;
 
-const MANAGER_BY_FILE = {
+export const MANAGER_BY_FILE = {
   'pnpm-lock.yaml': 'pnpm',
   'yarn.lock': 'yarn',
   'bun.lock': 'bun',
@@ -21,9 +21,13 @@ const MANAGER_BY_FILE = {
 
 /** For the project's root, or for `pkg`, which may be a nested package with a package manager of its own. */
 export function installCommand(project: Project, pkg?: Package): string {
-  const folders = foldersUp(pkg?.dir ?? project.root).filter((dir) => isInside(dir, project.root));
-  const manager = folders.map((dir) => managerIn(project, dir)).find(Boolean);
-  return `${manager ?? 'npm'} install`;
+  return `${managerOf(project, pkg?.dir ?? project.root)} install`;
+}
+
+/** `npm`, `pnpm`, `yarn` or `bun`. */
+export function managerOf(project: Project, packageDir: string): string {
+  const folders = foldersUp(packageDir).filter((dir) => isInside(dir, project.root));
+  return folders.map((dir) => managerIn(project, dir)).find(Boolean) ?? 'npm';
 }
 
 /** What to tell the user if the package claims to run on a Node that SDK 2 does not. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openProject } from '../../analysis/project/project.js';
 import { applyChanges } from '../../codemods/disk/index.js';
-import { newTypeErrors, TypecheckUnavailable } from '../../codemods/typecheck.js';
+import { newTypeErrors, TypecheckUnavailable } from '../../codemods/types/typecheck.js';
 import { scratch, write } from '../project/scratch.js';
 
 const installed = (name, version, types) => ({

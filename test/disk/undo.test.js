@@ -123,7 +123,7 @@ test.each([
   [creating('up/x'), /not among the project's files/],
   [creating('.git/hooks/x'), /not among the project's files/],
   [{ version: 1, files: [], folders: ['..'] }, /not among the project's files/],
-  [{ version: 2 }, /format 2, which needs a later mcp-migrate/],
+  [{ version: 3 }, /format 3, which needs a later mcp-migrate/],
   [{ version: 1, files: [{ path: 1 }], folders: [] }, /damaged/],
   ['{"version": 1, "fi', /damaged/],
 ])('undo data %j is refused', (record, message) => {

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { EXAMPLE, sandbox } from '../cli/run.js';
+import { EXAMPLE } from '../cli/run.js';
+import { installable } from '../install/support.js';
 import { migrate, ROOT } from '../support/project.js';
 
 const docs = readdirSync(join(ROOT, 'docs'), { recursive: true }).filter((name) => name.endsWith('.md'));
@@ -26,7 +27,7 @@ function commandsOf(page) {
 const needsServer = ([command]) => /^(probe|record|verify)$/.test(command);
 
 test.each(pages.filter((page) => commandsOf(page).length))('the commands of %s run', (page) => {
-  const { run } = sandbox();
+  const { run } = installable(EXAMPLE);
   for (const args of commandsOf(page)) {
     if (args[0] === 'undo') run([]);
     if (!needsServer(args)) expect(run(args).status, args.join(' ')).toBeLessThan(2);

@@ -1,16 +1,17 @@
 import { basename, dirname } from 'node:path';
 import type satisfies from 'semver/functions/satisfies.js';
-import { loadLibrary } from '../analysis/project/formats.js';
-import { DEPENDENCY_SECTIONS, type Manifest } from '../analysis/project/manifest.js';
-import { readIfPresent, SOURCE_EXTENSION, withoutBom } from '../analysis/project/paths.js';
-import type { Project } from '../analysis/project/project.js';
-import { installedVersion } from '../analysis/project/versions.js';
-import { append } from '../analysis/syntax/source-file.js';
-import { UserError } from '../analysis/project/user-error.js';
-import type { FileChange } from './disk/change.js';
-import { originalTexts } from './disk/undo.js';
-import { installCommand } from './manifest/install.js';
-import type { Diagnostic } from './type-diagnostics.js';
+import { loadLibrary } from '../../analysis/project/formats.js';
+import { DEPENDENCY_SECTIONS, type Manifest } from '../../analysis/project/manifest.js';
+import { isInside, readIfPresent, SOURCE_EXTENSION, withoutBom } from '../../analysis/project/paths.js';
+import type { Project } from '../../analysis/project/project.js';
+import { installedVersion } from '../../analysis/project/versions.js';
+import { UserError } from '../../analysis/project/user-error.js';
+import type { FileChange } from '../disk/change.js';
+import { originalTexts } from '../disk/undo.js';
+import { installCommand } from '../manifest/install.js';
+import type { Compiled } from './compiler.js';
+import { typeChecksOf } from './configs.js';
+import { errorsOf, subtract, withoutImplicitAny } from './diagnostics.js';
 
 export interface NewTypeError {
   path: string;
@@ -20,9 +21,6 @@ export interface NewTypeError {
 
 /** The check cannot be made yet. That is no fault of the migration, so a command prints the message and carries on. */
 export class TypecheckUnavailable extends UserError {}
-
-/** TypeScript's codes for a value that is implicitly `any`. */
-const IMPLICIT_ANY = new Set([7005, 7006, 7019, 7031, 7034]);
 
 /**
  * The type errors that the migration introduced, judged with the packages that are installed now. The migration is
@@ -45,18 +43,23 @@ export async function newTypeErrors(
     throw new TypecheckUnavailable(`Types were not checked: ${needed.join(', ')} must be installed first. ${remedy}.`);
   }
 
-  const { diagnosticsAround } = await import('./type-diagnostics.js');
-  const { before, after, checked } = diagnosticsAround(project, sources);
+  const { compileInMemory } = await import('./in-memory.js');
+  const packages = project.packages.filter(({ dir }) => sources.some(({ path }) => isInside(path, dir)));
+  const compile = (side: 'before' | 'after'): Compiled[] => {
+    const texts = new Map(sources.map((source) => [source.path, source[side]]));
+    return typeChecksOf(project, packages).map((check) => compileInMemory(project.root, check, texts));
+  };
+  const [before, after] = [compile('before'), compile('after')];
+  const changed = new Set(sources.map(({ path }) => path));
+  const checked = new Set([...changed].filter((path) => after.some(({ files }) => files.has(path))));
   if (checked.size === 0)
     throw new TypecheckUnavailable('Types were not checked: no tsconfig.json covers the changed files.');
   const unchecked = sources.filter((source) => source.after !== undefined && !checked.has(source.path)).length;
   if (unchecked > 0) note(`No tsconfig.json covers ${unchecked} of the changed files, so they were not checked.`);
 
-  // Without the old SDK, the old code has errors that it never had, and they must not excuse new ones.
   const gone = missingPackages(migration, 'before');
-  const changed = new Set(sources.map(({ path }) => path));
-  const older = before.filter(({ code, path }) => gone.length === 0 || !IMPLICIT_ANY.has(code) || !changed.has(path));
-  const errors = subtract(after, older);
+  const older = gone.length > 0 ? withoutImplicitAny(errorsOf(before), changed) : errorsOf(before);
+  const errors = subtract(errorsOf(after), older);
   if (gone.length > 0 && errors.length > 0) {
     note(
       `${gone.join(', ')} is no longer installed, so an error that involves its types may be older than the migration.`,
@@ -92,21 +95,4 @@ function missingPackages(migration: FileChange[], side: 'before' | 'after'): str
 function rangesIn(text: string | undefined): Record<string, string> {
   const manifest: Manifest = JSON.parse(withoutBom(text ?? '{}'));
   return Object.assign({}, ...DEPENDENCY_SECTIONS.map((section) => manifest[section]));
-}
-
-/** Lines shift, so an old error is known by its line's text or, on a line that was edited, by its message. */
-function subtract(after: Diagnostic[], before: Diagnostic[]): Diagnostic[] {
-  const unmatched = new Set(before);
-  let remaining = after;
-  for (const traits of [['lineText', 'message'], ['lineText'], ['message']] as const) {
-    const keyOf = (error: Diagnostic): string =>
-      [error.path, error.code, ...traits.map((trait) => error[trait])].join('\0');
-    const byKey = new Map<string, Diagnostic[]>();
-    for (const error of unmatched) append(byKey, keyOf(error), error);
-    remaining = remaining.filter((error) => {
-      const old = byKey.get(keyOf(error))?.pop();
-      return !old || !unmatched.delete(old);
-    });
-  }
-  return remaining;
 }

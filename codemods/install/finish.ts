@@ -1,0 +1,191 @@
+// `--install`: writes the migration, installs its packages, and lets the compiler finish the job.
+import { dirname } from 'node:path';
+import { dependencyNames } from '../../analysis/project/manifest.js';
+import { isTypeScriptSource, readIfPresent } from '../../analysis/project/paths.js';
+import type { Package } from '../../analysis/project/project.js';
+import { isRuntimeCopy } from '../../analysis/project/runtime-copy.js';
+import type { Review } from '../../rules/review.js';
+import { applyChanges, asOneRun, type FileChange, originalTexts, removeIfEmpty } from '../disk/index.js';
+import type { Plan } from '../plan.js';
+import { type Compiled, Compiler } from '../types/compiler.js';
+import { type TypeCheck, typeChecksOf } from '../types/configs.js';
+import { type Diagnostic, errorsOf, subtract, withoutImplicitAny } from '../types/diagnostics.js';
+import { type InstallFailure, installPackages, type InstallSite, installSitesOf, isInstalledAt } from './packages.js';
+
+export interface Installation {
+  sites: InstallSite[];
+  /** Packages were missing before the run, so some have never had their install scripts run. */
+  wasFresh: boolean;
+  failure?: InstallFailure;
+  /** Absent if the install failed, or the project has no TypeScript config. */
+  types?: {
+    /** Of the project's own TypeScript, where that did the checking. */
+    version: string | undefined;
+    repaired: number;
+    /** Those that the migration brought, and that are still there. */
+    errors: Diagnostic[];
+    older: number;
+    /** Changed files that no config covers. */
+    unchecked: string[];
+  };
+}
+
+/** How to read the project again, as it is on disk by then. */
+export interface Steps {
+  plan(): Promise<Plan>;
+  review(): Review;
+  onStage(stage: string): void;
+}
+
+/** One repair may uncover another error. */
+const MOST_REPAIR_ROUNDS = 3;
+/** A module, or a referenced project's output, is not there. What comes from it is `any`, and so fits any type. */
+const UNRESOLVED = new Set([2307, 6305]);
+
+/** Call it inside `withLock`. The migration is written even if the install fails. */
+export async function writeAndInstall(plan: Plan, steps: Steps): Promise<Plan> {
+  const finisher = new Finisher(plan, steps);
+  return asOneRun(plan.review.facts.project.root, () => finisher.run()).finally(() => finisher.compiler.close());
+}
+
+class Finisher {
+  readonly compiler: Compiler;
+  private readonly root: string;
+  private readonly sites: InstallSite[];
+  private readonly checks: TypeCheck[];
+  /** What earlier runs found, for the files that they changed. */
+  private readonly originals: Map<string, string | undefined>;
+  private older: Diagnostic[] = [];
+  private results: Compiled[] = [];
+
+  constructor(
+    private plan: Plan,
+    private readonly steps: Steps,
+  ) {
+    const { project } = plan.review.facts;
+    this.root = project.root;
+    this.compiler = new Compiler(this.root);
+    this.originals = originalTexts(this.root);
+    this.sites = installSitesOf(project, packagesToCheck(plan));
+    const packages = this.sites.flatMap((site) => site.packages);
+    this.checks = typeChecksOf(project, packages);
+  }
+
+  async run(): Promise<Plan> {
+    const bare = this.sites.filter((site) => !isInstalledAt(site));
+    const isFirstRun = this.originals.size === 0 && this.plan.changes.length > 0;
+    // The errors that the project had before can be told only with the packages that it had.
+    const needsOldPackages = isFirstRun && this.checks.length > 0 && bare.length > 0;
+    let failure = needsOldPackages ? await this.install(bare) : undefined;
+    if (needsOldPackages) this.plan = await this.steps.plan();
+    if (isFirstRun && !failure) this.older = errorsOf(await this.compile('Checking types as they are'));
+
+    applyChanges(this.root, this.plan.changes);
+    failure ??= await this.install(this.sites);
+    const types = failure || this.checks.length === 0 ? undefined : await this.finishTypes(isFirstRun);
+    return { ...this.plan, installation: { sites: this.sites, wasFresh: needsOldPackages, failure, types } };
+  }
+
+  private async install(sites: InstallSite[]): Promise<InstallFailure | undefined> {
+    for (const site of sites) {
+      this.steps.onStage(`Running ${site.manager} install`);
+      const failure = await installPackages(this.plan.review.facts.project, site);
+      if (failure) return failure;
+    }
+    return undefined;
+  }
+
+  private async compile(stage: string): Promise<Compiled[]> {
+    this.steps.onStage(stage);
+    const results = [];
+    for (const check of this.checks) results.push(await this.compiler.compile(check));
+    return results;
+  }
+
+  private get newErrors(): Diagnostic[] {
+    return subtract(errorsOf(this.results), this.older);
+  }
+
+  private async finishTypes(isFirstRun: boolean): Promise<Installation['types']> {
+    this.results = await this.compile('Checking types');
+    if (!isFirstRun && this.originals.size > 0 && this.newErrors.length > 0) this.older = await this.originalErrors();
+    const broken = this.newErrors.length;
+    for (let round = 0; round < MOST_REPAIR_ROUNDS && this.newErrors.length > 0; round++) {
+      if (!(await this.repair())) break;
+    }
+    await this.tighten();
+
+    const errors = this.newErrors;
+    const changed = this.plan.changes.filter(
+      ({ path, after }) => isTypeScriptSource(path) && after && !isRuntimeCopy(after),
+    );
+    return {
+      version: this.results.find(({ version }) => version)?.version,
+      repaired: Math.max(broken - errors.length, 0),
+      errors,
+      older: errorsOf(this.results).length - errors.length,
+      unchecked: changed.map(({ path }) => path).filter((path) => !this.results.some(({ files }) => files.has(path))),
+    };
+  }
+
+  /** After an earlier run the originals are only in the undo data, and SDK 1 is gone. */
+  private async originalErrors(): Promise<Diagnostic[]> {
+    const { compileInMemory } = await import('../types/in-memory.js');
+    const texts = new Map([...this.plan.changes.map(({ path, before }) => [path, before] as const), ...this.originals]);
+    const results = this.checks.map((check) => compileInMemory(this.root, check, texts));
+    return withoutImplicitAny(errorsOf(results), new Set(texts.keys()));
+  }
+
+  private async repair(): Promise<boolean> {
+    this.steps.onStage('Repairing types');
+    const { planRepairs } = await import('../types/retype.js');
+    const errors = this.newErrors;
+    const changes = await planRepairs(this.steps.review(), this.results, errors);
+    return this.keepIf(changes, (left) => left.length < errors.length);
+  }
+
+  private async tighten(): Promise<void> {
+    const trusted = this.results.filter(({ errors }) => !errors.some(({ code }) => UNRESOLVED.has(code)));
+    const files = trusted.flatMap((result) => [...result.files]);
+    if (!files.some((path) => readIfPresent(path)?.includes('Loose'))) return;
+    this.steps.onStage('Tightening types');
+    const { planTightening } = await import('../types/retype.js');
+    const errors = this.newErrors;
+    await this.keepIf(await planTightening(this.steps.review(), trusted), (left) => left.length <= errors.length);
+  }
+
+  /** Our TypeScript proposed the changes, and the project's own has the last word. */
+  private async keepIf(changes: FileChange[], isBetter: (errors: Diagnostic[]) => boolean): Promise<boolean> {
+    if (changes.length === 0) return false;
+    const earlier = this.results;
+    applyChanges(this.root, changes);
+    this.results = await this.compile('Checking types again');
+    if (!isBetter(this.newErrors)) {
+      const reversed = changes.map(({ path, before, after }) => ({ path, before: after, after: before }));
+      applyChanges(this.root, reversed);
+      this.results = earlier;
+      return false;
+    }
+    for (const { path } of changes.filter(({ after }) => after === undefined)) removeIfEmpty(dirname(path));
+    this.plan = { ...this.plan, changes: inSequence(this.plan.changes, changes) };
+    return true;
+  }
+}
+
+/** Those that have moved, in this run or an earlier one, and any that get the SDK's objects from them. */
+function packagesToCheck({ review, changes }: Plan): Package[] {
+  const { project } = review.facts;
+  const hasMoved = (pkg: Package): boolean =>
+    changes.some(({ path }) => project.layout.nearestPackage(dirname(path))?.dir === pkg.dir) ||
+    pkg.files.some((file) => file.text.includes('@modelcontextprotocol/') && !review.isPinned(file));
+  const moved = project.packages.filter(hasMoved);
+  const dependsOnMoved = ({ manifest }: Package): boolean =>
+    moved.some(({ manifest: { name } }) => name && dependencyNames(manifest).includes(name));
+  return project.packages.filter((pkg) => moved.includes(pkg) || dependsOnMoved(pkg));
+}
+
+function inSequence(first: FileChange[], second: FileChange[]): FileChange[] {
+  const byPath = new Map(first.map((change) => [change.path, change]));
+  for (const change of second) byPath.set(change.path, { ...(byPath.get(change.path) ?? change), after: change.after });
+  return [...byPath.values()].filter(({ before, after }) => before !== after);
+}

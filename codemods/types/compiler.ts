@@ -1,0 +1,98 @@
+// Checks types with the project's own `tsc`. That is a program and no library, since TypeScript 7 has no other form.
+import { createHash } from 'node:crypto';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, isAbsolute, join, parse, resolve } from 'node:path';
+import { cached, foldersUp, readIfPresent, realPath, withoutBom } from '../../analysis/project/paths.js';
+import { installedVersion } from '../../analysis/project/versions.js';
+import { writeOutput } from '../disk/index.js';
+import { runProgram } from '../install/program.js';
+import type { TypeCheck } from './configs.js';
+import { type Diagnostic, distinct } from './diagnostics.js';
+
+export interface Compiled {
+  check: TypeCheck;
+  errors: Diagnostic[];
+  /** Every file that it read. */
+  files: Set<string>;
+  /** Of the project's TypeScript, if that did the work. */
+  version?: string;
+}
+
+const ERROR = /^(?:(.+?)\((\d+),(\d+)\): )?error TS(\d+): (.*(?:\n .*)*)/gm;
+/** After a syntax error, or one in its settings, `tsc` does not go on to types. */
+const LAST_SYNTAX_CODE = 1999;
+
+export class Compiler {
+  /** Holds what `tsc` remembers between calls, which makes each check after the first one quick. */
+  private readonly cache = mkdtempSync(join(tmpdir(), 'mcp-migrate-'));
+
+  constructor(private readonly root: string) {}
+
+  /** Where the project has no `tsc`, or that stops before it looks at types, our own TypeScript does the rest. */
+  async compile(check: TypeCheck): Promise<Compiled> {
+    const own = await this.runTsc(check);
+    const hasStopped = ({ line, path, code }: Diagnostic): boolean =>
+      !line || path.endsWith('.json') || code <= LAST_SYNTAX_CODE;
+    if (own && !(own.errors.length > 0 && own.errors.every(hasStopped))) return own;
+    const { compileInMemory } = await import('./in-memory.js');
+    const { errors, files } = compileInMemory(this.root, check);
+    return { check, files, errors: distinct([...errors.filter(({ line }) => line), ...(own?.errors ?? [])]) };
+  }
+
+  close(): void {
+    rmSync(this.cache, { recursive: true, force: true });
+  }
+
+  private async runTsc(check: TypeCheck): Promise<Compiled | undefined> {
+    const dir = dirname(check.config);
+    const tsc = tscFor(dir);
+    if (!tsc) return undefined;
+    const name = createHash('sha256').update(JSON.stringify(check)).digest('hex').slice(0, 12);
+    const config = check.tests ? writeTestConfig(check) : check.config;
+    const { succeeded, output } = await runProgram(
+      [
+        ...tsc,
+        ...['--project', config, '--noEmit', '--emitDeclarationOnly', 'false', '--pretty', 'false', '--listFiles'],
+        ...['--incremental', '--tsBuildInfoFile', join(this.cache, `${name}.tsbuildinfo`), '--locale', 'en'],
+      ],
+      dir,
+    );
+    if (check.tests) rmSync(config);
+    const text = output.replaceAll('\r\n', '\n');
+    const errors = errorsIn(text, check.config);
+    // It crashed, as when it runs out of memory.
+    if (!succeeded && errors.length === 0) return undefined;
+    const files = text.split('\n').filter((line) => isAbsolute(line) && !line.includes('/node_modules/'));
+    const real = files.map((file) => realPath(resolve(file)));
+    return { check, errors, files: new Set(real), version: installedVersion(dir, 'typescript') };
+  }
+}
+
+function tscFor(dir: string): string[] | undefined {
+  for (const folder of foldersUp(dir)) {
+    const script = join(folder, 'node_modules/typescript/bin/tsc');
+    if (existsSync(script)) return [process.execPath, script];
+    // Yarn's Plug'n'Play keeps packages in archives.
+    if (existsSync(join(folder, '.pnp.cjs'))) return ['yarn', 'run', '--top-level', 'tsc'];
+  }
+  return undefined;
+}
+
+/** It lies beside the project's config, so that the same type packages are found. */
+function writeTestConfig({ config, tests }: TypeCheck): string {
+  const path = join(dirname(config), '.tsconfig.mcp-migrate-tmp.json');
+  const compilerOptions = { rootDir: parse(config).root, composite: false, declaration: false, declarationMap: false };
+  writeOutput(path, JSON.stringify({ extends: config, compilerOptions, files: tests }));
+  return path;
+}
+
+function errorsIn(output: string, config: string): Diagnostic[] {
+  const linesOf = cached((path: string) => withoutBom(readIfPresent(path) ?? '').split(/\r\n?|\n/));
+  return Array.from(output.matchAll(ERROR), ([, file, line = 0, column = 0, code, message]) => {
+    const path = file ? realPath(resolve(dirname(config), file)) : config;
+    const lineText = linesOf(path)[Number(line) - 1]?.trim() ?? '';
+    const place = { path, line: Number(line), column: Number(column) };
+    return { ...place, lineText, code: Number(code), message: `TS${code}: ${message}` };
+  });
+}
