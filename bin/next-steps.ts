@@ -39,7 +39,9 @@ export function nextSteps({ review, changes, installation }: Plan, dryRun: boole
   if (hasChanges && isRecord(scripts) && scripts.build)
     steps.push([install.replace('install', 'run build'), 'build it again']);
   if (blockers.length) steps.push([again, 'finish, once you have dealt with what is left to you']);
-  if (hasChanges && entries.length) {
+  if (options.sdkOnly && !blockers.length)
+    steps.push([again.replace(/ --sdk-only$/, ''), 'move to 2026-07-28, when you are ready']);
+  else if (hasChanges && entries.length) {
     const purpose = hasBaseline
       ? 'compare both eras with the recording'
       : 'compare both eras with a `record` of the old code';

@@ -21,9 +21,12 @@ export interface Plan {
 }
 
 /** A later codemod's edit of a node encloses an earlier one's. */
-const CODEMODS: Codemod[] = [...sdkCodemods, ...clientCodemods, ...httpCodemods, ...serverCodemods, markBlockers];
+function codemodsFor({ options }: Review): Codemod[] {
+  const protocol = options.sdkOnly ? [] : [...httpCodemods, ...serverCodemods];
+  return [...sdkCodemods, ...clientCodemods, ...protocol, markBlockers];
+}
 
-export function planMigration(review: Review, codemods: Codemod[] = CODEMODS): Plan {
+export function planMigration(review: Review, codemods: Codemod[] = codemodsFor(review)): Plan {
   const migration: Migration = { facts: review.facts, review, edit: new Editor(), imports: new Imports(), notes: [] };
   for (const codemod of codemods) codemod(migration);
   const support = migration.imports.write(migration);

@@ -78,7 +78,7 @@ function entriesIn({ review, at, colours: { red, green, dim } }: Page): Section 
 }
 
 function clientsIn({ review, at, colours: { red, green } }: Page): Section {
-  const clients = clientsOf(review.facts).map(({ site }) => {
+  const clients = (review.options.sdkOnly ? [] : clientsOf(review.facts)).map(({ site }) => {
     const isBlocked = review.isPinned(site.file) || review.blockers.some(({ node }) => node === site);
     const [mark, servers] = isBlocked
       ? [red('✗'), 'legacy servers only']
@@ -89,7 +89,7 @@ function clientsIn({ review, at, colours: { red, green } }: Page): Section {
 }
 
 function handlersIn({ review, at }: Page): Section {
-  const asking = askingHandlersOf(review.facts).filter((each) => {
+  const asking = (review.options.sdkOnly ? [] : askingHandlersOf(review.facts)).filter((each) => {
     const served = entriesServing(review.facts, each.handler.servers);
     const isReached = !served.length || served.some((entry) => review.erasAfter(entry) !== 'legacy');
     return isReached && !review.isPinned(each.handler.site.file) && waitsForAnswers(each);
@@ -164,5 +164,5 @@ function totalsOf({ review, changes, dryRun, installation, typecheck }: Outcome)
     : 'Nothing to change.';
   const entries = `${moved.length} of ${counted(movable.length, 'entry point')} ${dryRun ? 'would be ' : ''}migrated. `;
   const isUnchecked = !dryRun && !installation && !typecheck && changes.some(({ path }) => isTypeScriptSource(path));
-  return `${movable.length ? entries : ''}${files}${isUnchecked ? ' Types were not checked.' : ''}`;
+  return `${movable.length && !review.options.sdkOnly ? entries : ''}${files}${isUnchecked ? ' Types were not checked.' : ''}`;
 }

@@ -4,6 +4,7 @@ import type { Package } from '../analysis/project/project.js';
 import type { SourceFile } from '../analysis/syntax/source-file.js';
 import { rules } from './index.js';
 import { DEFAULT_OPTIONS, type Finding, type Options, type Rule } from './rule.js';
+import { findingsForSdkOnly } from './sdk-only.js';
 
 /** Every rule's findings on a project, and what they mean for each entry point and package. */
 export class Review {
@@ -18,9 +19,10 @@ export class Review {
     readonly options: Options = DEFAULT_OPTIONS,
   ) {
     this.entries = entriesOf(facts);
-    this.findings = rules
-      .flatMap((rule) => rule.check(facts, options).map((report) => ({ ...report, rule })))
-      .sort((a, b) => bySourceOrder(a.node, b.node));
+    const all = rules.flatMap((rule) => rule.check(facts, options).map((report) => ({ ...report, rule })));
+    this.findings = (options.sdkOnly ? findingsForSdkOnly(facts, all) : all).sort((a, b) =>
+      bySourceOrder(a.node, b.node),
+    );
     this.blockers = this.findings.filter(({ blocks, pinsPackage }) => blocks !== undefined || pinsPackage);
     this.pinned = new Set(
       this.findings.filter((each) => each.pinsPackage).map(({ node }) => this.packageOf(node.file)),
@@ -45,7 +47,7 @@ export class Review {
 
   /** The eras that the entry serves once migrated. */
   erasAfter(entry: Entry): Entry['serves'] {
-    if (entry.kind === 'sse' || this.blockersOf(entry).length) return entry.serves;
+    if (this.options.sdkOnly || entry.kind === 'sse' || this.blockersOf(entry).length) return entry.serves;
     return this.options.legacy === 'reject' || entry.serves === 'modern' ? 'modern' : 'both';
   }
 

@@ -7,6 +7,8 @@ export interface Options {
   /** The user's word that every round of an HTTP request reaches the same process. */
   singleProcess: boolean;
   legacy: 'keep' | 'reject';
+  /** Move to SDK 2, and leave the protocol for a later run. */
+  sdkOnly?: boolean;
 }
 
 export const DEFAULT_OPTIONS: Options = { singleProcess: false, legacy: 'keep' };

@@ -13,11 +13,13 @@ Exit code: 0 done, 1 something stays legacy or does not compile, 2 failure.`;
 export function addMigrateCommand(program: Command): void {
   const legacy = new Option('--legacy <mode>', 'keep serving older clients, or reject them');
   const install = new Option('--install', 'also install the packages, check types, and repair what no longer compiles');
+  const sdkOnly = new Option('--sdk-only', 'move to SDK 2, and leave the protocol for a later run');
   program
     .usage('[options] [paths...]\n       mcp-migrate <command> [options]')
     .argument('[paths...]', 'what to migrate (default: the current folder)')
     .addOption(install.conflicts(['dryRun', 'typecheck']))
     .option('--dry-run', 'print the diff and write nothing')
+    .addOption(sdkOnly.conflicts(['legacy', 'singleProcess']))
     .option('--single-process', 'promise that one process serves every HTTP request, so that handlers can be held')
     .addOption(legacy.choices(['keep', 'reject']).default('keep'))
     .option('--typecheck', 'list the type errors that the migration introduces')

@@ -1,9 +1,10 @@
 import { removedUsesOf } from '../../analysis/client/client-features.js';
 import { callsOn, type Client, constructionsOf, everyClientOf, isWrappedIn } from '../../analysis/client/clients.js';
+import { RUNTIME } from '../../analysis/flow/values.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { CLIENT } from '../../analysis/catalog/sdk-exports.js';
 import type { ClassNode } from '../../analysis/syntax/nodes.js';
-import { excerptOf, statementOf, textOf } from '../../analysis/syntax/tree.js';
+import { contains, excerptOf, statementOf, textOf } from '../../analysis/syntax/tree.js';
 import { indentOf, styleOf, quoted } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
 
@@ -22,13 +23,14 @@ export const wrapClients: Codemod = (migration) => {
     }
     if (!before) continue;
     if (site.type === 'NewExpression') edit.wrap(site, before, after);
-    else addToConstructor(migration, site, `${before}this${after}`);
+    else if (!wrapEarlierCall(migration, site, [before, after]))
+      addToConstructor(migration, site, `${before}this${after}`);
   }
 };
 
-function negotiation({ facts, imports, notes }: Migration, client: Client): Wrapping {
+function negotiation({ facts, review, imports, notes }: Migration, client: Client): Wrapping {
   const { site, negotiates, isBridged, optOut, transports } = client;
-  if (isBridged || optOut || transports !== 'any') return ['', ''];
+  if (review.options.sdkOnly || isBridged || optOut || transports !== 'any') return ['', ''];
   const uses = removedUsesOf(facts, client);
   if (negotiates && !uses.length) return ['', ''];
   const before = `${imports.runtime(site, 'withVersionNegotiation')}(`;
@@ -46,6 +48,14 @@ function negotiation({ facts, imports, notes }: Migration, client: Client): Wrap
     notes.push({ node: site, message });
   }
   return [before, ')'];
+}
+
+/** After `--sdk-only`, the constructor has a call to add to. */
+function wrapEarlierCall({ facts, edit }: Migration, owner: ClassNode, [before, after]: Wrapping): boolean {
+  const calls = facts.libraryCalls(RUNTIME, /^withSdk1Results$/).filter(({ site }) => contains(owner, site));
+  const selves = calls.flatMap(({ site }) => site.arguments.filter(({ type }) => type === 'ThisExpression'));
+  for (const self of selves) edit.wrap(self, before, after);
+  return selves.length > 0;
 }
 
 function addToConstructor({ facts, edit }: Migration, owner: ClassNode, call: string): void {
