@@ -37,7 +37,6 @@ function kindOfLostCall(facts: Facts, call: Call): AskKind | undefined {
   if (facts.valuesOf(callee).some(({ kind }) => kind === 'function')) return undefined;
 
   const isOnTransport = facts.sdkValuesOf(callee, /ServerTransport\(\)\.send$/).length > 0;
-  if (facts.sdkValuesOf(callee, /^Server\.prototype\./).length && !isRaw) return kindOfName(name);
   if (facts.sdkValuesOf(callee).length && !isOnTransport) return undefined;
   if (isRaw) {
     const isOnContext = isMember && /mcpReq$/.test(textOf(callee.object));

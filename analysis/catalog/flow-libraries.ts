@@ -11,6 +11,7 @@ export const GLOBAL_FUNCTIONS = {
   inherit: ['Object.create'],
   assign: ['Object.assign'],
   identity: ['Object.freeze', 'Object.seal', 'Promise.resolve', 'Promise.all', 'Proxy'],
+  apply: ['Reflect.apply'],
   anyItem: ['Promise.race', 'Promise.any'],
   promise: ['Promise'],
   resolve: ['Promise<0>'],

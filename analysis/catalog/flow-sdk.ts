@@ -6,6 +6,14 @@ export const SDK_PACKAGE =
 export const REGISTRATION =
   /^(McpServer\(\)\.(tool|prompt|resource|register(Tool|Prompt|Resource))|(Server|Client)\(\)\.set(Request|Notification)Handler|registerApp(Tool|Resource))$/;
 
+/** The classes whose `prototype` stands for any of their instances. */
+export const SDK_CLASS = /^(McpServer|Server|Client|Protocol|\w+Transport)$/;
+
+/** What a registration returns, and the same as found in the server's private tables. */
+export const REGISTERED_ENTRY = /^(Registered\w+\(\)|McpServer\(\)\._registered\w+\.[^.]+)$/;
+/** Where such an entry keeps its handler. */
+export const HANDLER_FIELD = /^(handler|callback|readCallback)$/;
+
 export const SDK_GIVING_DATA =
   /^(Server\(\)\.(elicitInput|createMessage|listRoots|request|getClient\w+)|Context\.(sendRequest|mcpReq\.(send|elicitInput|requestSampling)))$/;
 

@@ -1,4 +1,5 @@
 // Turns each piece of syntax into links between cells.
+import { HANDLER_FIELD } from '../catalog/flow-sdk.js';
 import type { SourceFile } from '../syntax/source-file.js';
 import type { FunctionNode, Invocation, Node, NodeOf } from '../syntax/nodes.js';
 import { callOf, closest, enclosingFunction, isClass, isFunction, keyOf, unwrap } from '../syntax/tree.js';
@@ -7,7 +8,7 @@ import { argumentCells, construct, type Invoke, invoke } from './calls.js';
 import { connectClass, defineMember } from './classes.js';
 import type { Graph } from './graph.js';
 import type { Modules } from './modules.js';
-import { assignFallbackHandler } from './sdk-model.js';
+import { assignFallbackHandler, replaceHandler } from './sdk-model.js';
 import { Cell } from './solver.js';
 import type { ObjectValue } from './values.js';
 
@@ -108,6 +109,7 @@ function assign(graph: Graph, pattern: Node, value: Cell): void {
       if (name) graph.link(value, graph.cellNamed(`setter ${name}`));
       if (name === 'fallbackRequestHandler')
         assignFallbackHandler(graph, pattern.parent, graph.cellOf(target.object), value);
+      if (HANDLER_FIELD.test(name ?? '')) replaceHandler(graph, pattern.parent, graph.cellOf(target.object), value);
       return graph.write(graph.cellOf(target.object), name, value);
     }
     case 'AssignmentPattern':

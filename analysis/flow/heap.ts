@@ -1,3 +1,4 @@
+import { SDK_CLASS } from '../catalog/flow-sdk.js';
 import type { Node } from '../syntax/nodes.js';
 import { callOf, unwrap } from '../syntax/tree.js';
 import { Cell, Solver } from './solver.js';
@@ -33,7 +34,9 @@ export abstract class Heap extends Solver {
     let member = (owner.members ??= new Map()).get(name);
     if (member) return member;
     const lowLevel = owner.module === SDK && owner.path === 'McpServer()' && name === 'server';
-    const path = lowLevel ? 'Server()' : isRoot ? name : `${owner.path}.${name}`;
+    const isInstance = name === 'prototype' && owner.module === SDK && SDK_CLASS.test(owner.path);
+    const step = isInstance ? '()' : `.${name}`;
+    const path = lowLevel ? 'Server()' : isRoot ? name : owner.path + step;
     member = { kind: 'external', module: owner.module, path, site: owner.site, owner, depth: owner.depth + 1 };
     owner.members.set(name, member);
     return member;

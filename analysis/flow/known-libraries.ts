@@ -6,7 +6,7 @@ import {
   RETURNS_ITS_ARGUMENT,
   RUNTIME_GIVING_DATA,
 } from '../catalog/flow-libraries.js';
-import { handOver, type Invoke, invoke, modelsByName } from './calls.js';
+import { handOver, type Invoke, invoke, modelsByName, spreadCells } from './calls.js';
 import type { Graph } from './graph.js';
 import { callSdk } from './sdk-model.js';
 import { Cell } from './solver.js';
@@ -84,6 +84,10 @@ const GLOBAL_MODELS = modelsByName<Model, typeof GLOBAL_FUNCTIONS>(GLOBAL_FUNCTI
     graph.link(first, result);
   },
   identity: (graph, first, { result }) => graph.link(first, result),
+  apply: (graph, target, call) => {
+    const [, receiver, list] = call.args;
+    invoke(graph, target, { ...call, receiver, args: list ? spreadCells(graph, list) : [] });
+  },
   anyItem: (graph, first, { result }) => graph.iterate(first, result),
   promise: (graph, _executor, call, callee) => handOver(graph, { ...call, result: new Cell() }, callee),
   resolve: (graph, first, _call, callee) => graph.link(first, graph.cellOf(callee.site!)),

@@ -1,5 +1,5 @@
 // What the SDK does with the functions that it is given: it calls them with data and a context.
-import { REGISTRATION, SDK_GIVING_DATA, TOOL_ANNOTATION } from '../catalog/flow-sdk.js';
+import { REGISTERED_ENTRY, REGISTRATION, SDK_GIVING_DATA, TOOL_ANNOTATION } from '../catalog/flow-sdk.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Invoke, invoke } from './calls.js';
 import type { Graph } from './graph.js';
@@ -25,7 +25,10 @@ export function callSdk(graph: Graph, callee: External, call: Invoke): boolean {
   }
   if (!REGISTRATION.test(callee.path)) return false;
   const kind = /tool$/i.test(callee.path) ? 'Tool' : /prompt$/i.test(callee.path) ? 'Prompt' : 'Resource';
-  graph.add(call.result, { kind: 'external', module: SDK, path: `Registered${kind}()`, site: call.site, depth: 2 });
+  const entry = graph.of({ kind: 'external', module: SDK, path: `Registered${kind}()`, site: call.site, depth: 2 });
+  graph.link(entry, call.result);
+  if (callee.owner?.path === 'McpServer()')
+    graph.link(entry, graph.field(graph.member(callee.owner, `_registered${kind}s`), '*'));
   const spreads = call.site.type === 'CallExpression' && call.site.arguments.at(-1)?.type === 'SpreadElement';
   const handlers = spreads ? call.args.slice(1) : call.args.slice(-1);
   // Where the context goes depends on what the other arguments turn out to be.
@@ -40,6 +43,16 @@ export function callSdk(graph: Graph, callee: External, call: Invoke): boolean {
 export function assignFallbackHandler(graph: Graph, site: Node, owners: Cell, handler: Cell): void {
   graph.watch(owners, (owner) => {
     if (isExternal(owner, SDK)) dispatch(graph, graph.member(owner, 'fallbackRequestHandler'), site, handler, 1);
+  });
+}
+
+/** For `tool.handler = handler`, which becomes one more handler of that registration. Any argument may be the context. */
+export function replaceHandler(graph: Graph, assignment: Node, entries: Cell, handler: Cell): void {
+  graph.watch(entries, (entry) => {
+    if (!isExternal(entry, SDK, REGISTERED_ENTRY)) return;
+    const site = entry.site?.type === 'CallExpression' ? entry.site : assignment;
+    const via = graph.member(entry, 'update');
+    for (const position of [0, 1, 2]) dispatch(graph, via, site, handler, position);
   });
 }
 

@@ -25,7 +25,7 @@ export function interceptionsOf(facts: Facts): Sdk1Tie[] {
   const { unclear, calls } = oldRegistrationsOf(facts);
   const files = facts.files.filter((file) => !facts.isTest(file) && isOnSdk1(facts, file));
   const isServer = (node: Node | null): boolean =>
-    !!node && facts.sdkValuesOf(node, /^(Mcp)?Server(\(\)|\.prototype)?$/).length > 0;
+    !!node && facts.sdkValuesOf(node, /^(Mcp)?Server(\(\))?$/).length > 0;
   const members = files.flatMap((file) => file.nodesOf('MemberExpression'));
   const patches = [
     ...members.filter((member) => isWritten(member) && isServer(member.object)),

@@ -47,8 +47,7 @@ export const oldRegistrationsOf = derive((facts): OldRegistrations => {
   for (const file of facts.files.filter(({ text }) => /[.'" ](tool|prompt|resource)\b/.test(text))) {
     for (const member of file.nodesOf('MemberExpression')) {
       const kind = keyOf(member) as Kind;
-      if (!KIND.test(kind) || !facts.sdkValuesOf(member.object, /^(McpServer\(\)|McpServer\.prototype)$/).length)
-        continue;
+      if (!KIND.test(kind) || !facts.sdkValuesOf(member.object, /^McpServer\(\)$/).length) continue;
       // A subclass may have a method of this name that is all its own.
       if (isOwnMethod(facts, member) && !facts.sdkValuesOf(member, PATH).length) continue;
       if (isLookAtFake(facts, member)) {

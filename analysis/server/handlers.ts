@@ -2,6 +2,7 @@ import { derive, type Facts } from '../flow/facts.js';
 import { REGISTRATION } from '../flow/sdk-model.js';
 import { methodOfSchema } from '../catalog/protocol.js';
 import { type Server, serversCalledAt } from './servers.js';
+import { argumentsOf } from '../syntax/arguments.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
 import { type Body, stringOf } from '../syntax/tree.js';
@@ -21,14 +22,15 @@ export interface Handler {
 
 export const handlersOf = derive((facts): Handler[] =>
   facts.sdkCalls(REGISTRATION).flatMap(({ site, callee }) => {
-    const [first, second] = site.arguments;
+    const args = argumentsOf(site) ?? site.arguments;
+    const [first, second] = args;
     if (!first || callee.path.startsWith('Client') || facts.isTest(site.file)) return [];
     const isLowLevel = callee.path.endsWith('Handler');
     const method = isLowLevel ? methodNamedBy(facts, first) : methodOfRegistration(callee.path);
     const label = callee.path.startsWith('registerApp') ? second : first;
     const name = (label && stringOf(definitionOf(label))) ?? method ?? 'a custom method';
     const bodies = facts.flow.edgesFrom(site).map(({ target }) => target);
-    return { site, expression: site.arguments.at(-1)!, method, name, bodies, servers: serversCalledAt(facts, site) };
+    return { site, expression: args.at(-1)!, method, name, bodies, servers: serversCalledAt(facts, site) };
   }),
 );
 

@@ -114,9 +114,6 @@ function readOf(facts: Facts, node: Node, object: Node, name: string): Handshake
   if (!PRIVATE.test(name) && !GETTER.test(name)) return undefined;
   const servers = serversMeantBy(facts, object);
   if (PRIVATE.test(name)) return servers && { node, kind: 'private', bodies: [], servers };
-  if (facts.sdkValuesOf(object, /^Server\.prototype$/).length) {
-    return { node, kind: 'untraced', bodies: [], servers: serversNear(facts, node) };
-  }
   const isTraced = facts.sdkValuesOf(node).length > 0 || functionsAmong(facts.valuesOf(node)).length > 0;
   if (isTraced || isWritten(node) || withWrappers(node).parent.type === 'UnaryExpression') return undefined;
   // An object that is known by its type alone lacks the method too.

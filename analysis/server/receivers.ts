@@ -1,4 +1,5 @@
 // A helper of the runtime takes the server or the context first, so a call can only be replaced where that is at hand.
+import { SDK_CLASS } from '../catalog/flow-sdk.js';
 import { firstEffectIn } from '../effects/effects.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { SERVER_OBJECT } from './servers.js';
@@ -19,7 +20,8 @@ export function receiverOf(facts: Facts, call: Node): Receiver | undefined {
   if (call.type !== 'CallExpression') return undefined;
   const method = methodCall(call);
   const [callee] = facts.sdkValuesOf(method?.name === 'call' ? method.object : call.callee);
-  if (!callee) return undefined;
+  // Like `super`, a prototype's method skips an override, which a helper would call.
+  if (!callee || SDK_CLASS.test(callee.owner?.owner?.path ?? '')) return undefined;
   const name = callee.path.split('.').at(-1)!;
   const object = method?.name === name ? method.object : undefined;
   if (method?.name === 'call') {
