@@ -6,7 +6,8 @@ import { type Entry, entriesOf, entriesServing } from './entries.js';
 import type { Facts } from '../analysis/flow/facts.js';
 import { receiverOf } from '../analysis/server/receivers.js';
 import { reasonFor, remedyFor } from './obstacles.js';
-import type { Options, Report, Rule } from './rule.js';
+import { frameworkAskReports } from './frameworks/uses.js';
+import { type Options, type Report, type Rule, uniqueByNode } from './rule.js';
 import { code, trailOf } from './trail.js';
 
 const SUBJECTS = {
@@ -19,7 +20,11 @@ export const noServerInitiatedRequest: Rule<Ask> = {
   id: 'no-server-initiated-request',
   summary: 'Replace elicitation, sampling and roots requests with input rounds',
   level: 'error',
-  check: (facts, options) => asksOf(facts).flatMap((ask) => reportOn(facts, options, ask) ?? []),
+  check: (facts, options) =>
+    uniqueByNode([
+      ...frameworkAskReports(facts),
+      ...asksOf(facts).flatMap((ask) => reportOn(facts, options, ask) ?? []),
+    ]),
 };
 
 function reportOn(facts: Facts, options: Options, ask: Ask): Report<Ask> | undefined {

@@ -1,6 +1,7 @@
 import { reliesOnOldSdk, routePlansOf } from '../analysis/http/plan.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { statementOf } from '../analysis/syntax/tree.js';
+import { frameworkSessionReports } from './frameworks/uses.js';
 import { wordingOf } from './http/reasons.js';
 import type { Report, Rule } from './rule.js';
 
@@ -23,6 +24,6 @@ export const noSessionState: Rule = {
         });
       }
     }
-    return [...reports.values()];
+    return [...reports.values(), ...frameworkSessionReports(facts)];
   },
 };

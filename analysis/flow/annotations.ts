@@ -3,6 +3,7 @@ import { SDK_CONTEXT_TYPE, SDK_OBJECT_TYPE } from '../catalog/flow-sdk.js';
 import type { SourceFile } from '../syntax/source-file.js';
 import type { Node } from '../syntax/nodes.js';
 import { closest, isClass, keyOf, textOf } from '../syntax/tree.js';
+import { instanceOfType } from './framework-model.js';
 import type { Graph } from './graph.js';
 import { contextAt } from './sdk-model.js';
 import { Cell } from './solver.js';
@@ -95,6 +96,8 @@ export class Annotations {
         if (SDK_OBJECT_TYPE.test(value.path) || SDK_CONTEXT_TYPE.test(value.path))
           graph.add(cell, this.typical(value.path));
       }
+      const ofFramework = value.kind === 'external' && instanceOfType(value);
+      if (ofFramework) graph.add(cell, ofFramework);
     });
   }
 

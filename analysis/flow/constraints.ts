@@ -6,6 +6,7 @@ import { callOf, closest, enclosingFunction, isClass, isFunction, keyOf, unwrap 
 import { callBuiltInMethod } from './built-in-methods.js';
 import { argumentCells, construct, type Invoke, invoke } from './calls.js';
 import { connectClass, defineMember } from './classes.js';
+import { assignAppHandler } from './framework-model.js';
 import type { Graph } from './graph.js';
 import type { Modules } from './modules.js';
 import { assignFallbackHandler, replaceHandler } from './sdk-model.js';
@@ -110,6 +111,7 @@ function assign(graph: Graph, pattern: Node, value: Cell): void {
       if (name === 'fallbackRequestHandler')
         assignFallbackHandler(graph, pattern.parent, graph.cellOf(target.object), value);
       if (HANDLER_FIELD.test(name ?? '')) replaceHandler(graph, pattern.parent, graph.cellOf(target.object), value);
+      if (name?.startsWith('on')) assignAppHandler(graph, pattern.parent, name, graph.cellOf(target.object), value);
       return graph.write(graph.cellOf(target.object), name, value);
     }
     case 'AssignmentPattern':

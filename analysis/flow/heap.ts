@@ -37,7 +37,9 @@ export abstract class Heap extends Solver {
     const isInstance = name === 'prototype' && owner.module === SDK && SDK_CLASS.test(owner.path);
     const step = isInstance ? '()' : `.${name}`;
     const path = lowLevel ? 'Server()' : isRoot ? name : owner.path + step;
-    member = { kind: 'external', module: owner.module, path, site: owner.site, owner, depth: owner.depth + 1 };
+    // `experimental.tasks` lies deeper than anything else of the SDK that has to be followed.
+    const depth = owner.module === SDK && name === 'experimental' && /^\w+\(\)$/.test(owner.path) ? 1 : owner.depth + 1;
+    member = { kind: 'external', module: owner.module, path, site: owner.site, owner, depth };
     owner.members.set(name, member);
     return member;
   }

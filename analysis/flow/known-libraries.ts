@@ -7,6 +7,7 @@ import {
   RUNTIME_GIVING_DATA,
 } from '../catalog/flow-libraries.js';
 import { handOver, type Invoke, invoke, modelsByName, spreadCells } from './calls.js';
+import { callFramework } from './framework-model.js';
 import type { Graph } from './graph.js';
 import { callSdk } from './sdk-model.js';
 import { Cell } from './solver.js';
@@ -14,6 +15,7 @@ import { type External, GLOBAL, type ObjectValue, RUNTIME, SDK } from './values.
 
 /** Returns false where the library is not known, so that the caller assumes the worst. */
 export function callKnownLibrary(graph: Graph, callee: External, call: Invoke): boolean {
+  if (callee.module !== GLOBAL && callFramework(graph, callee, call)) return true;
   if (callee.module === SDK) return callSdk(graph, callee, call);
   if (callee.module === GLOBAL) return callGlobal(graph, callee, call);
   if (callee.module === RUNTIME) return callRuntime(graph, callee, call);

@@ -7,10 +7,11 @@ import type { Project } from '../project/project.js';
 import { specifiersIn } from '../project/read-source.js';
 import { isRuntimeCopy } from '../project/runtime-copy.js';
 import { append, type SourceFile } from '../syntax/source-file.js';
+import { FRAMEWORK_WORD } from '../catalog/frameworks.js';
 
 /** A file can use an MCP object without importing the SDK, but not without naming something of it. */
 const MCP_WORDS =
-  /@modelcontextprotocol\/|mcp-runtime|\b(elicitInput|listRoots|getClient(Capabilities|Version)|oninitialized|register(Tool|Prompt|Resource)|set(Request|Notification)Handler|send(Notification|LoggingMessage)|mcpReq|callTool|McpServer|McpError|[Mm]cp-[Ss]ession-[Ii]d)\b|\.(tool|prompt|resource)\(|([sS]erver!?\??\.|\bmcp\w*\.)createMessage\b|\.createMessage\b[^]*maxTokens|sampling\/createMessage|elicitation\/create|roots\/list|-32_?00[0-4]\b/;
+  /@modelcontextprotocol\/|mcp-runtime|\b(elicitInput|listRoots|getClient(Capabilities|Version)|oninitialized|register(Tool|ToolTask|Prompt|Resource)|set(Request|Notification)Handler|send(Notification|LoggingMessage)|mcpReq|callTool|McpServer|McpError|[Mm]cp-[Ss]ession-[Ii]d)\b|\.(tool|prompt|resource)\(|([sS]erver!?\??\.|\bmcp\w*\.)createMessage\b|\.createMessage\b[^]*maxTokens|sampling\/createMessage|elicitation\/create|roots\/list|-32_?00[0-4]\b/;
 
 /** The name under which the analysis knows a package. */
 export function libraryOf(specifier: string): string {
@@ -29,7 +30,9 @@ export function usesMcp({ files, packages }: Project): boolean {
 const mentions = new WeakMap<SourceFile, boolean>();
 
 export function mentionsMcp(file: SourceFile): boolean {
-  if (!mentions.has(file)) mentions.set(file, MCP_WORDS.test(file.text) && !isRuntimeCopy(file.text));
+  const { text } = file;
+  if (!mentions.has(file))
+    mentions.set(file, (MCP_WORDS.test(text) || FRAMEWORK_WORD.test(text)) && !isRuntimeCopy(text));
   return mentions.get(file)!;
 }
 

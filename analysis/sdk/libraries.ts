@@ -1,6 +1,8 @@
 // Other people's packages that are tied to SDK 1.
 import { join } from 'node:path';
-import { FRAMEWORK, FRAMEWORK_WORD } from '../catalog/frameworks.js';
+import { frameworkOf } from '../catalog/frameworks.js';
+import { isGeneralPurpose, wrapperOf } from '../catalog/wrappers.js';
+import { isAssumed } from '../effects/assumed.js';
 import type { Facts } from '../flow/facts.js';
 import { SDK, type Value } from '../flow/values.js';
 import { isRecord, parseJsonc } from '../project/formats.js';
@@ -8,36 +10,62 @@ import { dependencyNames, type Manifest } from '../project/manifest.js';
 import { foldersUp, readIfPresent } from '../project/paths.js';
 import type { Package } from '../project/project.js';
 import type { Node } from '../syntax/nodes.js';
+import { groupBy } from '../syntax/source-file.js';
+import { runsReleaseBelow, sdk1FrameworkLoadsIn } from './frameworks/releases.js';
 import { type Load, loadsIn } from './loads.js';
 import type { Sdk1Tie } from './ties.js';
 import { isOnSdk1, packagesOnSdk1 } from './sides.js';
 import { CLIENT, EXT_APPS, SDK_1, SERVER } from '../catalog/sdk-exports.js';
 import { isBelow, staysOnZod3, zodMajorOf } from './zod.js';
 
-export type LibraryTieKind = 'framework' | 'handed-to-library' | 'apps-with-zod-3' | 'peer-of-zod-3';
+export type LibraryTieKind =
+  'framework' | 'old-wrapper' | 'library-on-sdk-1' | 'unknown-library' | 'apps-with-zod-3' | 'peer-of-zod-3';
+
+/** A library's value that is given one of the SDK's objects at `node`, or that stands in for one. */
+interface Handover {
+  node: Node;
+  module: string;
+  path: string;
+}
 
 const SDK_OBJECT = /^(McpServer|Server|Client|\w+Transport)\(\)$/;
 
 export const packageNameOf = (specifier: string): string => /^(@[^/]+\/)?[^/]*/.exec(specifier)![0];
 
 export function libraryTiesOf(facts: Facts): Sdk1Tie[] {
-  const found = facts.project.packages.flatMap((pkg) => [
-    ...frameworksIn(pkg),
+  const ofPackages = facts.project.packages.flatMap((pkg) => [
+    ...frameworksIn(facts, pkg),
     ...appsWithZod3(facts, pkg),
     ...peersOfZod3(facts, pkg),
   ]);
-  const named = new Set<string>();
-  for (const { node, module, path } of handovers(facts)) {
-    const pkg = facts.project.packageOf(node.file);
-    const name = packageNameOf(module);
-    if (FRAMEWORK.test(module) || named.has(pkg.dir + name) || !isOnSdk1(facts, node.file)) continue;
-    const sdk = sdkOfInstalled(pkg, name);
-    // A logger or a container takes any object. With nothing installed, the names have to tell.
-    if (sdk === 2 || (sdk !== 1 && !/mcp|modelcontextprotocol/i.test(`${module} ${path}`))) continue;
-    named.add(pkg.dir + name);
-    found.push({ node, kind: 'handed-to-library', name });
+  const given = handovers(facts);
+  const byLibrary = groupBy(
+    given,
+    ({ node, module }) => facts.project.packageOf(node.file).dir + packageNameOf(module),
+  );
+  // Packages on SDK 2 are looked at too, so that the assumption which let them move still counts as needed.
+  const ofLibraries = byLibrary.flatMap(([, uses]) => tieOfLibrary(facts, uses) ?? []);
+  return [...ofPackages, ...ofLibraries.filter(({ node }) => isOnSdk1(facts, node.file))];
+}
+
+/** @param uses those of one library in one package */
+function tieOfLibrary(facts: Facts, uses: Handover[]): Sdk1Tie | undefined {
+  const { project } = facts;
+  const { node, module } = uses[0]!;
+  const pkg = project.packageOf(node.file);
+  const name = packageNameOf(module);
+  if (uses.some((use) => frameworkOf(use.module))) return undefined;
+  for (const use of uses) {
+    const release = wrapperOf(use)?.worksFrom;
+    if (release && runsReleaseBelow(project, pkg, name, release)) {
+      return { node: use.node, kind: 'old-wrapper', name: `${name}@${release.join('.')}` };
+    }
   }
-  return found;
+  const sdk = sdkOfInstalled(pkg, name);
+  if (sdk === 1) return { node, kind: 'library-on-sdk-1', name };
+  if (sdk === 2 || isGeneralPurpose(name)) return undefined;
+  const assumed = uses.filter((use) => isAssumed(facts, use.node, 'works-with-sdk-2'));
+  return assumed.length ? undefined : { node, kind: 'unknown-library', name };
 }
 
 /** The imports of ext-apps 1, which needs SDK 1. */
@@ -68,16 +96,17 @@ function peersOfZod3(facts: Facts, pkg: Package): Sdk1Tie[] {
   return load && holder ? [{ node: load.source, kind: 'peer-of-zod-3', name: holder }] : [];
 }
 
-function frameworksIn(pkg: Package): Sdk1Tie[] {
-  const files = pkg.files.filter(({ text, isTest }) => !isTest && FRAMEWORK_WORD.test(text));
-  const [load] = files.flatMap((file) => loadsIn(file, (specifier) => FRAMEWORK.test(specifier)));
-  const name = load && packageNameOf(load.specifier);
-  if (!name || name === pkg.manifest.name || sdkOfInstalled(pkg, name) === 2) return [];
-  return [{ node: load.source, kind: 'framework', name }];
+function frameworksIn({ project }: Facts, pkg: Package): Sdk1Tie[] {
+  const loads = sdk1FrameworkLoadsIn(project, pkg).filter(({ source, framework }) => {
+    // A release may have moved to SDK 2 since the catalog was written.
+    const hasMoved = !framework.onSdk2 && sdkOfInstalled(pkg, framework.name) === 2;
+    return !source.file.isTest && !framework.isMigrated && !hasMoved;
+  });
+  return loads.slice(0, 1).map(({ source, specifier }) => ({ node: source, kind: 'framework', name: specifier }));
 }
 
 /** Where a library is given a server, a client or a transport, or supplies the transport. */
-function handovers(facts: Facts): { node: Node; module: string; path: string }[] {
+function handovers(facts: Facts): Handover[] {
   const { flow } = facts;
   const isLibrary = (module: string): boolean => !/^(<|node:|\.)/.test(module);
   const holdsSdkObject = (values: readonly Value[]): boolean => {
@@ -97,10 +126,7 @@ function handovers(facts: Facts): { node: Node; module: string; path: string }[]
         .flatMap((value) => (value.kind === 'external' && isLibrary(value.module) ? value : []));
       return supplied.map(({ module, path }) => ({ node: site, module, path }));
     }
-    const isGiven =
-      isLibrary(callee.module) &&
-      !callee.module.startsWith('zod') &&
-      args.some((each) => holdsSdkObject(flow.valuesOf(each)));
+    const isGiven = isLibrary(callee.module) && args.some((each) => holdsSdkObject(flow.valuesOf(each)));
     return isGiven ? { node: site, module: callee.module, path: callee.path } : [];
   });
 }

@@ -1,16 +1,36 @@
 // Why another package keeps this one on SDK 1, and what to do about it.
+import { frameworkOf } from '../../analysis/catalog/frameworks.js';
 import { EXT_APPS } from '../../analysis/catalog/sdk-exports.js';
+import { placeOfAssumption } from '../../analysis/project/assumptions.js';
 import type { LibraryTieKind } from '../../analysis/sdk/libraries.js';
 import type { TieWording } from './ties.js';
 
 export const LIBRARY_WORDING: TieWording<LibraryTieKind> = {
-  framework: ({ name }) => ({
-    message: `\`${name}\` owns this server, so the upgrade is the framework's.`,
-    remedy: `Install a release of \`${name}\` that is built on SDK 2, and follow its guide.`,
+  framework: ({ name: specifier }) => {
+    const { name, onSdk2 } = frameworkOf(specifier!)!;
+    if (onSdk2) {
+      return {
+        message: `\`${name}\` owns this server, and this release of it is built on SDK 1.`,
+        remedy: `Install \`${name}@${onSdk2[0]}\`, which is built on SDK 2, and follow its upgrade guide. Then run this again.`,
+      };
+    }
+    return {
+      message: `\`${name}\` owns this server, and has no release that is known to be built on SDK 2.`,
+      remedy: `Wait for one, or register the tools on the SDK's own McpServer and run this again. Until then, clients that negotiate still reach this server.`,
+    };
+  },
+  'old-wrapper': ({ name }) => ({
+    message: "This release of the wrapper looks for SDK 1's methods, and would leave a server of SDK 2 unwatched.",
+    remedy: `Install \`${name}\` or later.`,
   }),
-  'handed-to-library': ({ name }) => ({
+  'library-on-sdk-1': ({ name }) => ({
+    message: `\`${name}\` is given an object of the SDK here, and its installed release depends on SDK 1.`,
+    remedy: `Install a release of \`${name}\` that depends on SDK 2, or do without it.`,
+  }),
+  'unknown-library': ({ name, node }) => ({
     message: `\`${name}\` works with an object of SDK 1 here, and is not known to work with SDK 2.`,
     remedy: `Install a release of \`${name}\` that depends on SDK 2, or do without it.`,
+    assumption: { kind: 'works-with-sdk-2', above: placeOfAssumption(node) },
   }),
   'apps-with-zod-3': () => ({
     message: `\`${EXT_APPS}\` 1 needs SDK 1, and its release 2 needs zod 4.`,

@@ -4,7 +4,10 @@ import { excerptOf } from '../../analysis/syntax/tree.js';
 import type { Report } from '../rule.js';
 import { LIBRARY_WORDING } from './library-ties.js';
 
-export type TieWording<Kind extends string> = Record<Kind, (tie: Sdk1Tie) => { message: string; remedy: string }>;
+export type TieWording<Kind extends string> = Record<
+  Kind,
+  (tie: Sdk1Tie) => Pick<Report, 'message' | 'remedy' | 'assumption'>
+>;
 
 const REPLACEMENTS: [RegExp, string][] = [
   [/^WebSocketClientTransport$/, 'Connect with StreamableHTTPClientTransport, or with a Transport of your own.'],

@@ -18,8 +18,8 @@ test('reports each import as one that the migration moves', () => {
 test.each([
   ['WebSocketClientTransport', `import { WebSocketClientTransport as T } from '@1/client/websocket.js';\nnew T();\n`],
   ['as a whole', `import * as types from '@1/types.js';\nconsole.log(types);\n`],
-  ["the framework's", `import { FastMCP } from 'fastmcp';\n${SERVER}new FastMCP();\n`],
-  ['`watcher` works with', library('watcher', '@modelcontextprotocol/sdk')],
+  ['`fastmcp` owns', `import { FastMCP } from 'fastmcp';\n${SERVER}new FastMCP();\n`],
+  ['`watcher` is given', library('watcher', '@modelcontextprotocol/sdk')],
   ['@hono/mcp', `import { T } from '@hono/mcp';\n${SERVER}await server.connect(new T());\n`],
   ['cannot be read', { 'src/index.ts': SERVER, 'src/broken.ts': `import { A } from '@1/types.js';\nconst = 1;\n` }],
   ['at run time', `const base = '@1/server';\nawait import(base + '/mcp.js');\n`],
@@ -60,7 +60,7 @@ test.each([
 
 test.each([
   ['a library that is on SDK 2', library('mcp-watcher', '@modelcontextprotocol/server')],
-  ['a library that takes any object', library('container', 'tslib')],
+  ['a library that takes any object', library('awilix', 'tslib')],
   ['a removed name that nothing uses', `import { getCompleter } from '@1/server/completable.js';\n`],
 ])('lets %s pass', (_name, files) => {
   expect(found(files).filter(({ remedy }) => remedy)).toEqual([]);

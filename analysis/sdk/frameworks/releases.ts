@@ -1,0 +1,41 @@
+// Which release of a framework a package runs, and where it loads it.
+import { type Framework, FRAMEWORK_WORD, frameworkOf, type Release } from '../../catalog/frameworks.js';
+import type { Package, Project } from '../../project/project.js';
+import { isRuntimeCopy } from '../../project/runtime-copy.js';
+import { type Load, loadsIn } from '../loads.js';
+import { isBelow, lowestVersion } from '../zod.js';
+
+export interface FrameworkLoad extends Load {
+  framework: Framework;
+}
+
+/** With no lockfile, an open range gets the latest release that it allows. An undeclared package may be of any age. */
+export function runsReleaseBelow(project: Project, pkg: Package, name: string, [major, minor]: Release): boolean {
+  const declared = project.declaredRange(pkg, name);
+  // The lockfile lags behind a range that was just raised.
+  if (lowestVersion(declared) && !isBelow(declared, major, minor)) return false;
+  const locked = project.lockedVersion(pkg, name);
+  if (locked) return isBelow(locked, major, minor);
+  if (declared === undefined) return true;
+  if (/[>|]/.test(declared)) return false;
+  return /^(\^[1-9]|\d+(\.x)?$)/.test(declared) ? isBelow(declared, major, 0) : isBelow(declared, major, minor);
+}
+
+export function runsOnSdk1(project: Project, pkg: Package, { name, onSdk2 }: Framework): boolean {
+  return !onSdk2 || runsReleaseBelow(project, pkg, name, onSdk2);
+}
+
+const loadsByPackage = new WeakMap<Package, FrameworkLoad[]>();
+
+/** The loads of frameworks whose release in this package is built on SDK 1. */
+export function sdk1FrameworkLoadsIn(project: Project, pkg: Package): FrameworkLoad[] {
+  let loads = loadsByPackage.get(pkg);
+  if (loads) return loads;
+  loads = pkg.files
+    .filter(({ text }) => FRAMEWORK_WORD.test(text) && !isRuntimeCopy(text))
+    .flatMap((file) => loadsIn(file, (specifier) => frameworkOf(specifier) !== undefined))
+    .map((load) => ({ ...load, framework: frameworkOf(load.specifier)! }))
+    .filter(({ framework }) => framework.name !== pkg.manifest.name && runsOnSdk1(project, pkg, framework));
+  loadsByPackage.set(pkg, loads);
+  return loads;
+}
