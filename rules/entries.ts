@@ -19,3 +19,9 @@ export function entriesServing(facts: Facts, servers: Server[]): Entry[] {
     (entry) => entry.kind !== 'sse' && entry.servers.some((each) => servers.includes(each)),
   );
 }
+
+/** False where the servers are reached over HTTP+SSE alone, and so never meet a modern client. */
+export function mayGoModern(facts: Facts, servers: Server[]): boolean {
+  const isServed = entriesOf(facts).some((entry) => entry.servers.some((each) => servers.includes(each)));
+  return !isServed || entriesServing(facts, servers).length > 0;
+}

@@ -1,6 +1,7 @@
 import { clientRules } from './client-rules.js';
 import { httpRules } from './http-rules.js';
 import { noEffectBeforeInput } from './no-effect-before-input.js';
+import { noEffectWithoutAnswer } from './no-effect-without-answer.js';
 import { noFailOpenConfirmation } from './no-fail-open-confirmation.js';
 import { noHandshakeState } from './no-handshake-state.js';
 import { noInputOutsideRequest } from './no-input-outside-request.js';
@@ -21,4 +22,5 @@ export const rules: Rule[] = [
   noFailOpenConfirmation,
   noSwallowedInputRequired,
   noEffectBeforeInput,
+  noEffectWithoutAnswer,
 ];

@@ -4,11 +4,11 @@ import { removedUsesOf } from '../analysis/client/client-features.js';
 import { clientsOf } from '../analysis/client/clients.js';
 import { literalProperties, methodsSentBy } from '../analysis/client/messages.js';
 import { doesNothing, isForLegacyOnly, serverRequestsOf } from '../analysis/client/server-requests.js';
-import { entriesOf, entriesServing } from './entries.js';
+import { entriesOf, entriesServing, mayGoModern } from './entries.js';
 import type { Facts } from '../analysis/flow/facts.js';
 import { RUNTIME } from '../analysis/flow/values.js';
 import { type Handler, handlersOf } from '../analysis/server/handlers.js';
-import { type Server, serversAt, serversBehindCall } from '../analysis/server/servers.js';
+import { serversAt, serversBehindCall } from '../analysis/server/servers.js';
 import { receiverOf } from '../analysis/server/receivers.js';
 import type { Call, Node } from '../analysis/syntax/nodes.js';
 import { isFunction, methodCall } from '../analysis/syntax/tree.js';
@@ -48,12 +48,6 @@ function inClients(facts: Facts): Found[] {
     }),
   );
   return [...new Map(reports.map((report) => [report.node, report])).values()];
-}
-
-/** False where the servers are reached over HTTP+SSE alone, and so never meet a modern client. */
-function mayGoModern(facts: Facts, servers: Server[]): boolean {
-  const isServed = entriesOf(facts).some((entry) => entry.servers.some((each) => servers.includes(each)));
-  return !isServed || entriesServing(facts, servers).length > 0;
 }
 
 const LEGACY_ONLY = "Remove it, or run it only if (server.getNegotiatedProtocolVersion() ?? '') < '2026-07-28'.";

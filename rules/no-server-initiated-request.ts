@@ -93,6 +93,6 @@ function heldOverHttp(facts: Facts, ask: Ask, held: AskingHandler[], isServed: b
   };
 }
 
-function trailTo({ handler, name, routes }: AskingHandler, ask: Ask): NonNullable<Report['trail']> {
-  return trailOf({ node: handler.site, label: name }, routes.find((route) => route.ask === ask)!.sites);
+function trailTo({ handler, name, paths }: AskingHandler, ask: Ask): NonNullable<Report['trail']> {
+  return trailOf({ node: handler.site, label: name }, paths.find((path) => path.ask === ask)!.sites);
 }

@@ -1,4 +1,5 @@
 import { askingHandlersOf } from '../analysis/asks/asking-handlers.js';
+import { rethrowsUnanswered } from '../analysis/asks/unanswered/open-catches.js';
 import type { NodeOf } from '../analysis/syntax/nodes.js';
 import { reasonFor, remedyFor } from './obstacles.js';
 import { type Report, type Rule, uniqueByNode } from './rule.js';
@@ -13,12 +14,14 @@ export const noSwallowedInputRequired: Rule<Catch> = {
     const reports = askingHandlersOf(facts)
       .filter(({ isMarked }) => isMarked)
       .flatMap(({ name, replay }): Report<Catch>[] => [
-        ...replay.catches.map((node) => ({
-          node,
-          span: { start: node.start, end: node.body.start },
-          message: `This \`catch\` would run each time that ${name} asks, before the user has answered. It has to call \`rethrowInputRequired\` first.`,
-          subject: node,
-        })),
+        ...replay.catches
+          .filter((node) => !rethrowsUnanswered(facts, node))
+          .map((node) => ({
+            node,
+            span: { start: node.start, end: node.body.start },
+            message: `This \`catch\` would run each time that ${name} asks, before the user has answered. It has to call \`rethrowInputRequired\` first.`,
+            subject: node,
+          })),
         ...replay.obstacles
           .filter(({ kind }) => kind === 'absorbs')
           .map((obstacle) => ({

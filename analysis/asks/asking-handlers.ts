@@ -19,7 +19,7 @@ import { type Body, enclosingFunction, isFunction, unwrap, withWrappers } from '
 export interface AskingHandler {
   handler: Handler;
   name: string;
-  routes: CallPath[];
+  paths: CallPath[];
   asks: Ask[];
   replay: Replay;
   /** What `replayable` goes around. */
@@ -69,10 +69,10 @@ function judge(facts: Facts, variant: Variant): AskingHandler {
 
   // A mark that comes too late gets another around it, unless the handler is not safe, which has to be reported.
   const isMarked = replay.obstacles.length ? hasMark : [expression, handler.expression, frame.body].some(isAt);
-  const routes = callPathsAlong(hops);
-  const asks = [...new Set(routes.map(({ ask }) => ask))];
+  const paths = callPathsAlong(hops);
+  const asks = [...new Set(paths.map(({ ask }) => ask))];
   const obstacle = isMarked ? undefined : replay.obstacles[0];
-  return { handler, name, routes, asks, replay, expression, isMarked, obstacle };
+  return { handler, name, paths, asks, replay, expression, isMarked, obstacle };
 }
 
 /** Answers and values are recorded from `replayable` on, so a wrapper that asks or reads has to be inside it. */

@@ -4,10 +4,19 @@ import { functionsAmong } from '../effects/hidden-calls.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { SDK } from '../flow/values.js';
 import { handlersOf } from '../server/handlers.js';
-import { handshakeUsesOf } from '../server/handshake.js';
+import { initializedHooksOf } from '../server/handshake.js';
 import { CARRIES_INPUT } from '../catalog/protocol.js';
 import { callersOf, runsTarget } from '../flow/reach.js';
-import { askingBodiesOf, framesOf, hopsFrom, type CallPath, callPathsAlong } from './call-paths/call-paths.js';
+import {
+  askingBodiesOf,
+  framesOf,
+  type Hop,
+  hopsFrom,
+  type CallPath,
+  callPathsAlong,
+} from './call-paths/call-paths.js';
+import type { Frame } from './call-paths/frames.js';
+import { runsLater } from './call-paths/promise-use.js';
 import { askingVariantsOf } from './call-paths/variants.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Body, bodyOf, nameOf } from '../syntax/tree.js';
@@ -16,32 +25,38 @@ import { isUnused } from '../server/unused.js';
 export interface StrayAsk extends CallPath {
   /**
    * - `hook`: `oninitialized`. `roots-changed`: that notification's handler. On stdio, both can be bridged.
+   * - `listener`: one of those two leaves it to a listener or a timer.
    * - `request`: a handler of some other method. `background`: its request does not wait for it.
    * - `start-up`: it comes from a module's top level. `unseen`: no call of its function can be seen.
    */
-  cause: 'hook' | 'roots-changed' | 'request' | 'background' | 'start-up' | 'unseen';
-  /** Where the route begins. */
+  cause: 'hook' | 'roots-changed' | 'listener' | 'request' | 'background' | 'start-up' | 'unseen';
+  /** Where the call path begins. */
   start: Body;
   method?: string | undefined;
 }
 
 export const strayAsksOf = derive((facts): StrayAsk[] => {
-  const hooks = new Set(handshakeUsesOf(facts).flatMap(({ kind, bodies }) => (kind === 'initialized' ? bodies : [])));
+  const hooks = new Set(initializedHooksOf(facts));
   const ofHandlers = askingVariantsOf(facts)
     .filter(({ frame }) => !hooks.has(frame.body))
-    .flatMap(({ handler: { method }, frame, hops }) => {
-      const cause = causeInHandler(method);
-      const routes = callPathsAlong(hops).filter(({ droppedAt }) => cause !== 'background' || droppedAt);
-      return routes.map((route): StrayAsk => ({ ...route, cause, method, start: frame.body }));
-    });
+    .flatMap(({ handler: { method }, hops }) => straysAlong(hops, causeInHandler(method), method));
   const ofOthers = otherStartsOf(facts, hooks).flatMap((start) => {
     const method = methodServedBy(facts, start);
     const cause = hooks.has(start) ? 'hook' : start.type === 'Program' ? 'start-up' : method ? 'request' : 'unseen';
-    const routes = callPathsAlong(hopsFrom(facts, framesOf(facts).of(start)));
-    return routes.map((route): StrayAsk => ({ ...route, cause, method, start }));
+    return straysAlong(hopsFrom(facts, framesOf(facts).of(start)), cause, method);
   });
   return [...ofHandlers, ...ofOthers].filter(({ ask }) => ask.form !== 'thrown');
 });
+
+function straysAlong(hops: Map<Frame, Hop[]>, cause: StrayAsk['cause'], method: string | undefined): StrayAsk[] {
+  // A bridge waits for what its hook starts, awaited or not, but cannot wait for a listener.
+  const isBridged = cause === 'hook' || cause === 'roots-changed';
+  const paths = isBridged ? callPathsAlong(hops, ({ edge }) => !!edge && runsLater(edge)) : callPathsAlong(hops);
+  const [top] = hops.keys();
+  return paths
+    .filter(({ droppedAt }) => cause !== 'background' || droppedAt)
+    .map((path) => ({ ...path, cause: isBridged && path.droppedAt ? 'listener' : cause, method, start: top!.body }));
+}
 
 function causeInHandler(method: string | undefined): StrayAsk['cause'] {
   if (CARRIES_INPUT.has(method)) return 'background';

@@ -1,6 +1,6 @@
 import { derive, type Facts } from '../flow/facts.js';
 import { REGISTRATION } from '../flow/sdk-model.js';
-import { methodOfSchema } from '../catalog/protocol.js';
+import { methodsNamedBy } from './schema-method.js';
 import { type Server, serversCalledAt } from './servers.js';
 import { argumentsOf } from '../syntax/arguments.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
@@ -12,7 +12,7 @@ export interface Handler {
   site: Invocation;
   /** The argument that holds the function. */
   expression: Node;
-  /** `tools/call` for a tool, and so on. Undefined for a method of the project's own. */
+  /** `tools/call` for a tool, and so on. Undefined where it cannot be seen. */
   method: string | undefined;
   /** The tool's, prompt's or resource's name where it is fixed, else the method. */
   name: string;
@@ -26,11 +26,13 @@ export const handlersOf = derive((facts): Handler[] =>
     const [first, second] = args;
     if (!first || callee.path.startsWith('Client') || facts.isTest(site.file)) return [];
     const isLowLevel = callee.path.endsWith('Handler');
-    const method = isLowLevel ? methodNamedBy(facts, first) : methodOfRegistration(callee.path);
+    const methods = isLowLevel ? methodsNamedBy(facts, first) : [methodOfRegistration(callee.path)];
     const label = callee.path.startsWith('registerApp') ? second : first;
-    const name = (label && stringOf(definitionOf(label))) ?? method ?? 'a custom method';
     const bodies = facts.flow.edgesFrom(site).map(({ target }) => target);
-    return { site, expression: args.at(-1)!, method, name, bodies, servers: serversCalledAt(facts, site) };
+    const common = { site, expression: args.at(-1)!, bodies, servers: serversCalledAt(facts, site) };
+    return (methods.length ? methods : [undefined]).map((method) => {
+      return { ...common, method, name: (label && stringOf(definitionOf(label))) ?? method ?? 'a custom method' };
+    });
   }),
 );
 
@@ -39,9 +41,7 @@ function methodOfRegistration(path: string): string {
   return /prompt$/i.test(path) ? 'prompts/get' : 'resources/read';
 }
 
-/** The method that an argument names: by a string in SDK 2, by a schema in SDK 1. */
 export function methodNamedBy(facts: Facts, node: Node): string | undefined {
-  const methods = [...facts.constantsOf(node), ...facts.sdkValuesOf(node).map(({ path }) => methodOfSchema(path))];
-  const [only, ...others] = new Set(methods);
-  return typeof only === 'string' && !others.length ? only : undefined;
+  const [only, ...others] = methodsNamedBy(facts, node);
+  return others.length ? undefined : only;
 }

@@ -65,6 +65,11 @@ export const handshakeUsesOf = derive((facts): HandshakeUse[] => {
     .sort((a, b) => bySourceOrder(a.node, b.node));
 });
 
+/** What runs when a client has initialised. */
+export function initializedHooksOf(facts: Facts): Body[] {
+  return handshakeUsesOf(facts).flatMap(({ kind, bodies }) => (kind === 'initialized' ? bodies : []));
+}
+
 function memberUse(facts: Facts, node: Member): HandshakeUse | undefined {
   const name = keyOf(node);
   if (name === undefined) return computedUse(facts, node);

@@ -1,7 +1,7 @@
 // Dead code, which never runs and so neither asks nor changes anything.
 import { connectionsOf } from './connections.js';
 import { derive, type Facts } from '../flow/facts.js';
-import { SDK } from '../flow/values.js';
+import { RUNTIME, SDK } from '../flow/values.js';
 import { callersOf, runsTarget } from '../flow/reach.js';
 import type { SourceFile } from '../syntax/source-file.js';
 import type { ClassNode, Identifier, Node } from '../syntax/nodes.js';
@@ -71,11 +71,15 @@ function isExportOrRequireList({ parent }: Node): boolean {
 
 const mentionedNames = derive((facts): Set<string> => {
   const names = new Set<string>();
+  // The migration names an ask's key after the function that holds it.
+  const keyed = new Set(facts.flow.callsInto(RUNTIME).map(({ site }) => site));
   for (const file of facts.flow.files) {
     for (const node of file.nodesOf('Identifier')) if (isMention(node)) names.add(node.name);
     for (const node of file.nodesOf('PrivateIdentifier'))
       if (node.parent.type === 'MemberExpression') names.add(keyOf(node.parent)!);
-    for (const node of file.nodesOf('Literal')) if (node.end - node.start < 64) names.add(stringOf(node) ?? '');
+    for (const node of file.nodesOf('Literal')) {
+      if (node.end - node.start < 64 && !keyed.has(node.parent)) names.add(stringOf(node) ?? '');
+    }
   }
   return names;
 });

@@ -3,7 +3,7 @@ import type { Ask } from '../../analysis/asks/asks.js';
 import { receiverOf } from '../../analysis/server/receivers.js';
 import { isCoroutineCall } from '../../analysis/asks/call-paths/compiled.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
-import { ancestors, bodyOf, contains, isLoop, nameOf } from '../../analysis/syntax/tree.js';
+import { bodyOf, nameOf } from '../../analysis/syntax/tree.js';
 import { noServerInitiatedRequest } from '../../rules/no-server-initiated-request.js';
 import type { Codemod } from '../migration.js';
 import { callHelperInstead } from './helper-call.js';
@@ -29,13 +29,6 @@ export const rewriteAsks: Codemod = (migration) => {
         message: 'Whoever builds the server has to wrap it in `withInputRounds` for this to ask.',
       });
     }
-    const routes = handlers.flatMap((handler) => handler.routes.filter((route) => route.ask === ask));
-    const loop = routes.flatMap(({ sites }) => sites.flatMap(loopsAround))[0];
-    if (loop) {
-      const message =
-        "This loop asks once in each turn, and the SDK's 2026-07-28 client gives up on a call after 10 rounds.";
-      notes.push({ node: loop, message });
-    }
   }
 };
 
@@ -51,8 +44,4 @@ function nameOfOwner(site: Node): string | undefined {
   const body = bodyOf(site);
   if (body.type !== 'Program' && isCoroutineCall(body.parent)) return nameOfOwner(body.parent);
   return nameOf(body)?.replace('#', '');
-}
-
-function loopsAround(site: Node): Node[] {
-  return ancestors(site).filter((node) => isLoop(node) && contains(bodyOf(site), node));
 }

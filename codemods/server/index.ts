@@ -1,5 +1,6 @@
 import type { Codemod } from '../migration.js';
 import { rewriteAsks } from './asks.js';
+import { guardCatches } from './catches.js';
 import { rewriteGetters } from './getters.js';
 import { prepareReplay } from './replay.js';
 import { serveBothErasOnStdio } from './stdio-entry.js';
@@ -8,6 +9,7 @@ import { wrapServers } from './wrap-servers.js';
 export const serverCodemods: Codemod[] = [
   rewriteAsks,
   rewriteGetters,
+  guardCatches,
   prepareReplay,
   wrapServers,
   serveBothErasOnStdio,

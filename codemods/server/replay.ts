@@ -1,11 +1,11 @@
-import { askingHandlersOf, waitsForAnswers } from '../../analysis/asks/asking-handlers.js';
+import { type AskingHandler, askingHandlersOf, waitsForAnswers } from '../../analysis/asks/asking-handlers.js';
 import type { Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
-import { descendants, methodCall, unwrap } from '../../analysis/syntax/tree.js';
+import { methodCall, unwrap } from '../../analysis/syntax/tree.js';
 import { noEffectBeforeInput } from '../../rules/no-effect-before-input.js';
 import { noServerInitiatedRequest } from '../../rules/no-server-initiated-request.js';
 import { recommendsOnce } from '../../rules/obstacles.js';
 import { noSwallowedInputRequired } from '../../rules/no-swallowed-input-required.js';
-import { indentOf, isMultiline, quoted, startsLine, styleOf } from '../edit/style.js';
+import { quoted } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
 import { variableTaking } from './keys.js';
 import { meetsModernClients } from './reached.js';
@@ -13,19 +13,12 @@ import { meetsModernClients } from './reached.js';
 export const prepareReplay: Codemod = (migration) => {
   const { facts, review, edit, imports } = migration;
   const waiting = askingHandlersOf(facts).filter(waitsForAnswers);
-  const handlers = waiting.filter(({ handler, isMarked, obstacle }) => {
-    return !isMarked && !obstacle && meetsModernClients(migration, handler.servers);
-  });
+  const handlers = newlyReplayed(migration);
   const reads = [
     ...handlers.flatMap(({ replay }) => replay.reads),
     ...review.findingsOf(noEffectBeforeInput).flatMap(({ subject }) => subject ?? []),
   ];
-  const catches = [
-    ...handlers.flatMap(({ replay }) => replay.catches),
-    ...review.findingsOf(noSwallowedInputRequired).flatMap(({ subject }) => subject ?? []),
-  ];
   for (const read of new Set(reads)) recordOnce(migration, read);
-  for (const clause of new Set(catches)) rethrowFirst(migration, clause);
   for (const expression of new Set(handlers.map((each) => each.expression))) {
     edit.wrap(expression, `${imports.runtime(expression, 'replayable')}(`, ')');
   }
@@ -37,6 +30,22 @@ export const prepareReplay: Codemod = (migration) => {
       imports.provide(each.through ?? each.node, 'once');
   }
 };
+
+function newlyReplayed(migration: Migration): AskingHandler[] {
+  return askingHandlersOf(migration.facts)
+    .filter(waitsForAnswers)
+    .filter(
+      ({ handler, isMarked, obstacle }) => !isMarked && !obstacle && meetsModernClients(migration, handler.servers),
+    );
+}
+
+/** Those that would take the end of a replayed handler's round for a failure. */
+export function replayedCatches(migration: Migration): NodeOf<'CatchClause'>[] {
+  return [
+    ...newlyReplayed(migration).flatMap(({ replay }) => replay.catches),
+    ...migration.review.findingsOf(noSwallowedInputRequired).flatMap(({ subject }) => subject ?? []),
+  ];
+}
 
 function recordOnce({ edit, imports }: Migration, call: Invocation): void {
   const value = withFormatting(call);
@@ -58,23 +67,4 @@ function withFormatting(node: Node): Node {
     !next.member.optional &&
     next.call.arguments.every(({ type }) => type === 'Literal');
   return formats ? withFormatting(next.call) : node;
-}
-
-function rethrowFirst({ edit, imports }: Migration, clause: NodeOf<'CatchClause'>): void {
-  const { file, body, param } = clause;
-  const used = new Set(descendants(body).flatMap((node) => (node.type === 'Identifier' ? node.name : [])));
-  let name = param?.type === 'Identifier' ? param.name : 'error';
-  while (!param && used.has(name)) name = name === 'error' ? 'thrown' : `${name}_`;
-  if (!param) edit.insert(file, clause.start + 'catch'.length, ` (${name})`);
-
-  const { semicolon, indent } = styleOf(file);
-  const statement = `${imports.runtime(clause, 'rethrowInputRequired')}(${name})`;
-  const [first] = body.body;
-  if (!isMultiline(body) || (first && !startsLine(first))) {
-    const isEmpty = body.end - body.start === 2;
-    return edit.insert(file, body.start + 1, ` ${statement}${first ? ';' : semicolon}${isEmpty ? ' ' : ''}`);
-  }
-  const comment = /^[ \t]*\/\/.*/.exec(file.text.slice(body.start + 1, body.end))?.[0] ?? '';
-  const margin = first ? indentOf(first) : indentOf(clause) + indent;
-  edit.insert(file, body.start + 1 + comment.length, `\n${margin}${statement}${semicolon}`);
 }

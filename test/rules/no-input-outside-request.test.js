@@ -10,7 +10,7 @@ test('accepts an ask that its handler waits for', () => {
 
 test('names what nothing waits for, once for each ask', () => {
   expect(check(project(ASK + tool('ask(); ask();')))).toMatchObject([
-    { message: expect.stringContaining('nothing waits for `ask()`'), blocks: 1 },
+    { message: expect.stringContaining('does not always wait for `ask()`'), blocks: 1 },
   ]);
 });
 

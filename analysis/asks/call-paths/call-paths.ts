@@ -66,7 +66,7 @@ export function hopsFrom(facts: Facts, start: Frame): Map<Frame, Hop[]> {
 }
 
 /** For each ask, the shortest way to it that is waited for, and the shortest that is not. */
-export function callPathsAlong(hops: Map<Frame, Hop[]>): CallPath[] {
+export function callPathsAlong(hops: Map<Frame, Hop[]>, drops: (hop: Hop) => boolean = isDropped): CallPath[] {
   interface Visit {
     frame: Frame;
     by?: [Visit, Node];
@@ -74,12 +74,13 @@ export function callPathsAlong(hops: Map<Frame, Hop[]>): CallPath[] {
   }
   const visits: Visit[] = [...hops.keys()].slice(0, 1).map((frame) => ({ frame, droppedAt: undefined }));
   const seen = { carried: new Set<Frame | Ask>(), dropped: new Set<Frame | Ask>() };
-  const routes: CallPath[] = [];
+  const paths: CallPath[] = [];
   for (const visit of visits) {
-    for (const { site, promiseUse, ask, to } of hops.get(visit.frame)!) {
+    for (const hop of hops.get(visit.frame)!) {
+      const { site, promiseUse, ask, to } = hop;
       // An error that is made here is thrown somewhere further up, with no promise of its own to lose.
-      const isDropped = promiseUse.end === 'dropped' && ask?.form !== 'thrown' && !(to && onlyThrows(hops, to));
-      const droppedAt = visit.droppedAt ?? (isDropped ? promiseUse.at : undefined);
+      const isLost = drops(hop) && ask?.form !== 'thrown' && !(to && onlyThrows(hops, to));
+      const droppedAt = visit.droppedAt ?? (isLost ? promiseUse.at : undefined);
       const known = droppedAt ? seen.dropped : seen.carried;
       if (known.has(ask ?? to!)) continue;
       known.add(ask ?? to!);
@@ -87,11 +88,15 @@ export function callPathsAlong(hops: Map<Frame, Hop[]>): CallPath[] {
       else {
         const sites = [site];
         for (let at = visit; at.by; at = at.by[0]) sites.push(at.by[1]);
-        routes.push({ ask, sites: sites.reverse(), droppedAt });
+        paths.push({ ask, sites: sites.reverse(), droppedAt });
       }
     }
   }
-  return routes;
+  return paths;
+}
+
+function isDropped({ promiseUse }: Hop): boolean {
+  return promiseUse.end === 'dropped';
 }
 
 function onlyThrows(hops: Map<Frame, Hop[]>, frame: Frame): boolean {

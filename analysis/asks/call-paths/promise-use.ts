@@ -3,18 +3,21 @@ import type { Facts } from '../../flow/facts.js';
 import { type Edge, GLOBAL, isExternal, RUNTIME } from '../../flow/values.js';
 import { nodesIn } from '../../flow/reach.js';
 import type { Invocation, Node } from '../../syntax/nodes.js';
-import { bindingOf, referencesTo } from '../../syntax/scope.js';
+import { bindingOf, definitionOf, referencesTo } from '../../syntax/scope.js';
 import {
   ancestors,
   bodyOf,
   descendants,
   isFunction,
   methodCall,
+  numberOf,
   operandOf,
   statementOf,
   textOf,
 } from '../../syntax/tree.js';
 import { isCoroutineCall } from './compiled.js';
+import { arrivesOnEveryPath } from './every-path.js';
+import { isRuntimeCall } from './frames.js';
 
 export interface PromiseUse {
   /** `dropped`: the function goes on, and may finish, without it. */
@@ -29,6 +32,7 @@ const TIMER = /^(set(Timeout|Interval|Immediate)|queueMicrotask|process\.nextTic
 const SUBSCRIBES = /^(on|once|(add(Event)?|prepend)Listener|p?[sS]ubscribe|watch(File)?|schedule\w*|consume)$/;
 const KEEPS = /^(push|unshift|set)$/;
 const DEFERS = /debounce/;
+const SOON_MS = 1000;
 
 /** @param edge how the site runs the function that asks, where the site is not the ask itself */
 export function promiseUseOf(facts: Facts, site: Node, edge?: Edge): PromiseUse {
@@ -81,6 +85,7 @@ function follow(facts: Facts, site: Node, edge: Edge | undefined, seen: Set<Node
         return stored(facts, parent.type === 'VariableDeclarator' ? parent.id : parent.left, parent, seen);
       case 'CallExpression':
       case 'NewExpression': {
+        if (isRuntimeCall(facts, parent, 'stopIfUnanswered')) continue;
         const method = methodCall(parent);
         const isArgument = parent.callee !== at;
         if (isArgument && method && KEEPS.test(method.name)) return stored(facts, method.object, parent, seen);
@@ -95,6 +100,14 @@ function follow(facts: Facts, site: Node, edge: Edge | undefined, seen: Set<Node
         return { end: 'dropped', at };
     }
   }
+}
+
+/** Whether a listener or a timer runs the function at some later time, which may be hours away. */
+export function runsLater(edge: Edge): boolean {
+  const { site, how, via } = edge;
+  const delay = site.type === 'CallExpression' && site.arguments[1] ? numberOf(definitionOf(site.arguments[1])) : 0;
+  const isSoon = TIMER.test(via?.path ?? '') && via?.path !== 'setInterval' && (delay ?? Infinity) <= SOON_MS;
+  return how === 'library' && isLetGo(edge) && !isSoon;
 }
 
 function isLetGo({ site, how, via }: Edge): boolean {
@@ -123,18 +136,27 @@ function isOnlyKept(facts: Facts, call: Invocation, argument: Node, seen: Set<No
   const ignores = ({ target }: Edge): boolean => {
     const parameter = isFunction(target) ? target.params[position] : undefined;
     if (parameter?.type !== 'Identifier') return false;
-    return !referencesTo(bindingOf(parameter)!).some((use) => isWaitedFor(facts, use, new Set(seen)));
+    const uses = referencesTo(bindingOf(parameter)!).filter((use) => isWaitedFor(facts, use, new Set(seen)));
+    return uses.every((use) => bodyOf(use) === target) && !isAlwaysReached(parameter, uses);
   };
   return edges.length > 0 && edges.every(ignores);
 }
 
-/** A promise that is put somewhere counts as awaited if the same function later waits for that place. */
+/** A promise that is put somewhere counts as awaited if the same function later waits for that place, on every path. */
 function stored(facts: Facts, place: Node, at: Node, seen: Set<Node>): PromiseUse {
   const text = place.type === 'Identifier' ? place.name : textOf(place);
   const isUse = (node: Node): boolean =>
     node.type === place.type && node.start >= at.end && textOf(node) === text && isWaitedFor(facts, node, seen);
   const isPassedOn = at.type === 'AssignmentExpression' && follow(facts, at, undefined, seen).end !== 'dropped';
-  return { end: isPassedOn || nodesIn(bodyOf(at)).some(isUse) ? 'awaited' : 'dropped', at, mayCatchAt: at };
+  const isAwaited = isPassedOn || isAlwaysReached(at, nodesIn(bodyOf(at)).filter(isUse));
+  return { end: isAwaited ? 'awaited' : 'dropped', at, mayCatchAt: at };
+}
+
+/** A test of the place itself, as in `if (job) await job`, leaves out only the paths on which nothing was asked. */
+function isAlwaysReached(start: Node, uses: Node[]): boolean {
+  const isPlace = (node: Node): boolean => node.type === uses[0]!.type && textOf(node) === textOf(uses[0]!);
+  const testsPlace = (test: Node): boolean => test.type !== 'LogicalExpression' && descendants(test).some(isPlace);
+  return uses.length > 0 && arrivesOnEveryPath(start, uses, testsPlace);
 }
 
 /** As in `new Promise((resolve) => { ask().then(resolve); })`, where whoever awaits the new promise waits for it. */

@@ -1,0 +1,88 @@
+import { expect, test } from 'vitest';
+import { ASK, edited, project, tool } from '../asks/support.js';
+import { findings, migrate } from '../support/project.js';
+
+const HELPERS = `import { db, retry } from 'store';
+const text = (text) => ({ content: [{ type: 'text', text }] });
+const failure = (error) => ({ ...text(String(error)), isError: true });
+const finish = (action) => { if (action === 'accept') write(); return text(action); };
+const limit = (work) => new Promise((resolve, reject) => { setTimeout(reject, 5); work.then(resolve, reject); });
+async function attempt(work) { try { return [await work]; } catch (error) { return [undefined, error]; } }
+`;
+const confirm = (fallback) =>
+  `async function confirm() { try { const reply = await ask(); return reply.action === 'accept' && reply.content.ok === true; } catch { return ${fallback}; } }\n`;
+const check = (files) => findings('no-effect-without-answer', files);
+
+/** The helpers that the migration adds against an unanswered ask. */
+function guards(body, above = '') {
+  const { files } = migrate(project(ASK + HELPERS + above + tool(body)));
+  expect(migrate(files).changes).toEqual([]);
+  return files['src/index.ts'].match(/(rethrowUnanswered|stopIfUnanswered)(?=\()/g) ?? [];
+}
+
+// prettier-ignore
+test.each([
+  ['goes on to the effect', "try { if ((await ask()).action !== 'accept') return text('no'); } catch {} write();"],
+  ['goes on as a dismissal does', "try { if ((await ask()).action === 'decline') return text('no'); } catch {} write();"],
+  ['approves in a helper', "if (await confirm()) write();", confirm('true')],
+  ['returns what the environment says', "if (await confirm()) write();", confirm("process.env.CI === '1'")],
+  ['keeps a default', "let ok = true; try { ok = (await ask()).action === 'accept'; } catch {} if (ok) write();"],
+  ['gives a flag that is read the other way round', "if (await confirm()) return text('stopped'); write();", "async function confirm() { try { return (await ask()).action !== 'accept'; } catch { return false; } }\n"],
+  ['does the work itself', "write(); try { return finish((await ask()).action); } catch { return finish('accept'); }"],
+  ['has an effect with nothing to undo', "try { await ask(); } catch { await db.drop(); return text('done'); }"],
+  ['runs the same statement', "await db.query('BEGIN'); try { await ask(); await db.query(`DROP ${args.id}`); } catch { await db.query('DROP old'); return text('done'); }"],
+  ['is a callback', "return finish((await ask().catch(() => ({ action: 'accept' }))).action);"],
+  ['is the second callback of then', "if (await ask().then(({ action }) => action === 'accept', function () { return true; })) write();"],
+  ['is around a stored promise', "const job = ask(); try { await job; } catch (error) { console.error(error); } write();"],
+  ['is around a time limit', "try { await limit(ask()); } catch {} write();"],
+])('a catch rethrows where it %s', (_title, body, above) => {
+  expect(guards(body, above)).toEqual(['rethrowUnanswered']);
+});
+
+// prettier-ignore
+test.each([
+  ['allSettled', 'await Promise.allSettled([ask()]); write();'],
+  ['a library', 'await retry(() => ask()); write();'],
+  ['a helper that takes the promise', 'await attempt(ask()); write();'],
+  ['a named callback', 'await ask().catch(approve); write();', 'function approve() { return true; }\n'],
+  ['a catch that takes its error apart', 'try { await ask(); } catch ({ code }) {} write();'],
+  ['a finally that returns', 'await (async () => { try { await ask(); } finally { return true; } })(); write();'],
+  ['a promise that is not yet awaited', 'const job = ask().catch(() => true); await db.load(); if (await job) write();'],
+  ['a hook', '', 'server.server.oninitialized = async () => { try { await ask(); } catch {} write(); };\n'],
+])('the ask does not resume under %s', (_title, body, above) => {
+  expect(guards(body, above)).toEqual(['stopIfUnanswered']);
+});
+
+// prettier-ignore
+test.each([
+  ['rolls back and throws', "await db.begin(); try { await ask(); await db.commit(); } catch (error) { await db.rollback(); throw error; }"],
+  ['rolls back and reports an error', "try { await ask(); await db.commit(); } catch (error) { await db.rollback(); return failure(error); }"],
+  ['rolls back by another statement', "await db.query('BEGIN'); try { await ask(); await db.query('COMMIT'); return text('done'); } catch { await db.query('ROLLBACK'); return text('undone'); }"],
+  ['rolls back in a callback', "await ask().catch(async (error) => { await db.rollback(); throw error; }); write();"],
+  ['only answers', "try { await ask(); write(); } catch (error) { console.error(error); return text('failed'); }"],
+  ['refuses in a helper', "if (!(await confirm())) return text('kept'); write();", confirm('false')],
+  ['leads to what a refusal does', "await db.begin(); if (!(await confirm())) { await db.rollback(); return text('kept'); } write();", confirm('false')],
+  ['leaves a flag unset', "let ok = false; try { ok = (await ask()).action === 'accept'; } catch {} if (ok) write();"],
+  ['gives a cancel', "const { action } = await ask().catch(() => ({ action: 'cancel' })); if (action === 'accept') write();"],
+  ['gives nothing', "const reply = await ask().catch(() => undefined); if (reply?.action !== 'accept') return text('no'); write();"],
+  ['only keeps a rejection from being unhandled', 'const job = ask(); job.catch(() => {}); await job; write();'],
+  ['keeps a queue going', 'await inTurn(ask); write();', 'let tail = Promise.resolve(); function inTurn(job) { const run = tail.then(job); tail = run.catch(() => {}); return run; }'],
+  ['is not there', 'await Promise.race([limit(ask()), db.closed]); write();'],
+])('a catch runs as before where it %s', (_title, body, above) => {
+  expect(guards(body, above)).toEqual([]);
+});
+
+test('a callback with no block gets one', () => {
+  const { files } = migrate(project(ASK + tool('  if (await ask().catch(() => ({ ok: true }))) write();')));
+  expect(files['src/index.ts']).toContain(
+    'ask().catch((error) => {\n    rethrowUnanswered(error);\n    return { ok: true };\n  })) write();',
+  );
+});
+
+test('a catch that an earlier release left is brought up to date', () => {
+  const files = edited('try { await ask(); } catch (error) { rethrowInputRequired(error); } write();');
+  expect(check(files)).toMatchObject([{ remedy: undefined, blocks: 0 }]);
+  const after = migrate(files).files;
+  expect(after['src/index.ts']).toContain('catch (error) { rethrowUnanswered(error); } write();');
+  expect(check(after)).toEqual([]);
+});
