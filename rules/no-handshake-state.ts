@@ -1,11 +1,11 @@
 import { changesRegistrations, hasBridge, takesBridges } from '../analysis/asks/bridges.js';
-import { firstEffectIn, withCallees } from '../analysis/effects/effects.js';
+import { firstEffectIn } from '../analysis/effects/effects.js';
 import { changeAround } from '../analysis/effects/mutation.js';
-import { entriesServing } from './entries.js';
 import type { Facts } from '../analysis/flow/facts.js';
+import { nodesIn, withCallees } from '../analysis/flow/reach.js';
 import { type HandshakeUse, handshakeUsesOf } from '../analysis/server/handshake.js';
-import { nodesIn } from '../analysis/flow/reach.js';
 import { receiverOf } from '../analysis/server/receivers.js';
+import { entriesServing } from './entries.js';
 import type { Report, Rule } from './rule.js';
 import { code } from './trail.js';
 

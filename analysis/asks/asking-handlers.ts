@@ -1,6 +1,6 @@
 import type { Ask } from './asks.js';
-import { conductOfCallbacks } from '../effects/conduct.js';
-import { functionsAmong, schemaCallbacksOf } from '../effects/hidden-calls.js';
+import { kindOfCallbacks } from '../effects/calls.js';
+import { functionsAmong, schemaCallbacksOf } from '../flow/hidden-calls.js';
 import { derive, type Facts } from '../flow/facts.js';
 import type { Handler } from '../server/handlers.js';
 import { interceptorOf } from '../server/interception.js';
@@ -61,7 +61,7 @@ function judge(facts: Facts, variant: Variant): AskingHandler {
 
   const wrapper = interceptorOf(facts, handler) ?? (canBeWrapped(expression) ? undefined : expression);
   if (wrapper) replay.obstacles.unshift({ node: wrapper, kind: 'wrapped' });
-  if (!/^(pure|log)$/.test(conductOfCallbacks(facts, callbacks))) {
+  if (!/^(pure|log)$/.test(kindOfCallbacks(facts, callbacks))) {
     replay.obstacles.push({ node: handler.site.arguments.at(-2)!, kind: 'early' });
   }
   const queue = sharedQueueIn(facts, frame);

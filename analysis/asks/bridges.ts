@@ -1,18 +1,19 @@
 // On stdio one process has one client, so the runtime can stand in for what the handshake and sessions used to drive.
-import type { Entry } from '../server/connections.js';
-import { Changes } from '../effects/changing-state.js';
-import { conductAt, Run, withCallees } from '../effects/effects.js';
+import { effectKindAt } from '../effects/calls.js';
+import { Changes } from '../effects/changes.js';
+import { Run } from '../effects/state.js';
 import { derive, type Facts } from '../flow/facts.js';
+import { nodesIn, nodesReachedFrom, withCallees } from '../flow/reach.js';
 import { isExternal, RUNTIME } from '../flow/values.js';
+import type { Entry } from '../server/connections.js';
 import { type Handler, handlersOf } from '../server/handlers.js';
 import { handshakeUsesOf } from '../server/handshake.js';
-import { nodesIn, nodesReachedFrom } from '../flow/reach.js';
-import { nodesBefore } from './call-paths/order.js';
-import { framesOf, hopsFrom } from './call-paths/call-paths.js';
 import { type Server, serversAt } from '../server/servers.js';
 import { stdioEntriesOf } from '../server/stdio.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Body, unwrap } from '../syntax/tree.js';
+import { framesOf, hopsFrom } from './call-paths/call-paths.js';
+import { nodesBefore } from './call-paths/order.js';
 
 /** Named as the runtime exports them. */
 export type Bridge = 'initializedHook' | 'rootsChanges' | 'subscriptions';
@@ -90,5 +91,5 @@ export function listDependingOn(facts: Facts, hook: Body, servers: Server[]): No
 }
 
 export function changesRegistrations(facts: Facts, node: Node): boolean {
-  return node.type === 'CallExpression' && conductAt(facts, node) === 'setup';
+  return node.type === 'CallExpression' && effectKindAt(facts, node) === 'register';
 }

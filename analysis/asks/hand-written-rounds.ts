@@ -1,9 +1,11 @@
 // Handlers that return the SDK's `inputRequired` themselves, and so run again from the top on each retry.
-import { conductAt, Run, withCallees } from '../effects/effects.js';
+import { effectKindAt } from '../effects/calls.js';
+import { Run } from '../effects/state.js';
 import { derive, type Facts } from '../flow/facts.js';
-import { nodesBefore } from './call-paths/order.js';
+import { withCallees } from '../flow/reach.js';
 import type { Node } from '../syntax/nodes.js';
 import { ancestors, bodyOf, contains, methodCall, unwrap } from '../syntax/tree.js';
+import { nodesBefore } from './call-paths/order.js';
 
 /** The code is the user's own design, so a library's method counts only where its name leaves little doubt. */
 const WRITES =
@@ -24,14 +26,14 @@ export const repeatedEffectsOf = derive((facts): Node[] =>
         const isInBranch = ancestors(node).some((each) => each.type === 'IfStatement' && contains(body, each));
         return !isInBranch && (fork ? node.end <= fork.start : firstExit !== undefined && node.end <= firstExit.start);
       });
-      const run = new Run(facts, withCallees(facts, always), body);
+      const run = new Run(facts, withCallees(facts, always), [body]);
       return run.nodes.filter((node) => isWrite(facts, node) || (run.changesShared(node) && isCumulative(node)));
     }),
 );
 
 function isWrite(facts: Facts, node: Node): boolean {
-  const conduct = conductAt(facts, node);
-  return conduct === 'write' || (conduct === 'unknown' && WRITES.test(methodCall(node)?.name ?? ''));
+  const kind = effectKindAt(facts, node);
+  return kind === 'write' || (kind === 'unknown' && WRITES.test(methodCall(node)?.name ?? ''));
 }
 
 /** Setting the same value twice does no harm. */

@@ -1,31 +1,48 @@
 // Whether a handler can run again from the top after each answer, and what has to change for that.
-import { decoratorsOf } from '../effects/conduct.js';
-import { Run, withCallees } from '../effects/effects.js';
+import { isAssumed } from '../effects/assumed.js';
+import { decoratorsOf } from '../effects/calls.js';
+import { effectAt } from '../effects/effects.js';
+import { type Filling, fillingsAround } from '../effects/first-time.js';
 import { changeAround } from '../effects/mutation.js';
-import { effectAt, type Hazard, instabilityAt } from '../effects/repetition.js';
+import { Run } from '../effects/state.js';
 import type { Facts } from '../flow/facts.js';
-import { nodesIn } from '../flow/reach.js';
-import { isStateMachine } from './call-paths/compiled.js';
+import { nodesIn, returnedExpressions, withCallees } from '../flow/reach.js';
+import { assumptionOver } from '../project/assumptions.js';
+import { isStateMachine } from '../syntax/compiled.js';
+import type { Invocation, Node, NodeOf } from '../syntax/nodes.js';
+import { append } from '../syntax/source-file.js';
+import { ancestors, type Body, bodyOf, contains, isFunction, ownNodes, textOf } from '../syntax/tree.js';
+import type { Hop } from './call-paths/call-paths.js';
 import { type Frame, isRuntimeCall } from './call-paths/frames.js';
 import { executed, type Part, repeatedParts } from './call-paths/repeated.js';
-import type { Hop } from './call-paths/call-paths.js';
-import { append } from '../syntax/source-file.js';
-import type { Invocation, Node, NodeOf } from '../syntax/nodes.js';
-import { ancestors, type Body, bodyOf, contains, ownNodes, textOf } from '../syntax/tree.js';
+import { instabilityAt } from './instability.js';
 
 export interface Obstacle {
   node: Node;
   /**
    * - `effect`: it writes. `change`: it may change shared state. `unseen`: it calls code that may do either.
-   * - `unstable`: it may give another value next time. `skipped`: it is inside `once`, and changes the handler's data.
+   * - `unstable`: it may give another value next time. `skipped`: it is inside `once`, and changes the process's state.
    * - `absorbs`: it could take the signal that ends a round for a failure. `cleanup`: it would run as each round ends.
    * - `wrapped`: the handler is reached through code that may run something first.
    * - `shared`: a held handler goes through the same function. `queued`: it may run another request's ask.
    * - `early`: it runs before the handler, where `once` records nothing.
    */
-  kind: Exclude<Hazard, 'read'> | 'skipped' | 'absorbs' | 'cleanup' | 'wrapped' | 'shared' | 'queued' | 'early';
+  kind:
+    | 'effect'
+    | 'change'
+    | 'unseen'
+    | 'unstable'
+    | 'skipped'
+    | 'absorbs'
+    | 'cleanup'
+    | 'wrapped'
+    | 'shared'
+    | 'queued'
+    | 'early';
   /** The call that leads to it from the way to the ask. `once` around that covers all that it runs. */
   through?: Node | undefined;
+  /** Whether that call, or the node itself, changes the process's own state, so that `once` around it would be wrong. */
+  changesState?: boolean;
 }
 
 export interface Replay {
@@ -49,25 +66,29 @@ export function judgeReplay(facts: Facts, hops: Map<Frame, Hop[]>, schemas: Fram
   const parsers = schemas.map((frame): Part => [frame, nodesIn(frame.body)]);
   const origins = executed(facts, [...repeatedParts(hops), ...cleanups, ...parsers], hops);
   const entry = steps[0]!.from.body;
-  const run = new Run(facts, [...origins.keys()], entry);
+  const run = new Run(facts, [...origins.keys()], [entry]);
   const [inCleanup, inParser] = [executed(facts, cleanups, hops), executed(facts, parsers, hops)];
   const sites = new Set(steps.map(({ site }) => site));
   const asks = new Set(steps.flatMap(({ site, ask }) => (ask ? site : [])));
 
-  const obstacles = [...obstaclesOnTheWay(steps, cleanups), ...skippedChanges(facts, run, entry)];
+  const obstacles = [...obstaclesOnTheWay(steps, cleanups), ...skippedChanges(facts, run)];
   const reads: Invocation[] = [];
-  const effects = new Map(run.nodes.map((node) => [node, asks.has(node) ? undefined : effectAt(facts, run, node)]));
+  const effects = new Map(
+    run.nodes.map((node) => [node, asks.has(node) ? undefined : hazardAt(facts, run, node, origins, sites)]),
+  );
   // What changes while serving is a question about the whole project, which a held handler need not ask.
   const checksValues = isMarked || (!obstacles.length && ![...effects.values()].some(Boolean));
+  const changing = new Set([...effects].flatMap(([node, effect]) => (effect === 'change' ? origins.get(node)! : [])));
   for (const [node, origin] of inOrderOfRunning(origins)) {
     if (node.type === 'VariableDeclaration' && node.kind.endsWith('using')) obstacles.push({ node, kind: 'cleanup' });
     const hazard = effects.get(node) ?? (checksValues && !asks.has(node) ? instabilityAt(facts, run, node) : undefined);
     const phase = inParser.has(node) ? 'early' : inCleanup.has(node) ? 'cleanup' : undefined;
     const through = origin !== node && origin.type === 'CallExpression' && !sites.has(origin) ? origin : undefined;
+    const changesState = changing.has(through ?? node) || hazard === 'change';
     const isRecorded = phase !== undefined && isRuntimeCall(facts, node, 'once');
     if (phase && (hazard || isRecorded)) obstacles.push({ node: changeAround(node), kind: phase });
     else if (hazard === 'read') reads.push(node as Invocation);
-    else if (hazard) obstacles.push({ node: changeAround(node), kind: hazard, through });
+    else if (hazard) obstacles.push({ node: changeAround(node), kind: hazard, through, changesState });
   }
 
   const catches: Replay['catches'] = [];
@@ -89,16 +110,47 @@ function inOrderOfRunning(origins: Map<Node, Node>): [node: Node, origin: Node][
   return [...byBody.values()].flatMap((entries) => entries.sort(([, a], [, b]) => a.end - b.end));
 }
 
+const HAZARDS = { write: 'effect', register: 'effect', change: 'change', unproven: 'unseen' } as const;
+
+/** @param sites the calls on the way to the ask, whose functions are in `origins` only as far as they run again */
+function hazardAt(
+  facts: Facts,
+  run: Run,
+  node: Node,
+  origins: Map<Node, Node>,
+  sites: Set<Node>,
+): Obstacle['kind'] | undefined {
+  const effect = effectAt(facts, run, node);
+  if (!effect || isAssumed(facts, node, 'no-effect')) return undefined;
+  // A comment above a call covers what that runs, unless another call leads there too.
+  const origin = origins.get(node)!;
+  const isReachedOtherwise = (): boolean => {
+    const others = [...new Set(origins.values())].filter(
+      (each) => !assumptionOver(each, 'no-effect') && !sites.has(each),
+    );
+    return withCallees(facts, others, ({ site }) => !assumptionOver(site, 'no-effect')).includes(node);
+  };
+  const isCovered =
+    assumptionOver(origin, 'no-effect') && !isReachedOtherwise() && isAssumed(facts, origin, 'no-effect');
+  return isCovered ? undefined : HAZARDS[effect];
+}
+
 /** As in `once('load', () => (rows = load()))`, after which a replay would go on without its rows. */
-function skippedChanges(facts: Facts, run: Run, entry: Body): Obstacle[] {
+function skippedChanges(facts: Facts, run: Run): Obstacle[] {
   return run.nodes
     .filter((node) => isRuntimeCall(facts, node, 'once'))
     .flatMap((call) => {
       const inside = new Run(facts, withCallees(facts, [call]));
-      const whole = new Run(facts, [...run.nodes, ...inside.nodes], entry);
-      return inside.nodes.filter((node) => inside.changesShared(node) && !whole.changesShared(node));
+      // A helper that makes a value on first use makes it again where it is needed.
+      const isLazy = (node: Node): boolean => !contains(call, node) && fillingsAround(facts, node).some(returnsIt);
+      return inside.nodes.filter((node) => effectAt(facts, inside, node) === 'change' && !isLazy(node));
     })
     .map((node) => ({ node: changeAround(node), kind: 'skipped' }));
+}
+
+function returnsIt({ write }: Filling): boolean {
+  const body = bodyOf(write);
+  return isFunction(body) && returnedExpressions(body).length > 0;
 }
 
 function obstaclesOnTheWay(steps: Hop[], cleanups: Part[]): Obstacle[] {
@@ -134,5 +186,8 @@ function catchesAround(node: Node): NodeOf<'CatchClause'>[] {
 function rethrowsSignal(facts: Facts, { body, param }: NodeOf<'CatchClause'>): boolean {
   const [first] = body.body;
   if (first?.type === 'ThrowStatement') return param?.type === 'Identifier' && textOf(first.argument) === param.name;
-  return first?.type === 'ExpressionStatement' && isRuntimeCall(facts, first.expression, 'rethrowInputRequired');
+  return (
+    first?.type === 'ExpressionStatement' &&
+    isRuntimeCall(facts, first.expression, /^rethrow(InputRequired|Unanswered)$/)
+  );
 }

@@ -1,6 +1,6 @@
 // Asks that no `tools/call`, `prompts/get` or `resources/read` is there to carry.
 import { asksOf } from './asks.js';
-import { functionsAmong } from '../effects/hidden-calls.js';
+import { functionsAmong } from '../flow/hidden-calls.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { SDK } from '../flow/values.js';
 import { handlersOf } from '../server/handlers.js';

@@ -1,106 +1,39 @@
+// The one judge of whether code has an effect. Replay and the proofs of a route both rest on it.
+import { hasTrait, makerOf } from '../catalog/lookup.js';
+import { isOpaque, propertyReadAt } from '../flow/contents.js';
 import { derive, type Facts } from '../flow/facts.js';
-import type { Edge, Value } from '../flow/values.js';
-import { cached } from '../project/paths.js';
-import { nodesIn, runsTarget } from '../flow/reach.js';
-import type { FunctionNode, Node } from '../syntax/nodes.js';
-import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';
-import { type Body, bodyOf, contains, descendants } from '../syntax/tree.js';
-import { conductAt } from './conduct.js';
-import { functionsAmong, hiddenCallsAt } from './hidden-calls.js';
-import { holdersOf } from './holders.js';
-import { isInitialisation, mutationAt, originOf, withContents } from './mutation.js';
+import { withCallees } from '../flow/reach.js';
+import { GLOBAL, type Value } from '../flow/values.js';
+import type { Node } from '../syntax/nodes.js';
+import { definitionOf } from '../syntax/scope.js';
+import { descendants, keyOf, methodCall } from '../syntax/tree.js';
+import { effectKindAt } from './calls.js';
+import { Run } from './state.js';
 
-export { conductAt };
+/**
+ * - `write`: it certainly changes something outside the process. `change`: it may change the process's own state.
+ * - `register`: it builds or configures an SDK object.
+ * - `unproven`: it calls code that cannot be seen, which may do any of these.
+ */
+export type Effect = 'write' | 'change' | 'register' | 'unproven';
 
-/** One run of some code, with what it has made itself and so may change freely. */
-export class Run {
-  private readonly own: Set<Node>;
-  private readonly shared = new Set<Value>();
-  /** Variables that the run declares, but of which an earlier call has left another copy in a closure. */
-  private readonly captured = new Set<Binding>();
-
-  /** @param nodes everything that the run may execute, through calls */
-  constructor(
-    private readonly facts: Facts,
-    readonly nodes: Node[],
-    entry?: Body,
-  ) {
-    this.own = new Set(nodes);
-    for (const node of nodes) {
-      const isOuter = node.type === 'Identifier' && isVariable(node) && !this.declares(bindingOf(node));
-      const isOuterThis = node.type === 'ThisExpression' && entry !== undefined && bodyOf(node) === entry;
-      if (isOuter || isOuterThis) withContents(facts.valuesOf(node), this.shared);
-    }
-    for (const value of this.shared) {
-      for (const closure of functionsAmong([value])) if (this.own.has(closure.parent)) this.capture(closure);
-    }
+/** What one node of a run does to what the run does not own. Undefined means that it is shown to do nothing. */
+export function effectAt(facts: Facts, run: Run, node: Node): Effect | undefined {
+  const kind = effectKindAt(facts, node);
+  if (kind === 'write' || kind === 'register') return kind;
+  // A method such as `set` on a library's object may change the object, or just as well write to a server.
+  if (kind === 'unknown' && methodCall(node)) {
+    const receivers = facts.valuesOf(methodCall(node)!.object);
+    if (receivers.some((each) => isKnownToHoldState(each) && !run.owns(each))) return 'change';
+    if (!receivers.some(({ kind }) => kind === 'list' || kind === 'map')) return 'unproven';
   }
-
-  declares(binding: Binding | undefined): boolean {
-    return binding !== undefined && this.own.has(binding.identifier) && !this.captured.has(binding);
-  }
-
-  made(value: Value): boolean {
-    const origin = originOf(value);
-    return origin !== undefined && this.own.has(origin) && !this.shared.has(value);
-  }
-
-  /** Whether the node changes something that outlives the run. */
-  changesShared(node: Node): boolean {
-    const mutation = mutationAt(this.facts, node);
-    if (!mutation || isInitialisation(mutation)) return false;
-    const { target, binding, values } = mutation;
-    if (!target) return !this.declares(binding);
-    const isOwn = (value: Value): boolean => (value.kind === 'data' ? this.ownsData(target) : this.made(value));
-    return !values.length || !values.every(isOwn);
-  }
-
-  private ownsData(expression: Node): boolean {
-    const { bindings, properties } = holdersOf(this.facts, expression);
-    const mayHoldData = ({ identifier }: Binding): boolean =>
-      this.facts.valuesOf(identifier).some(({ kind }) => kind !== 'function' && kind !== 'external');
-    return (
-      bindings.every((binding) => this.declares(binding) || !mayHoldData(binding)) &&
-      properties.every(([owner]) => this.made(owner))
-    );
-  }
-
-  private capture(closure: FunctionNode): void {
-    for (const node of descendants(closure)) {
-      const binding = node.type === 'Identifier' && isVariable(node) ? bindingOf(node) : undefined;
-      if (!binding || contains(closure, binding.identifier)) continue;
-      this.captured.add(binding);
-      withContents(this.facts.valuesOf(node), this.shared);
-    }
-  }
+  if (kind !== 'log' && (run.changesShared(node) || movesSharedCursor(facts, run, node))) return 'change';
+  return kind === 'unknown' || goesThroughProxy(facts, node) ? 'unproven' : undefined;
 }
 
-/** These nodes and those of every body that they run. */
-export function withCallees(facts: Facts, nodes: Node[], follows: (edge: Edge) => boolean = () => true): Node[] {
-  const all = [...nodes];
-  const seen = new Set<Body>();
-  const byBody = edgesByBody(facts);
-  const pending = [edgesAmong(facts, nodes)];
-  for (const edges of pending) {
-    for (const edge of edges) {
-      if (seen.has(edge.target) || !follows(edge)) continue;
-      seen.add(edge.target);
-      for (const inner of nodesIn(edge.target)) all.push(inner);
-      pending.push(byBody(edge.target));
-    }
-  }
-  return all;
-}
-
-const edgesByBody = derive((facts) => cached((body: Body) => edgesAmong(facts, nodesIn(body))));
-
-function edgesAmong(facts: Facts, nodes: Node[]): Edge[] {
-  const edges: Edge[] = [];
-  for (const site of nodes) {
-    for (const edge of facts.flow.edgesFrom(site)) if (runsTarget(facts, edge)) edges.push(edge);
-    for (const target of hiddenCallsAt(facts, site)) edges.push({ site, target, how: 'call' });
-  }
-  return edges;
+export function isKnownToHoldState(value: Value): boolean {
+  const maker = value.kind === 'external' ? makerOf(value) : undefined;
+  return maker !== undefined && hasTrait(maker, 'holdsState');
 }
 
 /**
@@ -109,5 +42,45 @@ function edgesAmong(facts: Facts, nodes: Node[]): Edge[] {
  */
 export function firstEffectIn(facts: Facts, nodes: Node[]): Node | undefined {
   const run = new Run(facts, withCallees(facts, nodes));
-  return run.nodes.find((node) => run.changesShared(node) || /^(write|unknown)$/.test(conductAt(facts, node)));
+  return run.nodes.find((node) => (effectAt(facts, run, node) ?? 'register') !== 'register');
+}
+
+/** A generator, a stream and a global regular expression each remember how far they have been read. */
+function movesSharedCursor(facts: Facts, run: Run, node: Node): boolean {
+  const method = methodCall(node);
+  if (method && /^(test|exec)$/.test(method.name)) {
+    const pattern = definitionOf(method.object);
+    const value = pattern.type === 'Literal' ? pattern.value : undefined;
+    return value instanceof RegExp && (value.global || value.sticky) && !run.executes(pattern);
+  }
+  const { parent } = node;
+  const isLoopedOver = parent?.type === 'ForOfStatement' && parent.right === node;
+  const isTakenApart = parent?.type === 'VariableDeclarator' && parent.id.type === 'ArrayPattern';
+  if (!isLoopedOver && !isTakenApart && parent?.type !== 'SpreadElement') return false;
+  return facts.valuesOf(node).some((value) => {
+    const isGenerator = value.kind === 'list' && value.node.type === 'YieldExpression';
+    return (isGenerator || (isLoopedOver && parent.await && value.kind !== 'list')) && !run.owns(value);
+  });
+}
+
+/** The objects behind a proxy, and those that get an accessor at run time. */
+const proxied = derive((facts): Set<Value> => {
+  const proxies = facts.libraryCalls(GLOBAL, /^Proxy$/).map(({ site }) => site);
+  const accessors = [...facts.flow.files]
+    .filter(({ text }) => text.includes('definePropert'))
+    .flatMap((file) => file.nodesOf('CallExpression'))
+    .filter((call) => /^definePropert(y|ies)$/.test(methodCall(call)?.name ?? ''))
+    .filter((call) => descendants(call).some((each) => each.type === 'Property' && /^[gs]et$/.test(keyOf(each) ?? '')));
+  const targets = [...proxies, ...accessors].flatMap(({ arguments: [target] }) =>
+    target ? facts.valuesOf(target) : [],
+  );
+  // Compilers pass exports on through getters, which the flow follows.
+  const isModule = (value: Value): boolean => value.kind === 'object' && value.node.type === 'Program';
+  return new Set(targets.filter((value) => !isOpaque(value) && !isModule(value)));
+});
+
+function goesThroughProxy(facts: Facts, node: Node): boolean {
+  if (!proxied(facts).size) return false;
+  const subject = propertyReadAt(node)?.object ?? (node.type === 'CallExpression' ? node.callee : undefined);
+  return subject !== undefined && facts.valuesOf(subject).some((value) => proxied(facts).has(value));
 }

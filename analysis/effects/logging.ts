@@ -1,71 +1,45 @@
-// Output that does no harm when repeated, and values that go nowhere else.
+// Output that does no harm when repeated or left out. A logger is known by what its body does, never by its name.
 import { derive, type Facts } from '../flow/facts.js';
-import { GLOBAL, isExternal } from '../flow/values.js';
-import { nodesIn } from '../flow/reach.js';
-import { askingBodiesOf } from '../asks/call-paths/call-paths.js';
+import { nodesReachedFrom } from '../flow/reach.js';
+import { assumptionOver } from '../project/assumptions.js';
 import type { Node } from '../syntax/nodes.js';
-import { bindingOf, referencesTo } from '../syntax/scope.js';
-import { type Body, closest, isFunction, ownNodes, unwrap } from '../syntax/tree.js';
-import { conductAt, Run, withCallees } from './effects.js';
-import { mutationAt } from './mutation.js';
+import { type Body, operandOf } from '../syntax/tree.js';
+import { effectKindAt } from './calls.js';
+import { effectAt } from './effects.js';
+import { Run } from './state.js';
 
 const loggers = derive(() => new Map<Body, boolean>());
 
-/** The call of a statement that does nothing but log, through the console, a library or the project's own logger. */
+/** A call that does nothing but log, through the console, a library or the project's own logger. */
 export function isLogCall(facts: Facts, node: Node): boolean {
-  if (node.type !== 'CallExpression' || callOfStatement(closest(node, isStatement)) !== node) return false;
-  const conduct = conductAt(facts, node);
+  if (node.type !== 'CallExpression') return false;
+  const kind = effectKindAt(facts, node);
   const edges = facts.flow.edgesFrom(node);
-  if (!edges.length) return conduct === 'log';
-  return /^(pure|log)$/.test(conduct) && edges.every(({ how, target }) => how === 'call' && isLogger(facts, target));
+  if (!edges.length) return kind === 'log';
+  const isLogger = ({ how, target }: (typeof edges)[number]): boolean => how === 'call' && onlyLogs(facts, target);
+  return /^(pure|log)$/.test(kind) && isDiscarded(node) && edges.every(isLogger);
 }
 
-const isStatement = (node: Node): boolean => /(Statement|Declaration)$/.test(node.type) || isFunction(node);
-
-function callOfStatement(statement: Node | undefined): Node | undefined {
-  let expression = statement?.type === 'ExpressionStatement' ? unwrap(statement.expression) : undefined;
-  while (expression?.type === 'AwaitExpression' || expression?.type === 'UnaryExpression') {
-    expression = unwrap(expression.argument);
-  }
-  return expression;
+/** Whether nothing is done with the expression's value but to wait for it. */
+export function isDiscarded(node: Node): boolean {
+  const { parent } = node;
+  if (parent.type === 'UnaryExpression') return parent.operator === 'void';
+  const passesOn =
+    parent.type === 'AwaitExpression' ||
+    operandOf(parent) === node ||
+    (parent.type === 'LogicalExpression' && parent.right === node);
+  return passesOn ? isDiscarded(parent) : parent.type === 'ExpressionStatement';
 }
 
 /** It may read the clock and a level that changes, since nothing comes of that but a line more or less. */
-function isLogger(facts: Facts, body: Body): boolean {
+function onlyLogs(facts: Facts, body: Body): boolean {
   const known = loggers(facts);
   if (!known.has(body)) {
-    const run = new Run(facts, askingBodiesOf(facts).has(body) ? [] : withCallees(facts, nodesIn(body)));
-    const isHarmless = (node: Node): boolean => {
-      if (node.type === 'ThrowStatement' || run.changesShared(node)) return false;
-      return /^(pure|log)$/.test(conductAt(facts, node)) || readsClock(facts, node);
-    };
-    known.set(body, run.nodes.some((node) => conductAt(facts, node) === 'log') && run.nodes.every(isHarmless));
+    const run = new Run(facts, nodesReachedFrom(facts, [body]));
+    const isHarmless = (node: Node): boolean =>
+      node.type !== 'ThrowStatement' && (!effectAt(facts, run, node) || !!assumptionOver(node, 'no-effect'));
+    const logs = (node: Node): boolean => effectKindAt(facts, node) === 'log';
+    known.set(body, run.nodes.some(logs) && run.nodes.every(isHarmless));
   }
   return known.get(body)!;
-}
-
-function readsClock(facts: Facts, node: Node): boolean {
-  const callees = 'callee' in node ? facts.valuesOf(node.callee) : [];
-  return callees.length > 0 && callees.every((each) => isExternal(each, GLOBAL, /^(Date(\.now)?|performance\.now)$/));
-}
-
-/** Whether the node's value ends up in log messages alone, directly or through constants. */
-export function isOnlyLogged(facts: Facts, node: Node, seen: Set<Node> = new Set()): boolean {
-  const statement = closest(node, isStatement);
-  if (!statement || seen.has(statement)) return statement !== undefined;
-  const call = callOfStatement(statement);
-  const isDeclaration = statement.type === 'VariableDeclaration' && statement.declarations.length === 1;
-  if (!isDeclaration && !(call && isLogCall(facts, call))) return false;
-  // Anything else that the statement does may hang on the value too.
-  const doesMore = (each: Node): boolean =>
-    each !== call &&
-    (facts.flow.edgesFrom(each).length > 0 ||
-      !(conductAt(facts, each) === 'pure' || readsClock(facts, each)) ||
-      mutationAt(facts, each) !== undefined);
-  if (ownNodes(statement).some(doesMore)) return false;
-  if (!isDeclaration) return true;
-  const { id } = statement.declarations[0]!;
-  if (id.type !== 'Identifier' || statement.parent.type === 'ExportNamedDeclaration') return false;
-  seen.add(statement);
-  return referencesTo(bindingOf(id)!).every((use) => isOnlyLogged(facts, use, seen));
 }

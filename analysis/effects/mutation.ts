@@ -1,5 +1,8 @@
+// What one node changes in the process's memory.
+import { CHANGING_METHODS } from '../catalog/language.js';
+import { hasTrait } from '../catalog/lookup.js';
 import type { Facts } from '../flow/facts.js';
-import { GLOBAL, type Value } from '../flow/values.js';
+import type { Value } from '../flow/values.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf } from '../syntax/scope.js';
 import { closest, isFunction, isWritten, keyOf, methodCall, unwrap, withWrappers } from '../syntax/tree.js';
@@ -16,15 +19,7 @@ export interface Mutation {
   name?: string | undefined;
 }
 
-const MUTATORS = /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|set|add|delete|clear)$/;
-/** Those of dates, URLs, headers, buffers and hashes. */
-const GLOBAL_MUTATORS =
-  /^(append|set(UTC)?(Time|FullYear|Month|Date|Hours|Minutes|Seconds|Milliseconds)|write[A-Z]\w+|update)$/;
-const MUTATES_ARGUMENT =
-  /^(Object\.(assign|definePropert(y|ies)|setPrototypeOf)|Reflect\.(set|(delete|define)Property))$/;
-const LODASH_MUTATES = /\b(merge|assign|extend|set|unset|update|defaults|pull|remove)\w*\W*$/;
-
-/** What a node changes by itself, without following calls. Declaring a variable is no change. */
+/** Calls are not followed. Declaring a variable is no change, and neither is a constructor's setting of a field. */
 export function mutationAt(facts: Facts, node: Node): Mutation | undefined {
   const of = (target: Node, name?: string): Mutation => ({ node, target, name, values: facts.valuesOf(target) });
   if (node.type === 'Identifier') {
@@ -32,30 +27,27 @@ export function mutationAt(facts: Facts, node: Node): Mutation | undefined {
     const binding = bindingOf(node);
     return binding?.identifier === node ? undefined : { node, binding, values: [] };
   }
-  if (node.type === 'MemberExpression') return isWritten(node) ? of(node.object, keyOf(node)) : undefined;
+  if (node.type === 'MemberExpression') {
+    return isWritten(node) && !isUnderConstruction(node.object) ? of(node.object, keyOf(node)) : undefined;
+  }
   if (node.type !== 'CallExpression') return undefined;
+  const libraries = facts.valuesOf(node.callee).filter((each) => each.kind === 'external');
   const [first] = node.arguments;
-  if (first && facts.valuesOf(node.callee).some(mutatesArgument)) return of(first);
+  if (first && libraries.some((each) => hasTrait(each, 'changesArgument'))) {
+    return isUnderConstruction(first) ? undefined : of(first);
+  }
   const method = methodCall(node);
   if (!method) return undefined;
-  const receivers = facts.valuesOf(method.object);
+  if (libraries.some((each) => hasTrait(each, 'changesReceiver'))) return of(method.object);
+  if (!CHANGING_METHODS.has(method.name)) return undefined;
   // The project's own method of that name is followed like any other call.
-  const values = MUTATORS.test(method.name)
-    ? receivers.filter(({ kind }) => !/^(object|class|function)$/.test(kind))
-    : receivers.filter((value) => GLOBAL_MUTATORS.test(method.name) && isBuiltIn(value));
+  const values = facts.valuesOf(method.object).filter(({ kind }) => !/^(object|class|function)$/.test(kind));
   return values.length ? { node, target: method.object, values } : undefined;
 }
 
-function mutatesArgument(callee: Value): boolean {
-  if (callee.kind !== 'external') return false;
-  const { module, path } = callee;
-  if (module === GLOBAL) return MUTATES_ARGUMENT.test(path);
-  return module.startsWith('lodash') && LODASH_MUTATES.test(path || module);
-}
-
-function isBuiltIn(value: Value): boolean {
-  if (value.kind !== 'external') return value.kind === 'data';
-  return value.site !== undefined && (value.module === GLOBAL || value.module === 'node:crypto');
+function isUnderConstruction(target: Node): boolean {
+  const owner = unwrap(target).type === 'ThisExpression' ? closest(target, isFunction)?.parent : undefined;
+  return owner?.type === 'MethodDefinition' && owner.kind === 'constructor';
 }
 
 /** The whole of `count++` or `a.b = c`, given what is written. */
@@ -65,65 +57,16 @@ export function changeAround(node: Node): Node {
   return isTarget && /^(Assignment|Update|Unary)Expression$/.test(outer.parent.type) ? outer.parent : node;
 }
 
-/** A value that stands for many: the flow cannot tell one piece of plain data from another. */
-export function isOpaque({ kind }: Value): boolean {
-  return kind === 'data' || kind === 'unknown' || kind === 'constant';
+/** By how much a mutation counts: 1 for up, -1 for down, and 0 where it is no count. */
+export function directionOf({ node }: Mutation): number {
+  const change = changeAround(node);
+  const operator = 'operator' in change ? change.operator : '';
+  return operator.startsWith('+') ? 1 : operator.startsWith('-') ? -1 : 0;
 }
 
-export function propertyReadAt(node: Node): { object: Node; name: string | undefined } | undefined {
-  if (node.type === 'MemberExpression') return { object: node.object, name: keyOf(node) };
-  const inPattern = node.parent?.type === 'ObjectPattern';
-  return inPattern ? { object: node.parent, name: node.type === 'Property' ? keyOf(node) : undefined } : undefined;
-}
-
-/** Spread, looped over, turned into text, or handed to code that the analysis does not follow. */
-export function isReadWhole(facts: Facts, node: Node): boolean {
-  if (node.type === 'Program') return false;
-  const outer = withWrappers(node);
-  const { parent } = outer;
-  switch (parent.type) {
-    case 'CallExpression':
-    case 'NewExpression':
-      if (outer === parent.callee || facts.flow.edgesFrom(parent).some(({ how }) => how === 'call')) return false;
-      return !facts.sdkValuesOf(node).length;
-    case 'MemberExpression':
-      return parent.object === outer && /^(join|toString|flat)$/.test(methodCall(parent.parent)?.name ?? '');
-    case 'BinaryExpression':
-      return !/^([!=]==|instanceof)$/.test(parent.operator);
-    case 'VariableDeclarator':
-      return parent.id.type === 'ArrayPattern';
-    default:
-      return /^(SpreadElement|For(Of|In)Statement|TemplateLiteral)$/.test(parent.type);
-  }
-}
-
-/** Whether it only sets up an object that is still being constructed. */
-export function isInitialisation({ node, target }: Mutation): boolean {
-  if (!target || rootOf(target).type !== 'ThisExpression') return false;
-  const owner = closest(node, isFunction)?.parent;
-  return owner?.type === 'MethodDefinition' && owner.kind === 'constructor' && unwrap(target).type === 'ThisExpression';
-}
-
-/** `a` in `a.b[c].d`. */
-function rootOf(node: Node): Node {
-  const bare = unwrap(node);
-  return bare.type === 'MemberExpression' ? rootOf(bare.object) : bare;
-}
-
-/** These values and all that is stored in them. */
-export function withContents(values: Iterable<Value>, found: Set<Value> = new Set()): Set<Value> {
-  const pending = [...values];
-  for (let value; (value = pending.pop());) {
-    if (found.has(value)) continue;
-    found.add(value);
-    for (const cell of [...(value.fields?.values() ?? []), ...(value.parents ? [value.parents] : [])]) {
-      for (const each of cell.values) pending.push(each);
-    }
-  }
-  return found;
-}
-
-/** The place that makes a value, where it is in the project. */
-export function originOf(value: Value): Node | undefined {
-  return value.kind === 'external' ? value.site : 'node' in value ? value.node : undefined;
+/** What a mutation puts in place. */
+export function storedBy({ node }: Mutation): Node[] {
+  const change = changeAround(node);
+  if (change.type === 'AssignmentExpression') return [change.right];
+  return change.type === 'CallExpression' ? change.arguments : [];
 }

@@ -87,11 +87,8 @@ export const UNKNOWN: Value = { kind: 'unknown' };
 /** Stands for the values that a full cell dropped. Reading or calling it gives `LOST` again. */
 export const LOST: Value = { kind: 'unknown' };
 
-/** Every entry point of SDK 1 and of the SDK 2 packages, which export the same things under the same names. */
-export const SDK = '<sdk>';
-/** The helpers that a migration copied into the project. */
-export const RUNTIME = '<runtime>';
-export const GLOBAL = '<global>';
+export { GLOBAL, RUNTIME, SDK } from '../catalog/modules.js';
+
 /** Followed by a path: a file of the project that has been left unread, since nothing of MCP gets to it. */
 export const UNREAD = '<unread>';
 

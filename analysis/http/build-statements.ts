@@ -1,11 +1,11 @@
 // Picks out, among a block's statements, those that build a server.
-import { withCallees } from '../effects/effects.js';
+import { withCallees } from '../flow/reach.js';
 import { serversAt, serversCalledAt } from '../server/servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, referencesTo } from '../syntax/scope.js';
-import { contains, isFunction, ownNodes } from '../syntax/tree.js';
+import { contains, isFunction, isInvocation, ownNodes } from '../syntax/tree.js';
 import type { Route } from './route.js';
-import { childrenOf, declaredBy, isInvocation, rootOf, targetOf, variableOf } from './syntax.js';
+import { childrenOf, declaredBy, rootOf, targetOf, variableOf } from './syntax.js';
 
 const NOT_BUILDING = /\.(connect|close|isConnected)$/;
 

@@ -1,5 +1,5 @@
 // The ways in which a route tells an older client's `initialize` from its other requests.
-import { withContents } from '../effects/mutation.js';
+import { withContents } from '../flow/contents.js';
 import { derive, type Facts } from '../flow/facts.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
@@ -7,6 +7,7 @@ import {
   bodyOf,
   contains,
   descendants,
+  isInvocation,
   isWritten,
   keyOf,
   methodCall,
@@ -14,7 +15,7 @@ import {
   unwrap,
   withWrappers,
 } from '../syntax/tree.js';
-import { isInvocation, mentions, namesIn } from './syntax.js';
+import { mentions, namesIn } from './syntax.js';
 
 const isNamed = (facts: Facts, node: Node, path: RegExp): boolean =>
   facts.valuesOf(node).some((value) => value.kind === 'external' && path.test(value.path));

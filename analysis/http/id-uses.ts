@@ -1,13 +1,23 @@
 // Tells the uses of a session's id that 2026-07-28 can do without from those that it cannot.
 import type { Node } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
-import { bodyOf, descendants, excerptOf, keyOf, methodCall, statementOf, textOf, unwrap } from '../syntax/tree.js';
+import {
+  bodyOf,
+  descendants,
+  excerptOf,
+  isInvocation,
+  keyOf,
+  methodCall,
+  statementOf,
+  textOf,
+  unwrap,
+} from '../syntax/tree.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
 import type { Passage } from './passage.js';
 import { type Route, routesOf } from './route.js';
 import type { IdTrail } from './session-ids.js';
 import { consistsOf, isOnResponse, keyedAccess } from './steps.js';
-import { isInvocation, isLogged, isLogging, mentions, namesIn, targetOf } from './syntax.js';
+import { isLogged, isLogging, mentions, namesIn, targetOf } from './syntax.js';
 
 type Found = Obstacle<SessionReason>;
 

@@ -1,6 +1,6 @@
 // What still mentions the sessions once a route's branches for them are gone: hooks, shutdown loops, the map itself.
+import { originOf, withContents } from '../flow/contents.js';
 import { connectionsOf } from '../server/connections.js';
-import { originOf, withContents } from '../effects/mutation.js';
 import type { Node } from '../syntax/nodes.js';
 import { bindingOf, definitionOf, isVariable, referencesTo } from '../syntax/scope.js';
 import {

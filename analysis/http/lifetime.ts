@@ -1,12 +1,24 @@
 // What is done to lasting state as a session opens and closes. For 2026-07-28 the route's part of opening, and all of
 // closing, happen around each request, and `onsessioninitialized` never runs.
-import { conductAt, Run, withCallees } from '../effects/effects.js';
-import { changeAround, type Mutation, mutationAt, originOf } from '../effects/mutation.js';
-import { nodesIn } from '../flow/reach.js';
+import { effectKindAt } from '../effects/calls.js';
+import { changeAround, type Mutation, mutationAt } from '../effects/mutation.js';
+import { Run } from '../effects/state.js';
+import { originOf } from '../flow/contents.js';
+import { nodesIn, withCallees } from '../flow/reach.js';
 import { serversAt } from '../server/servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { bindingOf } from '../syntax/scope.js';
-import { ancestors, bodyOf, contains, descendants, excerptOf, methodCall, textOf, unwrap } from '../syntax/tree.js';
+import {
+  ancestors,
+  bodyOf,
+  contains,
+  descendants,
+  excerptOf,
+  isInvocation,
+  methodCall,
+  textOf,
+  unwrap,
+} from '../syntax/tree.js';
 import { type Obstacle, obstacle, type SessionReason } from './obstacle.js';
 import type { Passage } from './passage.js';
 import { readsAmong } from './reads.js';
@@ -14,7 +26,7 @@ import { runEachTime } from './rebuilding.js';
 import type { Route } from './route.js';
 import type { IdTrail } from './session-ids.js';
 import { kindOf, withCalls } from './steps.js';
-import { functionsAt, isInCatch, isInvocation, isLogged, isLogging, mentions, rootOf, targetOf } from './syntax.js';
+import { functionsAt, isInCatch, isLogged, isLogging, mentions, rootOf, targetOf } from './syntax.js';
 
 type Found = Obstacle<SessionReason>;
 
@@ -56,7 +68,7 @@ export function lifetimeFaults(route: Route, ids: IdTrail, passage: Passage, bui
   };
   const isData = (change: Mutation): boolean => !isCount(change) && readsAmong(facts, served, change).length > 0;
   const isUneven = (change: Mutation): boolean => isCount(change) && hooked.some((each) => isSameSubject(each, change));
-  const writes = (node: Node): boolean => conductAt(facts, node) === 'write';
+  const writes = (node: Node): boolean => effectKindAt(facts, node) === 'write';
   const as = (reason: SessionReason, changes: Mutation[]): Found[] =>
     changes
       .filter((change, index) => !changes.slice(0, index).some((each) => isSameSubject(each, change)))

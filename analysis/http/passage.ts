@@ -2,12 +2,12 @@
 // It has to meet the checks of both, and to get as far as a new transport.
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
-import { ancestors, closest, contains, isFunction, numberOf, textOf, unwrap } from '../syntax/tree.js';
+import { ancestors, closest, contains, isFunction, isInvocation, numberOf, textOf, unwrap } from '../syntax/tree.js';
 import { bodyTestedAt, isWidened } from './handshake-tests.js';
 import type { Route } from './route.js';
 import type { IdTrail } from './session-ids.js';
 import { isOnResponse, kindOf, withCalls } from './steps.js';
-import { childrenOf, isInCatch, isInvocation, mentions, namesIn, variableOf } from './syntax.js';
+import { childrenOf, isInCatch, mentions, namesIn, variableOf } from './syntax.js';
 import { Walk } from './walk.js';
 
 export interface Passage {

@@ -1,24 +1,26 @@
 // Decides how an entry's route comes to serve 2026-07-28, or why it cannot.
-import { withCallees } from '../effects/effects.js';
-import { connectionsOf, outermostConnects } from '../server/connections.js';
-import { derive, type Facts } from '../flow/facts.js';
 import { MODERN_REVISION } from '../catalog/protocol.js';
 import { SDK_1 } from '../catalog/sdk-exports.js';
+import { derive, type Facts } from '../flow/facts.js';
+import { withCallees } from '../flow/reach.js';
+import { connectionsOf, outermostConnects } from '../server/connections.js';
+import { serversCalledAt } from '../server/servers.js';
 import type { Call, Invocation, Node } from '../syntax/nodes.js';
 import { referencesTo } from '../syntax/scope.js';
 import {
   ancestors,
+  bare,
   bodyOf,
   contains,
   excerptOf,
   isFunction,
+  isInvocation,
   isWritten,
   methodCall,
   ownNodes,
   statementOf,
   textOf,
 } from '../syntax/tree.js';
-import { serversCalledAt } from '../server/servers.js';
 import { type Change, changesOf, isAnnounced, isUnconditional } from './changes.js';
 import type { HttpEntry } from './entries.js';
 import { isOtherOpeningTest, isShortMethodList } from './handshake-tests.js';
@@ -35,7 +37,7 @@ import { usesSessions } from './session-needs.js';
 import { sessionStateOf } from './session-state.js';
 import { type Rebuild, rebuildOf } from './shared-server.js';
 import { keyedAccess } from './steps.js';
-import { bare, isInvocation, mentions, readsHeader, rootOf, variableOf } from './syntax.js';
+import { mentions, readsHeader, rootOf, variableOf } from './syntax.js';
 
 /** A session that the route records by itself, which would also be done for each 2026-07-28 request. */
 export interface EarlyStore {

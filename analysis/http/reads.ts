@@ -1,10 +1,11 @@
 // Finds where some code reads what a mutation changes.
-import { type Mutation, originOf } from '../effects/mutation.js';
+import type { Mutation } from '../effects/mutation.js';
+import { originOf } from '../flow/contents.js';
 import type { Facts } from '../flow/facts.js';
 import type { Value } from '../flow/values.js';
-import { append } from '../syntax/source-file.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf } from '../syntax/scope.js';
+import { append } from '../syntax/source-file.js';
 import { isWritten } from '../syntax/tree.js';
 import { isLogged, namesIn } from './syntax.js';
 

@@ -1,6 +1,8 @@
 // Whether code that ran once for a session, or for the process, can run for each request.
-import { conductAt, Run, withCallees } from '../effects/effects.js';
+import { effectKindAt } from '../effects/calls.js';
+import { Run } from '../effects/state.js';
 import type { Facts } from '../flow/facts.js';
+import { withCallees } from '../flow/reach.js';
 import { type External, GLOBAL, isExternal, type Value } from '../flow/values.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
@@ -10,13 +12,14 @@ import {
   bodyOf,
   contains,
   descendants,
+  isInvocation,
   isWritten,
   methodCall,
   textOf,
   unwrap,
 } from '../syntax/tree.js';
 import { keyedAccess } from './steps.js';
-import { isInvocation, isLogged, isLogging, mentions, rootOf, variableOf } from './syntax.js';
+import { isLogged, isLogging, mentions, rootOf, variableOf } from './syntax.js';
 
 /** The clients of these hold a connection, which would be opened for each request and never closed. */
 const CONNECTS =
@@ -73,7 +76,7 @@ export function runEachTime(facts: Facts, nodes: Node[]): Node[] {
 export function effectAmong(facts: Facts, nodes: Node[]): Node | undefined {
   const runs = runEachTime(facts, nodes);
   const run = new Run(facts, runs);
-  const acts = (node: Node): boolean => /^(write|unknown)$/.test(conductAt(facts, node)) && !isHarmless(facts, node);
+  const acts = (node: Node): boolean => /^(write|unknown)$/.test(effectKindAt(facts, node)) && !isHarmless(facts, node);
   return runs.find((node) => run.changesShared(node) || acts(node));
 }
 

@@ -1,16 +1,16 @@
 // The code around one entry's transport: how requests get to it, where it is kept, and what its server runs.
 import { derive, type Facts } from '../flow/facts.js';
+import { nodesReachedFrom } from '../flow/reach.js';
 import { isExternal, SDK, type Value } from '../flow/values.js';
 import { type Handler, handlersOf } from '../server/handlers.js';
-import { nodesReachedFrom } from '../flow/reach.js';
-import { type Server } from '../server/servers.js';
+import type { Server } from '../server/servers.js';
 import type { Call, Invocation, Member, Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
-import { type Body, bodyOf, callOf, isWritten, keyOf, methodCall, unwrap } from '../syntax/tree.js';
-import { type HttpEntry, httpEntriesOf } from './entries.js';
+import { type Body, bodyOf, callOf, isInvocation, isWritten, keyOf, methodCall, unwrap } from '../syntax/tree.js';
+import { httpEntriesOf, type HttpEntry } from './entries.js';
 import { openingTestsOf } from './handshake-tests.js';
 import { type Approach, approachTo, type Listener } from './listeners.js';
-import { isContainer, isInvocation, namesIn, readsHeader, rootOf, variableOf } from './syntax.js';
+import { isContainer, namesIn, readsHeader, rootOf, variableOf } from './syntax.js';
 
 export const SESSION_OPTIONS = ['sessionIdGenerator', 'onsessioninitialized', 'onsessionclosed'];
 

@@ -1,11 +1,12 @@
 // Tells a server that is built for the request from one that outlives it.
 import type { Facts } from '../flow/facts.js';
-import { RUNTIME } from '../flow/values.js';
 import { nodesIn } from '../flow/reach.js';
+import { RUNTIME } from '../flow/values.js';
 import { serversAt } from '../server/servers.js';
 import type { Identifier, Invocation, Node } from '../syntax/nodes.js';
 import { bindingOf, referencesTo } from '../syntax/scope.js';
 import {
+  bare,
   type Body,
   bodyOf,
   closest,
@@ -15,7 +16,6 @@ import {
   methodCall,
   statementOf,
 } from '../syntax/tree.js';
-import { bare } from './syntax.js';
 
 /** The server in `server.connect(transport)` or `connectHttp(server, transport)`. */
 export function serverConnectedAt(connect: Invocation): Node {

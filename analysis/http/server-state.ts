@@ -1,10 +1,10 @@
 // State that lives in a server which used to serve many requests, and would now be new for each.
-import { withCallees } from '../effects/effects.js';
-import { isInitialisation, isOpaque, type Mutation, mutationAt, originOf, withContents } from '../effects/mutation.js';
+import { type Mutation, mutationAt } from '../effects/mutation.js';
+import { isOpaque, originOf, withContents } from '../flow/contents.js';
 import type { Facts } from '../flow/facts.js';
+import { callersOf, nodesReachedFrom, withCallees } from '../flow/reach.js';
 import { REGISTRATION } from '../flow/sdk-model.js';
 import type { External, Value } from '../flow/values.js';
-import { callersOf, nodesReachedFrom } from '../flow/reach.js';
 import { serversAt } from '../server/servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf, isVariable } from '../syntax/scope.js';
@@ -65,7 +65,7 @@ function changedState(route: Route, building: Set<Node>, captured: Set<Value>, b
   const found = new Map<unknown, Found>();
   for (const node of [...served, ...between]) {
     const mutation = exempt.has(node) ? undefined : (mutationAt(facts, node) ?? stepOf(facts, node));
-    const subject = mutation && !isInitialisation(mutation) ? subjectOf(mutation) : undefined;
+    const subject = mutation ? subjectOf(mutation) : undefined;
     if (!mutation || !subject || found.has(subject) || isReadThroughCache(route, mutation)) continue;
     const isLocal = 'identifier' in subject && bodyOf(subject.identifier) === bodyOf(node);
     if (!served.has(node) && (isLocal || !readsAmong(facts, served, mutation).length)) continue;

@@ -1,10 +1,19 @@
 // Follows a session's id from where it is read to where it is used.
-import type { SourceFile } from '../syntax/source-file.js';
 import type { Identifier, Node } from '../syntax/nodes.js';
 import { bindingOf, identifiersIn, referencesTo } from '../syntax/scope.js';
-import { callOf, enclosingFunction, isFunction, isWritten, keyOf, operandOf, unwrap } from '../syntax/tree.js';
+import type { SourceFile } from '../syntax/source-file.js';
+import {
+  callOf,
+  enclosingFunction,
+  isFunction,
+  isInvocation,
+  isWritten,
+  keyOf,
+  operandOf,
+  unwrap,
+} from '../syntax/tree.js';
 import type { Route } from './route.js';
-import { functionsAt, isContainer, isInvocation, isLogged, namesIn, variableOf } from './syntax.js';
+import { functionsAt, isContainer, isLogged, namesIn, variableOf } from './syntax.js';
 
 export interface IdTrail {
   /** The expressions that hold the id, or a text or an object made from it. */

@@ -3,9 +3,9 @@ import { asksOf } from '../asks/asks.js';
 import { handshakeUsesOf } from '../server/handshake.js';
 import { serversCalledAt } from '../server/servers.js';
 import type { Node } from '../syntax/nodes.js';
-import { keyOf } from '../syntax/tree.js';
+import { isInvocation, keyOf } from '../syntax/tree.js';
 import type { Route } from './route.js';
-import { isInvocation, isLogged } from './syntax.js';
+import { isLogged } from './syntax.js';
 
 const PUSH = /^(Mcp)?Server\(\)\.(send\w+|notification|request|ping|createElicitationCompletionNotifier)$/;
 /** The abort signal follows a cancellation, and the log level follows `logging/setLevel`, only within a session. */

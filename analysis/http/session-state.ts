@@ -1,7 +1,6 @@
 // Data, limits and checks that hang on a session, which a 2026-07-28 request does not have.
-import { withCallees } from '../effects/effects.js';
 import { operandsOf } from '../error-codes/checks.js';
-import { callersOf, nodesIn, runsTarget } from '../flow/reach.js';
+import { callersOf, nodesIn, runsTarget, withCallees } from '../flow/reach.js';
 import type { Node } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
 import {
@@ -11,6 +10,7 @@ import {
   descendants,
   excerptOf,
   isClass,
+  isInvocation,
   keyOf,
   methodCall,
   statementOf,
@@ -26,7 +26,7 @@ import type { Route } from './route.js';
 import { stateInServer } from './server-state.js';
 import type { IdTrail } from './session-ids.js';
 import { kindOf, withCalls } from './steps.js';
-import { functionsAt, isInCatch, isInvocation, isLogged, mentions, namesIn, targetOf } from './syntax.js';
+import { functionsAt, isInCatch, isLogged, mentions, namesIn, targetOf } from './syntax.js';
 
 type Found = Obstacle<SessionReason>;
 

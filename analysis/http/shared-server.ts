@@ -1,6 +1,8 @@
 // A server that all requests share: what builds it, and whether that can run for each request instead.
-import { withCallees } from '../effects/effects.js';
-import { isInitialisation, mutationAt, originOf } from '../effects/mutation.js';
+import { mutationAt } from '../effects/mutation.js';
+import { originOf } from '../flow/contents.js';
+import { withCallees } from '../flow/reach.js';
+import { serversAt } from '../server/servers.js';
 import type { Identifier, Invocation, Node, NodeOf } from '../syntax/nodes.js';
 import { type Binding, bindingOf, referencesTo } from '../syntax/scope.js';
 import {
@@ -10,18 +12,18 @@ import {
   excerptOf,
   isClass,
   isFunction,
+  isInvocation,
   isWritten,
   methodCall,
   nameOf,
   ownNodes,
   statementOf,
 } from '../syntax/tree.js';
-import { serversAt } from '../server/servers.js';
 import { callsOn, statementsBuilding } from './build-statements.js';
 import { type Obstacle, obstacle } from './obstacle.js';
 import { effectAmong } from './rebuilding.js';
 import type { Route } from './route.js';
-import { declaredBy, isInvocation, namesIn, rootOf } from './syntax.js';
+import { declaredBy, namesIn, rootOf } from './syntax.js';
 
 interface Rebuilding {
   /** Where the route names the shared server, or the object that holds it. */
@@ -131,7 +133,7 @@ function changesTo({ facts }: Route, built: Set<Node>): Node[] {
   return [...facts.flow.files].flatMap((file) =>
     file.nodes.filter((node) => {
       const mutation = mutationAt(facts, node);
-      if (!mutation || isInitialisation(mutation)) return false;
+      if (!mutation) return false;
       const origins = [mutation.binding?.identifier, ...mutation.values.map(originOf)];
       return origins.some((origin) => origin && built.has(origin) && bodyOf(origin) !== bodyOf(node));
     }),

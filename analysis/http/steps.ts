@@ -1,15 +1,14 @@
 // Sorts what a route does into the keeping of sessions, which 2026-07-28 can do without, and everything else.
-import { withCallees } from '../effects/effects.js';
+import { withCallees } from '../flow/reach.js';
 import { GLOBAL, isExternal, type Value } from '../flow/values.js';
 import { serversAt } from '../server/servers.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
-import { bodyOf, keyOf, methodCall, stringOf } from '../syntax/tree.js';
+import { bodyOf, isInvocation, keyOf, methodCall, stringOf } from '../syntax/tree.js';
 import type { Route } from './route.js';
 import {
   fixedString,
   headerReadAt,
   isContainer,
-  isInvocation,
   isLogged,
   isLogging,
   isRequest,

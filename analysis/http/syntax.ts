@@ -1,19 +1,21 @@
 // Small questions about code that deals with HTTP requests.
-import { functionsAmong } from '../effects/hidden-calls.js';
 import type { Facts } from '../flow/facts.js';
+import { functionsAmong } from '../flow/hidden-calls.js';
 import type { Edge, Value } from '../flow/values.js';
 import type { FunctionNode, Node, NodeOf } from '../syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf, identifiersIn, referencesTo } from '../syntax/scope.js';
-import { ancestors, descendants, isFunction, keyOf, methodCall, propertyOf, stringOf, unwrap } from '../syntax/tree.js';
-
-export const isInvocation = (node: Node): node is NodeOf<'CallExpression' | 'NewExpression'> =>
-  node.type === 'CallExpression' || node.type === 'NewExpression';
-
-/** Without casts and `await`. */
-export function bare(node: Node): Node {
-  const inner = unwrap(node);
-  return inner.type === 'AwaitExpression' ? bare(inner.argument) : inner;
-}
+import {
+  ancestors,
+  bare,
+  descendants,
+  isFunction,
+  isInvocation,
+  keyOf,
+  methodCall,
+  propertyOf,
+  stringOf,
+  unwrap,
+} from '../syntax/tree.js';
 
 /** A property of an options object that is written out, in place or in a variable. */
 export function optionIn(options: Node | undefined, name: string): NodeOf<'Property'> | undefined {

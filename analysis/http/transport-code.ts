@@ -4,11 +4,13 @@ import type { Call, Node } from '../syntax/nodes.js';
 import { bindingOf, isReassigned, isVariable, referencesTo } from '../syntax/scope.js';
 import {
   ancestors,
+  bare,
   bodyOf,
   callOf,
   contains,
   descendants,
   isFunction,
+  isInvocation,
   keyOf,
   methodCall,
   statementOf,
@@ -18,7 +20,7 @@ import type { RoutePlan } from './plan.js';
 import type { Removal } from './removal.js';
 import { type Route, SESSION_OPTIONS } from './route.js';
 import { serverConnectedAt } from './server-origin.js';
-import { bare, isInvocation, rootOf, targetOf, variableOf } from './syntax.js';
+import { rootOf, targetOf, variableOf } from './syntax.js';
 
 export interface Replacement {
   /** The statement that becomes the handler's declaration. */

@@ -1,6 +1,6 @@
 // What a server learns from the `initialize` handshake, or does because of it.
 import { connectionsOf } from './connections.js';
-import { functionsAmong } from '../effects/hidden-calls.js';
+import { functionsAmong } from '../flow/hidden-calls.js';
 import { bySourceOrder, derive, type Facts } from '../flow/facts.js';
 import { RUNTIME } from '../flow/values.js';
 import { handlersOf } from './handlers.js';

@@ -1,10 +1,11 @@
 // `serveStdio` builds a server when a client first speaks, and a second one if that client's probe times out.
-import { firstEffectIn, withCallees } from '../effects/effects.js';
+import { firstEffectIn } from '../effects/effects.js';
 import type { Facts } from '../flow/facts.js';
-import type { StdioEntry } from './stdio.js';
+import { withCallees } from '../flow/reach.js';
 import type { Call, Node } from '../syntax/nodes.js';
 import { bindingOf, definitionOf, referencesTo } from '../syntax/scope.js';
 import { isWritten, methodCall, ownNodes, statementOf } from '../syntax/tree.js';
+import type { StdioEntry } from './stdio.js';
 
 export interface FactoryShape {
   /** `await server.connect(transport)`. */

@@ -7,7 +7,7 @@ import {
   outermostConnects,
   serversMadeBy,
 } from './connections.js';
-import { definitionsOf } from '../effects/hidden-calls.js';
+import { definitionsOf } from '../flow/hidden-calls.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { RUNTIME, type Value } from '../flow/values.js';
 import { serversCalledAt } from './servers.js';

@@ -200,3 +200,13 @@ export function excerptOf(node: Node): string {
   const line = text.replace(/\s*\n\s*\./g, '.').replace(/\s+/g, ' ');
   return line.length > 60 ? `${line.slice(0, 59)}…` : line;
 }
+
+/** Without casts and `await`. */
+export function bare(node: Node): Node {
+  const inner = unwrap(node);
+  return inner.type === 'AwaitExpression' ? bare(inner.argument) : inner;
+}
+
+export function isInvocation(node: Node): node is NodeOf<'CallExpression' | 'NewExpression'> {
+  return node.type === 'CallExpression' || node.type === 'NewExpression';
+}

@@ -2,11 +2,11 @@
 import type { RoutePlan } from '../../analysis/http/plan.js';
 import type { Removal } from '../../analysis/http/removal.js';
 import { type Factory, namesFor } from '../../analysis/http/shared-server.js';
-import { bare, mentions, variableOf } from '../../analysis/http/syntax.js';
+import { mentions, variableOf } from '../../analysis/http/syntax.js';
 import { isWholeStatement } from '../../analysis/http/transport-code.js';
 import type { Call, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { isVariable, lookUp, referencesTo } from '../../analysis/syntax/scope.js';
-import { contains, isFunction, methodCall, statementOf } from '../../analysis/syntax/tree.js';
+import { bare, contains, isFunction, methodCall, statementOf } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';
 import { indentOf, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';

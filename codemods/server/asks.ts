@@ -1,7 +1,7 @@
 import { type AskingHandler, askingHandlersOf } from '../../analysis/asks/asking-handlers.js';
 import type { Ask } from '../../analysis/asks/asks.js';
 import { receiverOf } from '../../analysis/server/receivers.js';
-import { isCoroutineCall } from '../../analysis/asks/call-paths/compiled.js';
+import { isCoroutineCall } from '../../analysis/syntax/compiled.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { bodyOf, nameOf } from '../../analysis/syntax/tree.js';
 import { noServerInitiatedRequest } from '../../rules/no-server-initiated-request.js';

@@ -1,12 +1,12 @@
 import { asksOf } from '../../analysis/asks/asks.js';
 import { isWrappedIn } from '../../analysis/asks/bridges.js';
-import { constructionsOf } from '../../analysis/server/constructions.js';
-import { isAboutRequest } from '../../analysis/effects/conduct.js';
-import { entriesServing } from '../../rules/entries.js';
+import { isAboutRequest } from '../../analysis/effects/arguments.js';
 import { derive } from '../../analysis/flow/facts.js';
 import { RUNTIME } from '../../analysis/flow/values.js';
+import { constructionsOf } from '../../analysis/server/constructions.js';
 import { type Server, serversAt, serversCalledAt, serversOf } from '../../analysis/server/servers.js';
 import { propertyOf, statementOf } from '../../analysis/syntax/tree.js';
+import { entriesServing } from '../../rules/entries.js';
 import { styleOf } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
 import { meetsModernClients } from './reached.js';

@@ -57,7 +57,7 @@ test.each([
     'a generator',
     {},
     { top: 'function* count() { yield 1; yield 2; }', setup: 'const ids = count();', answer: 'ids.next().value' },
-    '`ids.next()` is changed',
+    '`ids` is changed',
   ],
   [
     'a client that a handler changes',

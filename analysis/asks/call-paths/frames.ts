@@ -2,12 +2,12 @@
 // A frame remembers which function each parameter was given, and so tells such calls apart.
 import type { Facts } from '../../flow/facts.js';
 import { RETURNS_ITS_ARGUMENT } from '../../flow/known-libraries.js';
+import { returnedExpressions, runsTarget } from '../../flow/reach.js';
 import { type Edge, isExternal, RUNTIME } from '../../flow/values.js';
-import { nodesIn, runsTarget } from '../../flow/reach.js';
+import { isCoroutineCall } from '../../syntax/compiled.js';
 import type { FunctionNode, Node } from '../../syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf, isReassigned } from '../../syntax/scope.js';
 import { type Body, contains, isFunction, methodCall } from '../../syntax/tree.js';
-import { isCoroutineCall } from './compiled.js';
 
 /** The call that a function was entered by, and where that call's own names lead. */
 export interface Scope {
@@ -129,9 +129,4 @@ export function argumentFor(
   const parameters = at?.target.params.filter((each) => !(each.type === 'Identifier' && each.name === 'this'));
   const argument = at?.args[parameters!.indexOf(binding.identifier)];
   return argument && { argument, scope: at!.caller };
-}
-
-export function returnedExpressions(node: FunctionNode): Node[] {
-  if (node.body.type !== 'BlockStatement') return [node.body];
-  return nodesIn(node).flatMap((each) => (each.type === 'ReturnStatement' && each.argument ? each.argument : []));
 }

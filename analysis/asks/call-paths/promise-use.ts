@@ -1,7 +1,8 @@
 // Follows the promise of an ask to the edge of its function, to see who waits for it and who could catch it.
 import type { Facts } from '../../flow/facts.js';
-import { type Edge, GLOBAL, isExternal, RUNTIME } from '../../flow/values.js';
 import { nodesIn } from '../../flow/reach.js';
+import { type Edge, GLOBAL, isExternal, RUNTIME } from '../../flow/values.js';
+import { isCoroutineCall } from '../../syntax/compiled.js';
 import type { Invocation, Node } from '../../syntax/nodes.js';
 import { bindingOf, definitionOf, referencesTo } from '../../syntax/scope.js';
 import {
@@ -15,7 +16,6 @@ import {
   statementOf,
   textOf,
 } from '../../syntax/tree.js';
-import { isCoroutineCall } from './compiled.js';
 import { arrivesOnEveryPath } from './every-path.js';
 import { isRuntimeCall } from './frames.js';
 

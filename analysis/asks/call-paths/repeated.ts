@@ -1,5 +1,5 @@
 // What a handler runs before its last ask, and so would run again in a replay.
-import { hiddenCallsAt } from '../../effects/hidden-calls.js';
+import { hiddenCallsAt } from '../../flow/hidden-calls.js';
 import { isLogCall } from '../../effects/logging.js';
 import type { Facts } from '../../flow/facts.js';
 import { RUNTIME } from '../../flow/values.js';

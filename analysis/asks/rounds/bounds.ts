@@ -1,6 +1,6 @@
 // The largest that a number or the length of a list can be seen to be. `Infinity` where nothing limits it.
-import { importedBy } from '../../effects/stores.js';
 import { derive, type Facts } from '../../flow/facts.js';
+import { importedBy } from '../../flow/stores.js';
 import type { Value } from '../../flow/values.js';
 import { handlersOf } from '../../server/handlers.js';
 import type { Identifier, Node } from '../../syntax/nodes.js';

@@ -1,12 +1,12 @@
 // The code that would get the error of a failed ask, within the function that holds its promise.
-import { functionsAmong } from '../../effects/hidden-calls.js';
 import type { Facts } from '../../flow/facts.js';
+import { functionsAmong } from '../../flow/hidden-calls.js';
 import { GLOBAL, isExternal, RUNTIME } from '../../flow/values.js';
+import { isStateMachine } from '../../syntax/compiled.js';
 import type { Call, FunctionNode, Node, NodeOf } from '../../syntax/nodes.js';
 import { bindingOf, referencesTo } from '../../syntax/scope.js';
 import { ancestors, bodyOf, contains, isFunction, isWritten, methodCall, ownNodes } from '../../syntax/tree.js';
 import type { Hop } from '../call-paths/call-paths.js';
-import { isStateMachine } from '../call-paths/compiled.js';
 import { promiseUseOf } from '../call-paths/promise-use.js';
 import { Continuation, isRejectFunction } from './continuation.js';
 

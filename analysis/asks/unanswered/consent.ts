@@ -1,11 +1,11 @@
 // Whether a handler that catches the error of an ask could go on as if the user had agreed.
-import { firstEffectIn, withCallees } from '../../effects/effects.js';
+import { firstEffectIn } from '../../effects/effects.js';
 import { derive, type Facts } from '../../flow/facts.js';
+import { nodesIn, withCallees } from '../../flow/reach.js';
 import { cached } from '../../project/paths.js';
 import type { Invocation, Node } from '../../syntax/nodes.js';
 import { bindingOf, identifiersIn } from '../../syntax/scope.js';
 import { bodyOf, contains, methodCall, stringOf, textOf, unwrap } from '../../syntax/tree.js';
-import { nodesIn } from '../../flow/reach.js';
 import type { Hop } from '../call-paths/call-paths.js';
 import type { Frame } from '../call-paths/frames.js';
 import { repeatedParts } from '../call-paths/repeated.js';

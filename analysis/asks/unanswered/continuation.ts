@@ -1,10 +1,10 @@
 // What a function may still run from some point on, leaving out the branches that known values rule out.
 import type { Facts } from '../../flow/facts.js';
+import { returnedExpressions } from '../../flow/reach.js';
 import { GLOBAL, isExternal } from '../../flow/values.js';
 import type { FunctionNode, Identifier, Node, NodeOf } from '../../syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf, identifiersIn, referencesTo } from '../../syntax/scope.js';
 import { ancestors, bodyOf, contains, isFunction, isLoop, isWritten, keyOf, ownNodes } from '../../syntax/tree.js';
-import { returnedExpressions } from '../call-paths/frames.js';
 import { commonValue, evaluate, fieldOf, type Known, UNKNOWN } from './known-values.js';
 
 export class Continuation {

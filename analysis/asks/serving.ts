@@ -3,12 +3,12 @@ import { connectionsOf } from '../server/connections.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { handlersOf } from '../server/handlers.js';
 import { callersOf, nodesIn, nodesReachedFrom, reachedFrom, runsTarget } from '../flow/reach.js';
-import { promiseUseOf } from '../asks/call-paths/promise-use.js';
+import { promiseUseOf } from './call-paths/promise-use.js';
 import { serversOf } from '../server/servers.js';
 import type { FunctionNode, Node } from '../syntax/nodes.js';
 import { type Body, bodyOf, isFunction } from '../syntax/tree.js';
 import { isUnused } from '../server/unused.js';
-import { Changes } from './changing-state.js';
+import { Changes } from '../effects/changes.js';
 
 export const changesWhileServing = derive((facts): Changes => {
   const starts = [

@@ -1,5 +1,5 @@
-import type { Node } from '../../syntax/nodes.js';
-import { isFunction, methodCall, unwrap } from '../../syntax/tree.js';
+import type { Node } from './nodes.js';
+import { isFunction, methodCall, unwrap } from './tree.js';
 
 const COROUTINE_HELPER = /^__(awaiter|async|generator)$/;
 

@@ -1,33 +1,38 @@
-// Plain data, such as parsed JSON, has no identity in the flow. It is told apart by what holds it.
+// Traces a value back to where it may come from. That tells plain data apart, which has no identity in the flow.
+import { COPIES_ONE_LEVEL, MAKES_NEW_DATA, STORING_METHODS } from '../catalog/language.js';
+import { isOpaque, propertyReadAt } from '../flow/contents.js';
 import { derive, type Facts } from '../flow/facts.js';
+import { returnedExpressions } from '../flow/reach.js';
+import { assignedAs, exportedAs, importedBy } from '../flow/stores.js';
 import { GLOBAL, isExternal, type Value } from '../flow/values.js';
-import { returnedExpressions } from '../asks/call-paths/frames.js';
 import type { FunctionNode, Identifier, Invocation, Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, referencesTo } from '../syntax/scope.js';
 import { isFunction, isWritten, methodCall, propertyOf, unwrap } from '../syntax/tree.js';
-import { isOpaque, propertyReadAt } from './mutation.js';
-import { assignedAs, exportedAs, importedBy } from './stores.js';
 
-/** The variables and properties through which other code could see the same data. */
-export interface Holders {
+export interface Sources {
+  /** The variables and properties that it may have passed through, and through which other code could see it. */
   bindings: Binding[];
   properties: [owner: Value, name: string | undefined][];
+  /** Every expression on the way, the one that made it among them. */
+  nodes: Node[];
+  /** Whether the trace ends at code that cannot be seen. */
+  isOpen: boolean;
 }
 
-/** The data is what the node gives, or with `isInside`, some part of that. */
+/** The value is what the node gives, or with `isInside`, some part of that. */
 type Source = [node: Node, isInside: boolean];
-
-const MAKES_NEW_DATA = /^(split|match(All)?|exec|keys|parse|json|toString|join)$/;
-const COPIES_ONE_LEVEL =
-  /^(slice|filter|map|flat(Map)?|concat|to(Sorted|Reversed|Spliced)|values|entries|from(Entries)?)$/;
-const KEEPS_ARGUMENT = /^(push|unshift|splice|set|add)$/;
 
 const inside = (node: Node): Source => [node, true];
 
-const stepsOf = derive(() => ({ whole: new Map<Node, Step>(), part: new Map<Node, Step>() }));
+const traces = derive(() => ({
+  whole: new Map<Node, Step>(),
+  part: new Map<Node, Step>(),
+  results: new Map<Step, Sources>(),
+}));
 
-export function holdersOf(facts: Facts, expression: Node): Holders {
-  const { whole, part } = stepsOf(facts);
+/** @param follows leaves out the expressions that do not matter, and all that is only reached through them */
+export function sourcesOf(facts: Facts, expression: Node, follows?: (node: Node) => boolean): Sources {
+  const { whole, part, results } = traces(facts);
   const stepAt = ([wrapped, isInside]: Source): Step => {
     const bare = unwrap(wrapped);
     const node = (bare.type === 'Identifier' && bindingOf(bare)?.identifier) || bare;
@@ -35,26 +40,34 @@ export function holdersOf(facts: Facts, expression: Node): Holders {
     if (!known.has(node)) known.set(node, new Step(facts, node, isInside));
     return known.get(node)!;
   };
-  const steps = new Set([stepAt([expression, false])]);
-  for (const step of steps) for (const earlier of (step.earlier ??= step.sources.map(stepAt))) steps.add(earlier);
-  const holders: Holders = { bindings: [], properties: [] };
-  for (const { binding, properties } of steps) {
-    if (binding) holders.bindings.push(binding);
-    for (const property of properties) holders.properties.push(property);
+  const first = stepAt([expression, false]);
+  if (!follows && results.has(first)) return results.get(first)!;
+  const steps = new Set([first]);
+  const found: Sources = { bindings: [], properties: [], nodes: [], isOpen: false };
+  for (const step of steps) {
+    step.earlier ??= step.sources.map(stepAt);
+    step.earlier.forEach((earlier, index) => (follows?.(step.sources[index]![0]) ?? true) && steps.add(earlier));
+    if (step.binding) found.bindings.push(step.binding);
+    for (const property of step.properties) found.properties.push(property);
+    found.nodes.push(step.node);
+    found.isOpen ||= step.isOpen;
   }
-  return holders;
+  if (!follows) results.set(first, found);
+  return found;
 }
 
 /** One step back, from an expression to where its data may come from. */
 class Step {
   binding: Binding | undefined;
-  readonly properties: Holders['properties'] = [];
+  readonly properties: Sources['properties'] = [];
   readonly sources: Source[];
   earlier: Step[] | undefined;
+  /** Whether code that cannot be seen may have put it there. */
+  isOpen = false;
 
   constructor(
     private readonly facts: Facts,
-    node: Node,
+    readonly node: Node,
     isInside: boolean,
   ) {
     this.sources = this.sourcesOf(node, isInside);
@@ -70,6 +83,10 @@ class Step {
       case 'CallExpression':
       case 'NewExpression':
         return this.ofCall(node, isInside);
+      case 'ThisExpression':
+        for (const value of this.facts.valuesOf(node)) if (!isOpaque(value)) this.properties.push([value, undefined]);
+        this.isOpen = !this.properties.length;
+        return [];
       case 'AwaitExpression':
       case 'YieldExpression':
       case 'SpreadElement':
@@ -90,6 +107,7 @@ class Step {
 
   private ofVariable(node: Identifier, isInside: boolean): Source[] {
     const binding = bindingOf(node);
+    this.isOpen = !binding && node.name !== 'undefined' && !(node.name in globalThis);
     if (!binding) return [];
     this.binding = binding;
     if (binding.kind === 'import') return importedBy(this.facts, binding.declaration).map((each) => [each, isInside]);
@@ -124,16 +142,19 @@ class Step {
 
   /** A library's callback gets data that is new, as a handler gets its arguments. */
   private passedFor(owner: FunctionNode, parameter: Node, isInside: boolean): Source[] {
-    return this.facts.flow.edgesTo(owner).flatMap(({ site, how }): Source[] => {
+    const edges = this.facts.flow.edgesTo(owner);
+    this.isOpen ||= !edges.length || edges.some(({ how, via }) => how === 'library' && !via);
+    return edges.flatMap(({ site, how }): Source[] => {
       if (how === 'library' || !('arguments' in site)) return [];
       const method = methodCall(site);
       if (how !== 'call') return [...(method ? [method.object] : []), ...site.arguments].map(inside);
       const isShifted =
         /^(call|apply)$/.test(method?.name ?? '') ||
         [...site.arguments, ...owner.params].some(({ type }) => type === 'SpreadElement' || type === 'RestElement') ||
-        owner.params.length !== site.arguments.length;
+        owner.params.some((each) => each.type === 'Identifier' && each.name === 'this');
       if (isShifted) return site.arguments.map(inside);
-      return [[site.arguments[(owner.params as Node[]).indexOf(parameter)]!, isInside]];
+      const argument = site.arguments[(owner.params as Node[]).indexOf(parameter)];
+      return argument ? [[argument, isInside]] : [];
     });
   }
 
@@ -158,18 +179,20 @@ class Step {
       const property = owner.node.type === 'ObjectExpression' ? propertyOf(owner.node, name) : undefined;
       return property ? [property.value] : [];
     });
-    return [...declared, ...assignedAs(this.facts, name)].map((each) => [each, isInside]);
+    return [...declared, ...assignedAs(this.facts, name, owners)].map((each) => [each, isInside]);
   }
 
   private ofCall(call: Invocation, isInside: boolean): Source[] {
     const method = methodCall(call);
-    const isCopy = call.type === 'NewExpression' || COPIES_ONE_LEVEL.test(method?.name ?? '');
+    const isCopy = call.type === 'NewExpression' || COPIES_ONE_LEVEL.has(method?.name ?? '');
     const isFollowed = this.facts.flow.edgesFrom(call).some(({ how }) => how === 'call');
     if (isFollowed && call.type === 'CallExpression') return this.returnedAt(call, isInside);
     const isClone = this.facts.valuesOf(call.callee).some((value) => isExternal(value, GLOBAL, 'structuredClone'));
-    if (isClone || MAKES_NEW_DATA.test(method?.name ?? '') || (isCopy && !isInside)) return [];
+    if (isClone || MAKES_NEW_DATA.has(method?.name ?? '') || (isCopy && !isInside)) return [];
     if (method) {
-      const collections = this.facts.valuesOf(method.object).filter(({ kind }) => kind === 'list' || kind === 'map');
+      const isCollection = (each: Value): boolean =>
+        /^(list|map)$/.test(each.kind) || !!each.fields?.get('*')?.values.length;
+      const collections = this.facts.valuesOf(method.object).filter(isCollection);
       for (const collection of collections) this.properties.push([collection, undefined]);
     }
     return [...this.returnedAt(call, true), ...[...(method ? [method.object] : []), ...call.arguments].map(inside)];
@@ -187,5 +210,5 @@ function putInto({ parent }: Node): Node[] {
   const use = parent.parent;
   if (use.type === 'AssignmentExpression' && use.left === parent) return [use.right];
   const method = methodCall(use);
-  return method && KEEPS_ARGUMENT.test(method.name) ? method.call.arguments : [];
+  return method && STORING_METHODS.has(method.name) ? method.call.arguments : [];
 }

@@ -1,5 +1,6 @@
 // What is put under a name, anywhere in the project.
-import { derive, type Facts } from '../flow/facts.js';
+import { derive, type Facts } from './facts.js';
+import type { Value } from './values.js';
 import { append } from '../syntax/source-file.js';
 import type { Node } from '../syntax/nodes.js';
 import { identifiersIn } from '../syntax/scope.js';
@@ -38,23 +39,28 @@ export function importedBy(facts: Facts, specifier: Node): Node[] {
   return specifier.type === 'ImportSpecifier' ? exportedAs(facts, nameIn(specifier.imported)) : [];
 }
 
+/** `object` is undefined for a class's own field. */
 const assignedByName = derive((facts) => {
-  const assigned = new Map<string | undefined, Node[]>();
+  const assigned = new Map<string | undefined, { object: Node | undefined; value: Node }[]>();
   for (const file of facts.flow.files) {
-    for (const { left, right } of file.nodesOf('AssignmentExpression')) {
+    for (const { left, right: value } of file.nodesOf('AssignmentExpression')) {
       const target = unwrap(left);
-      if (target.type === 'MemberExpression') append(assigned, keyOf(target), right);
+      if (target.type === 'MemberExpression') append(assigned, keyOf(target), { object: target.object, value });
     }
     for (const field of file.nodesOf('PropertyDefinition'))
-      if (field.value) append(assigned, keyOf(field), field.value);
-    for (const parameter of file.nodesOf('TSParameterProperty').flatMap(identifiersIn)) {
-      append(assigned, parameter.name, parameter);
+      if (field.value) append(assigned, keyOf(field), { object: undefined, value: field.value });
+    for (const value of file.nodesOf('TSParameterProperty').flatMap(identifiersIn)) {
+      append(assigned, value.name, { object: undefined, value });
     }
   }
   return assigned;
 });
 
-/** The expressions that are assigned to a property of this name, whatever its object. */
-export function assignedAs(facts: Facts, name: string): Node[] {
-  return assignedByName(facts).get(name) ?? [];
+/** The expressions that may be assigned to a property of one of these objects. */
+export function assignedAs(facts: Facts, name: string, owners: Value[]): Node[] {
+  const mayBeOwner = (value: Value): boolean => value.kind === 'unknown' || owners.includes(value);
+  const hasClass = owners.some((owner) => owner.kind === 'class' || (owner.kind === 'object' && owner.class));
+  return (assignedByName(facts).get(name) ?? [])
+    .filter(({ object }) => (object ? facts.valuesOf(object).some(mayBeOwner) : hasClass))
+    .map(({ value }) => value);
 }

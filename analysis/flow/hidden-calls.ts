@@ -1,9 +1,9 @@
 // Functions that the language or a library runs where the source shows no call of them.
-import type { Facts } from '../flow/facts.js';
-import { GLOBAL, isExternal, type Value } from '../flow/values.js';
+import type { Facts } from './facts.js';
+import { GLOBAL, isExternal, type Value } from './values.js';
 import type { FunctionNode, Node, NodeOf } from '../syntax/nodes.js';
 import { descendants, isFunction, isWritten, keyOf, methodCall } from '../syntax/tree.js';
-import { isReadWhole, withContents } from './mutation.js';
+import { isReadWhole, withContents } from './contents.js';
 
 type Definition = NodeOf<'Property' | 'MethodDefinition'>;
 

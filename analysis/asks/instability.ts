@@ -1,0 +1,57 @@
+// Whether a node may give another value when a handler runs again in a later round.
+import { effectKindOf } from '../catalog/lookup.js';
+import { isDeclaredPrimitive } from '../effects/built-ins.js';
+import { callsWithTrait, effectKindAt } from '../effects/calls.js';
+import { Run } from '../effects/state.js';
+import { isOnlyLogged } from '../effects/trace-forward.js';
+import { propertyReadAt } from '../flow/contents.js';
+import type { Facts } from '../flow/facts.js';
+import { withCallees } from '../flow/reach.js';
+import { GLOBAL, SDK } from '../flow/values.js';
+import type { Node } from '../syntax/nodes.js';
+import { callOf, descendants, keyOf, ownNodes, withWrappers } from '../syntax/tree.js';
+import { losesNarrowing } from './narrowing.js';
+import { changesWhileServing } from './serving.js';
+
+const NEVER_FAILS = ['clock', 'random', 'sameInProcess'] as const;
+
+/** A `read` is unstable too, but is a call whose result `once` can record. */
+export function instabilityAt(facts: Facts, run: Run, node: Node): 'unstable' | 'read' | undefined {
+  const kind = effectKindAt(facts, node);
+  const isUnstable =
+    kind === 'read' ||
+    kind === 'query' ||
+    changesWhileServing(facts).areReadAt(node, run) ||
+    readsLibraryState(facts, run, node);
+  if (!isUnstable || (node.type === 'MemberExpression' && isDeclaredPrimitive(facts, node.object))) return undefined;
+  // Whether a read of a file or a server fails is a result too.
+  const mayFail = /^(read|query)$/.test(kind) && !NEVER_FAILS.some((trait) => callsWithTrait(facts, node, trait));
+  if (!mayFail && isOnlyLogged(facts, node)) return undefined;
+  return kind === 'read' && canBeRecorded(facts, node) ? 'read' : 'unstable';
+}
+
+/** A library's object may change by itself, and each round is a request with an id of its own. */
+function readsLibraryState(facts: Facts, run: Run, node: Node): boolean {
+  if (!propertyReadAt(node) || callOf(node)) return false;
+  const { parent } = withWrappers(node);
+  if (parent.type === 'MemberExpression' && parent.object === withWrappers(node)) return false;
+  if (parent.type === 'Property' && keyOf(parent) === 'relatedRequestId') return false;
+  return facts.valuesOf(node).some((value) => {
+    if (value.kind !== 'external') return false;
+    if (value.module === SDK) return /^(Context\.(requestId|mcpReq\.id)$|Registered)/.test(value.path);
+    const isInert =
+      (value.module === GLOBAL && !value.path.startsWith('Abort')) ||
+      !value.owner ||
+      /^(pure|log)$/.test(effectKindOf(value));
+    return !isInert && value.site !== undefined && !run.owns(value);
+  });
+}
+
+/** A replay skips the call with its arguments. Moving it into an arrow function must not strand an `await` either. */
+function canBeRecorded(facts: Facts, call: Node): boolean {
+  const inside = descendants(call);
+  if (inside.some(({ type }) => type === 'AwaitExpression' || type === 'YieldExpression')) return false;
+  const alone = new Run(facts, withCallees(facts, ownNodes(call)));
+  if (alone.nodes.some((node) => alone.changesShared(node))) return false;
+  return !call.file.isTypeScript || !losesNarrowing(call);
+}

@@ -1,0 +1,20 @@
+import type { Library } from '../library.js';
+
+/** Clients of web APIs that hold only their settings and a token. What their methods do is not known. */
+export const VENDOR_CLIENTS: Library[] = [
+  { modules: ['openai'], setup: ['|OpenAI|AzureOpenAI'] },
+  { modules: ['@anthropic-ai/sdk'], setup: ['|Anthropic'] },
+  { modules: ['stripe'], setup: ['|Stripe'] },
+  { modules: ['octokit|@octokit/{rest|core}'], setup: ['Octokit'] },
+  { modules: ['@notionhq/client'], setup: ['Client'] },
+  { modules: ['@slack/web-api'], setup: ['WebClient'] },
+  { modules: ['@linear/sdk'], setup: ['LinearClient'] },
+  { modules: ['apify-client'], setup: ['ApifyClient'] },
+  { modules: ['openapi-fetch'], setup: [''], query: ['().{GET|HEAD}'] },
+  { modules: ['graphql-request'], setup: ['GraphQLClient|GraphQLClient().set*'], changesReceiver: ['*().set*'] },
+  {
+    modules: ['googleapis|google-auth-library'],
+    setup: ['google.{drive|docs|sheets|slides|calendar|gmail}|{google.auth.OAuth2|OAuth2Client}{().setCredentials}?'],
+    changesReceiver: ['*().setCredentials'],
+  },
+];

@@ -1,0 +1,56 @@
+// The few library functions whose effect depends on what they are given.
+import { FETCH_MODULES } from '../catalog/libraries/http-clients.js';
+import { FILE_SYSTEM_MODULES } from '../catalog/libraries/node.js';
+import type { EffectKind } from '../catalog/library.js';
+import type { Facts } from '../flow/facts.js';
+import { type External, GLOBAL, isExternal, SDK } from '../flow/values.js';
+import type { Invocation, Node } from '../syntax/nodes.js';
+import { definitionOf } from '../syntax/scope.js';
+import { propertyOf, stringOf, textOf } from '../syntax/tree.js';
+
+export const NOTIFIES = /^(Context\.(sendNotification|mcpReq\.notify)|Server\(\)\.notification)$/;
+
+/** Undefined where the catalog's word holds. */
+export function effectKindByArguments(facts: Facts, callee: External, call?: Invocation): EffectKind | undefined {
+  const { module, path } = callee;
+  const [first, second] = call?.arguments ?? [];
+  const isGiven = first !== undefined && first.type !== 'SpreadElement';
+  if (module === SDK && NOTIFIES.test(path)) return isAboutRequest(facts, first) ? 'log' : 'unknown';
+  if (isExternal(callee, GLOBAL, 'Date') && isGiven && call?.type === 'NewExpression') return 'pure';
+  if (isExternal(callee, GLOBAL, 'Intl.DateTimeFormat().format') && isGiven) return 'pure';
+  if (isExternal(callee, GLOBAL, 'fetch') || (FETCH_MODULES.includes(module) && /^(fetch)?$/.test(path))) {
+    return isGiven && isGet(facts, first, second) ? undefined : 'unknown';
+  }
+  if (!FILE_SYSTEM_MODULES.includes(module)) return undefined;
+  if (/\bmkdir(Sync)?$/.test(path) && isSet(second, 'recursive')) return 'setup';
+  // Directory entries are instances of a class, which cannot be recorded.
+  return /\breaddir(Sync)?$/.test(path) && isSet(second, 'withFileTypes') ? 'query' : undefined;
+}
+
+function isGet(facts: Facts, address: Node, options: Node | undefined): boolean {
+  // A `Request` brings a method of its own.
+  if (facts.valuesOf(address).some((each) => each.kind === 'external' && /\bRequest\(\)$/.test(each.path)))
+    return false;
+  if (!options) return true;
+  const init = definitionOf(options);
+  if (init.type !== 'ObjectExpression' || init.properties.some(({ type }) => type !== 'Property')) return false;
+  // The flow also has what is assigned to the property later.
+  const method = propertyOf(init, 'method')?.value;
+  return method
+    ? /^(GET|HEAD)$/i.test(stringOf(method) ?? '')
+    : !facts.flow.read(facts.valuesOf(init), 'method').length;
+}
+
+function isSet(options: Node | undefined, name: string): boolean {
+  const literal = options && definitionOf(options);
+  const value = literal?.type === 'ObjectExpression' ? propertyOf(literal, name)?.value : undefined;
+  return value !== undefined && /^(true|!0)$/.test(textOf(value));
+}
+
+/** Whether a notification is a log message or progress, which belong to a request and which a replay mutes. */
+export function isAboutRequest(facts: Facts, notification: Node | undefined): boolean {
+  const methods = notification ? facts.flow.read(facts.valuesOf(notification), 'method') : [];
+  return methods.some(
+    (each) => each.kind === 'constant' && /^notifications\/(message|progress)$/.test(String(each.value)),
+  );
+}

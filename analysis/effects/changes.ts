@@ -1,0 +1,106 @@
+// The places that some code changes, and who reads them.
+import { isOpaque, isReadWhole, propertyReadAt, withContents } from '../flow/contents.js';
+import type { Facts } from '../flow/facts.js';
+import { exportedAs, importedBy } from '../flow/stores.js';
+import { GLOBAL, isExternal, SDK, type Value } from '../flow/values.js';
+import type { Identifier, Node } from '../syntax/nodes.js';
+import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';
+import { effectKindAt } from './calls.js';
+import { mutationAt } from './mutation.js';
+import { isBinding, originOfOwner, type Place, placesChangedBy } from './state.js';
+import { sourcesOf } from './trace-back.js';
+
+/** What a reader has made for itself, no one else can change. */
+export interface Reader {
+  owns(owner: Binding | Value): boolean;
+}
+
+type Table = Map<Binding | Value, Set<string | undefined>>;
+
+export class Changes {
+  private readonly places: Table = new Map();
+  /** Those whose plain data is changed in place. */
+  private readonly holders: Table = new Map();
+  private readonly globals = new Set<string>();
+
+  constructor(private readonly facts: Facts) {}
+
+  /** @param isOwn says which declarations and allocations do not count */
+  add(nodes: Node[], isOwn: (origin: Node) => boolean = () => false): this {
+    const note = ({ owner, name, holdsData }: Place): void => {
+      const origin = originOfOwner(owner);
+      if (origin && isOwn(origin)) return;
+      const table = holdsData ? this.holders : this.places;
+      table.set(owner, (table.get(owner) ?? new Set<string | undefined>()).add(name));
+    };
+    for (const node of nodes) {
+      for (const owner of handedToPackageAt(this.facts, node)) note({ owner });
+      const mutation = mutationAt(this.facts, node);
+      if (!mutation || this.storesSdkObject(node)) continue;
+      const { name, values } = mutation;
+      if (name && values.some((value) => isExternal(value, GLOBAL, ''))) this.globals.add(name);
+      placesChangedBy(this.facts, mutation).forEach(note);
+    }
+    return this;
+  }
+
+  /** Whether the node reads something that is changed. */
+  areReadAt(node: Node, reader: Reader): boolean {
+    const { facts } = this;
+    const isChanged = (owner: Value, name: string | undefined): boolean =>
+      (has(this.places, owner, name) || has(this.holders, owner, name)) && !reader.owns(owner);
+    if (node.type === 'Identifier' && isVariable(node) && this.isChangedVariable(node, reader)) return true;
+    const read = propertyReadAt(node);
+    const owners = read ? facts.valuesOf(read.object) : [];
+    if (owners.some((owner) => isChanged(owner, read!.name))) return true;
+    const isModule = owners.some((owner) => owner.kind === 'object' && owner.node.type === 'Program');
+    if (isModule && read!.name && exportedAs(facts, read!.name).some((each) => this.isAssigned(each))) return true;
+    if (owners.some((owner) => !isOpaque(owner) && !reader.owns(owner)) && this.isChangedData(node, reader))
+      return true;
+    return (
+      isReadWhole(facts, node) && [...withContents(facts.valuesOf(node))].some((each) => isChanged(each, undefined))
+    );
+  }
+
+  private isChangedVariable(node: Identifier, reader: Reader): boolean {
+    const binding = bindingOf(node);
+    if (!binding) return this.globals.has(node.name);
+    if (reader.owns(binding)) return false;
+    const variables = [node, ...importedBy(this.facts, binding.declaration)];
+    return variables.some((each) => this.isAssigned(each)) || this.isChangedData(node, reader);
+  }
+
+  private isAssigned(node: Node): boolean {
+    return node.type === 'Identifier' && this.places.has(bindingOf(node)!);
+  }
+
+  private isChangedData(node: Node, reader: Reader): boolean {
+    if (!this.holders.size || node.type === 'Property' || !this.facts.valuesOf(node).some(isOpaque)) return false;
+    const { bindings, properties } = sourcesOf(this.facts, node);
+    const isChanged = (owner: Binding | Value, name?: string): boolean =>
+      has(this.holders, owner, isBinding(owner) ? undefined : name) && !reader.owns(owner);
+    return bindings.some((each) => isChanged(each)) || properties.some(([owner, name]) => isChanged(owner, name));
+  }
+
+  /** Keeping a server in a variable does not make the handlers' data change. */
+  private storesSdkObject(node: Node): boolean {
+    const { parent } = node;
+    if (parent.type !== 'AssignmentExpression' || parent.left !== node) return false;
+    const stored = this.facts.valuesOf(parent.right);
+    return stored.length > 0 && stored.every((value) => isExternal(value, SDK, /\(\)$/));
+  }
+}
+
+/** A package that the catalog does not know may change the objects that it is given. */
+export function handedToPackageAt(facts: Facts, node: Node): Value[] {
+  if (node.type !== 'CallExpression' && node.type !== 'NewExpression') return [];
+  const isPackage = (value: Value): boolean => value.kind === 'external' && !/^(<|node:)/.test(value.module);
+  if (!facts.valuesOf(node.callee).some(isPackage) || effectKindAt(facts, node) !== 'unknown') return [];
+  return node.arguments.flatMap((each) => facts.valuesOf(each)).filter(({ kind }) => /^(object|list|map)$/.test(kind));
+}
+
+/** An undefined name stands for every property. */
+function has(table: Table, owner: Binding | Value, name: string | undefined): boolean {
+  const names = table.get(owner);
+  return !!names && (name === undefined || names.has(name) || names.has(undefined));
+}

@@ -1,0 +1,102 @@
+// State: the places that code writes to, and which run of code owns each and so how long it lives.
+import { isOpaque, originOf, withContents } from '../flow/contents.js';
+import type { Facts } from '../flow/facts.js';
+import { functionsAmong } from '../flow/hidden-calls.js';
+import type { Value } from '../flow/values.js';
+import type { FunctionNode, Node } from '../syntax/nodes.js';
+import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';
+import { type Body, bodyOf, contains, descendants } from '../syntax/tree.js';
+import { type Mutation, mutationAt } from './mutation.js';
+import { sourcesOf } from './trace-back.js';
+
+/** A variable, or a property of an object. */
+export interface Place {
+  owner: Binding | Value;
+  /** Undefined for a variable, and for any property. */
+  name?: string | undefined;
+  /** Plain data has no identity in the flow, so a change to it is put down to each place that holds it. */
+  holdsData?: boolean;
+}
+
+export const isBinding = (owner: Binding | Value): owner is Binding => 'identifier' in owner;
+
+/** Where a variable is declared, or an object is made. */
+export function originOfOwner(owner: Binding | Value): Node | undefined {
+  return isBinding(owner) ? owner.identifier : originOf(owner);
+}
+
+export function placesChangedBy(facts: Facts, { binding, target, values, name }: Mutation): Place[] {
+  if (!target) return binding ? [{ owner: binding }] : [];
+  const places = values
+    .filter((value) => !isOpaque(value))
+    .map((owner): Place => ({ owner, name: owner.kind === 'list' || owner.kind === 'map' ? undefined : name }));
+  if (!values.some(isOpaque)) return places;
+  const { bindings, properties } = sourcesOf(facts, target);
+  const mayHoldData = ({ identifier }: Binding): boolean =>
+    facts.valuesOf(identifier).some(({ kind }) => kind !== 'function' && kind !== 'external');
+  for (const owner of bindings.filter(mayHoldData)) places.push({ owner, holdsData: true });
+  for (const [owner, key] of properties) places.push({ owner, name: key, holdsData: true });
+  return places;
+}
+
+/** One run of some code, with what it has made itself and so may change freely. */
+export class Run {
+  private readonly own: Set<Node>;
+  private readonly shared = new Set<Value>();
+  /** Variables that the run declares, but of which an earlier call has left another copy in a closure. */
+  private readonly captured = new Set<Binding>();
+
+  /**
+   * @param nodes everything that the run may execute, through calls
+   * @param entries the functions at which it starts, whose `this` is older than the run
+   */
+  constructor(
+    private readonly facts: Facts,
+    readonly nodes: Node[],
+    entries: Body[] = [],
+  ) {
+    this.own = new Set(nodes);
+    const outer = new Set<Binding | undefined>();
+    for (const node of nodes) {
+      if (node.type === 'ThisExpression' && entries.includes(bodyOf(node)))
+        withContents(facts.valuesOf(node), this.shared);
+      if (node.type !== 'Identifier' || !isVariable(node)) continue;
+      const binding = bindingOf(node);
+      if (this.owns(binding) || (binding && outer.has(binding))) continue;
+      outer.add(binding);
+      withContents(facts.valuesOf(node), this.shared);
+    }
+    for (const value of this.shared) {
+      for (const closure of functionsAmong([value])) if (this.own.has(closure.parent)) this.capture(closure);
+    }
+  }
+
+  executes(node: Node | undefined): boolean {
+    return node !== undefined && this.own.has(node);
+  }
+
+  /** Whether the run has declared the variable or made the object, and no older code can get at it. */
+  owns(owner: Binding | Value | undefined): boolean {
+    if (!owner || !this.executes(originOfOwner(owner))) return false;
+    return isBinding(owner) ? !this.captured.has(owner) : !this.shared.has(owner);
+  }
+
+  /** Whether the node may change something that outlives the run. */
+  changesShared(node: Node): boolean {
+    const mutation = mutationAt(this.facts, node);
+    if (!mutation) return false;
+    const { target, binding, values } = mutation;
+    const isUntraced = target && values.some(({ kind }) => kind === 'unknown') && sourcesOf(this.facts, target).isOpen;
+    if (isUntraced || (target ? !values.length : !binding)) return true;
+    return placesChangedBy(this.facts, mutation).some(({ owner }) => !this.owns(owner));
+  }
+
+  private capture(closure: FunctionNode): void {
+    for (const node of descendants(closure)) {
+      const binding = node.type === 'Identifier' && isVariable(node) ? bindingOf(node) : undefined;
+      if (!binding || contains(closure, binding.identifier)) continue;
+      this.captured.add(binding);
+      withContents(this.facts.valuesOf(node), this.shared);
+    }
+  }
+}

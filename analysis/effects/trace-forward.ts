@@ -1,0 +1,288 @@
+// Traces a value forward, through all that is computed from it, to the places where it has an effect.
+import { STORING_METHODS } from '../catalog/language.js';
+import { propertyReadAt } from '../flow/contents.js';
+import { derive, type Facts } from '../flow/facts.js';
+import { returnedExpressions, runsTarget } from '../flow/reach.js';
+import { type Edge, LOST } from '../flow/values.js';
+import type { FunctionNode, Identifier, Invocation, Node } from '../syntax/nodes.js';
+import { bindingOf, identifiersIn, referencesTo } from '../syntax/scope.js';
+import { groupBy } from '../syntax/source-file.js';
+import {
+  callOf,
+  enclosingFunction,
+  isFunction,
+  isWritten,
+  keyOf,
+  methodCall,
+  operandOf,
+  ownNodes,
+  statementOf,
+  unwrap,
+} from '../syntax/tree.js';
+import { callsWithTrait, effectKindAt } from './calls.js';
+import { isLogCall } from './logging.js';
+import { mutationAt } from './mutation.js';
+
+/** The keys under which a value holds what is traced. It is empty for the thing itself, and `*` is any key. */
+type Keys = readonly string[];
+/** The calls that were entered with it and have not returned, the innermost first. */
+type Stack = readonly Node[];
+
+const LONGEST_KEYS = 4;
+const DEEPEST_STACK = 3;
+/** Past this, whatever is reached counts as a use. */
+const MOST_STEPS = 20_000;
+const COMPUTES = /^(AwaitExpression|TemplateLiteral|BinaryExpression|UnaryExpression|UpdateExpression)$/;
+
+export class Trace {
+  /** The expressions that hold the value, or something made from it. */
+  readonly carriers = new Set<Node>();
+  /** Those of them that are used for something other than passing it on or logging it, each with its source. */
+  readonly uses = new Map<Node, Node>();
+  private readonly seen = new Map<Node, Set<string>>();
+  private readonly pending: [Node, Keys, Stack][] = [];
+  private source!: Node;
+  private steps = 0;
+
+  /** @param returnsTo whether a function that makes the value gives it to this call of it */
+  constructor(
+    private readonly facts: Facts,
+    private readonly returnsTo: (call: Node) => boolean = () => true,
+  ) {}
+
+  /** From an expression, a declared name or a property of a pattern. */
+  from(source: Node): this {
+    this.source = source;
+    if (source.type === 'Property') this.bind(source.value, [], []);
+    else if (isDeclaration(source)) this.bind(source, [], []);
+    else this.follow(source, [], []);
+    for (let next; (next = this.pending.pop());) {
+      if (++this.steps > MOST_STEPS || !this.passOn(...next)) this.use(next[0]);
+    }
+    return this;
+  }
+
+  private use(node: Node): void {
+    if (!this.uses.has(node)) this.uses.set(node, this.source);
+  }
+
+  private follow(node: Node, keys: Keys, stack: Stack): true {
+    const short = keys.length > LONGEST_KEYS ? [] : keys;
+    const state = `${short.join('.')} ${stack.map(({ start }) => start).join()}`;
+    const states = this.seen.get(node) ?? new Set();
+    if (!states.has(state)) this.pending.push([node, short, stack]);
+    this.seen.set(node, states.add(state));
+    this.carriers.add(node);
+    return true;
+  }
+
+  /** False where the node's value is used. */
+  private passOn(node: Node, keys: Keys, stack: Stack): boolean {
+    const { parent } = node;
+    if (operandOf(parent) === node || parent.type === 'AwaitExpression') return this.follow(parent, keys, stack);
+    if (COMPUTES.test(parent.type)) return this.follow(parent, [], stack);
+    switch (parent.type) {
+      case 'ExpressionStatement':
+        return true;
+      case 'LogicalExpression':
+      case 'ConditionalExpression': {
+        const isTest = node === (parent.type === 'LogicalExpression' ? parent.left : parent.test);
+        if (isTest && !keys.length && !this.decidesNothing(parent, node, stack)) this.use(node);
+        return this.follow(parent, keys, stack);
+      }
+      case 'IfStatement':
+        return keys.length > 0 || this.decidesNothing(parent, node, stack);
+      case 'VariableDeclarator':
+      case 'AssignmentPattern':
+        return this.bind(parent.type === 'AssignmentPattern' ? parent.left : parent.id, keys, stack);
+      case 'AssignmentExpression':
+        return this.follow(parent, keys, stack) && (parent.left === node || this.bind(parent.left, keys, stack));
+      case 'PropertyDefinition':
+        return this.followField(parent, keyOf(parent), keys);
+      case 'Property':
+        return parent.value === node && this.follow(parent.parent, [keyOf(parent) ?? '*', ...keys], stack);
+      case 'ArrayExpression':
+        return this.follow(parent, ['*', ...keys], stack);
+      case 'SpreadElement':
+        return /^(Object|Array)Expression$/.test(parent.parent.type)
+          ? this.follow(parent.parent, keys, stack)
+          : isLogCall(this.facts, parent.parent);
+      case 'MemberExpression':
+        return parent.object === node && this.readFrom(parent, keys, stack);
+      case 'ReturnStatement':
+      case 'ArrowFunctionExpression':
+        return this.giveBack(enclosingFunction(node)!, keys, stack);
+      case 'CallExpression':
+      case 'NewExpression':
+        return parent.callee !== node && this.handOver(parent, node, keys, stack);
+      default:
+        return parent.type.startsWith('TSType');
+    }
+  }
+
+  /** Whether a test only chooses between values and logs. What it chooses is followed. */
+  private decidesNothing(choice: Node, test: Node, stack: Stack): boolean {
+    let isIdle = true;
+    const logs: Node[] = [];
+    for (const node of ownNodes(choice).filter(({ start }) => start >= test.end)) {
+      if (isLogCall(this.facts, node)) logs.push(node);
+      if (logs.some((log) => log.start <= node.start && node.end <= log.end)) continue;
+      if (node.type === 'AssignmentExpression') isIdle = this.bind(node.left, [], stack) && isIdle;
+      if (node.type === 'ReturnStatement') {
+        for (const each of returnedExpressions(enclosingFunction(node)!)) this.follow(each, [], stack);
+      }
+      const acts = effectKindAt(this.facts, node) !== 'pure' || this.facts.flow.edgesFrom(node).length > 0;
+      const changes = node.type !== 'Identifier' && mutationAt(this.facts, node) !== undefined;
+      if (acts || changes || /^((Return|Throw|Break|Continue)Statement|UpdateExpression)$/.test(node.type))
+        isIdle = false;
+    }
+    return isIdle;
+  }
+
+  private readFrom(member: Node & { object: Node }, keys: Keys, stack: Stack): boolean {
+    const call = callOf(member);
+    if (call) {
+      const isFollowed = this.facts.flow.edgesFrom(call).some(({ how }) => how === 'call');
+      // A method of an object literal reads it through `this`, which is not followed.
+      if (isFollowed || effectKindAt(this.facts, call) !== 'pure') return isLogCall(this.facts, call);
+      return this.giveToCallbacks(call, stack) && this.follow(call, [], stack);
+    }
+    const { name } = propertyReadAt(member)!;
+    const isOther = keys.length > 0 && name !== undefined && keys[0] !== '*' && name !== keys[0];
+    return isOther || isWritten(member) || this.follow(member, keys.slice(1), stack);
+  }
+
+  private giveToCallbacks(call: Node, stack: Stack): boolean {
+    return this.facts.flow.edgesFrom(call).every(({ target }) => {
+      return isFunction(target) && target.params.every((each) => this.bind(each, [], stack));
+    });
+  }
+
+  private giveBack(owner: FunctionNode, keys: Keys, [caller, ...rest]: Stack): boolean {
+    const edges = this.facts.flow.edgesTo(owner);
+    const known = edges.filter(({ site }) => site === caller);
+    const callers = known.length ? known : edges.filter(({ site }) => this.returnsTo(site));
+    const receives = (edge: Edge): boolean =>
+      runsTarget(this.facts, edge) &&
+      (edge.how !== 'library' || callsWithTrait(this.facts, edge.site, 'callsBackNow')) &&
+      this.follow(edge.site, edge.how === 'each' ? [] : keys, known.length ? rest : []);
+    return edges.length > 0 && callers.map(receives).every(Boolean);
+  }
+
+  private handOver(call: Invocation, argument: Node, keys: Keys, stack: Stack): boolean {
+    const { facts } = this;
+    if (isLogCall(facts, call)) return true;
+    if (callsWithTrait(facts, call, 'carriesContext')) return this.followContext(call, keys);
+    const method = methodCall(call);
+    const position = (call.arguments as Node[]).indexOf(argument);
+    const targets = facts.flow.edgesFrom(call).filter(({ how }) => how === 'call');
+    const kind = effectKindAt(facts, call);
+    if (targets.length) {
+      const inner = [call, ...stack].slice(0, DEEPEST_STACK);
+      const isShifted = /^(call|apply)$/.test(method?.name ?? '');
+      const taken = targets.map(({ target }) => {
+        const parameters = isFunction(target) ? target.params : [];
+        const rest = parameters.slice(0, position + 1).find(({ type }) => type === 'RestElement');
+        if (rest) return this.bind(rest, ['*', ...keys], inner);
+        return !isShifted && (!parameters[position] || this.bind(parameters[position], keys, inner));
+      });
+      return taken.every(Boolean) && kind !== 'unknown';
+    }
+    if (method && mutationAt(facts, call)?.target === method.object) {
+      const isKey = position === 0 && /^(set|add|delete)$/.test(method.name);
+      return STORING_METHODS.has(method.name) && this.bind(method.object, ['*', ...keys], stack) && !isKey;
+    }
+    const [changed] = mutationAt(facts, call) ? call.arguments : [];
+    if (changed && changed !== argument) return this.bind(changed, [], stack);
+    // Looking something up by it is a use, but what is looked up depends on it all the same.
+    const isLookup = position === 0 && /^(get|has|includes|indexOf)$/.test(method?.name ?? '');
+    if (kind !== 'register' && kind !== 'write') this.follow(call, [], stack);
+    return /^(pure|setup)$/.test(kind) && !isLookup && (kind === 'pure' || call.type !== 'NewExpression');
+  }
+
+  /** `AsyncLocalStorage` gives its store to whoever asks. */
+  private followContext(call: Invocation, keys: Keys): boolean {
+    const stores = this.facts.valuesOf(methodCall(call)!.object);
+    for (const read of readsByName(this.facts).get('getStore') ?? []) {
+      const isSame = this.facts.valuesOf(propertyReadAt(read)!.object).some((each) => stores.includes(each));
+      if (isSame) this.follow(callOf(read) ?? read, keys, []);
+    }
+    return true;
+  }
+
+  /** Follows what is put in a pattern, a variable or a property. */
+  private bind(place: Node, keys: Keys, stack: Stack): boolean {
+    const target = unwrap(place);
+    switch (target.type) {
+      case 'Identifier':
+        return this.followVariable(target, keys, stack);
+      case 'MemberExpression': {
+        const name = keyOf(target);
+        if (name === undefined) return this.bind(target.object, ['*', ...keys], stack);
+        return this.followField(target.object, name, keys);
+      }
+      case 'ObjectPattern':
+        return target.properties.every((each) => {
+          if (each.type === 'RestElement') return this.bind(each.argument, keys, stack);
+          const isOther = keys.length > 0 && keys[0] !== '*' && keyOf(each) !== keys[0];
+          return isOther || this.bind(each.value, keys.slice(1), stack);
+        });
+      case 'AssignmentPattern':
+        return this.bind(target.left, keys, stack);
+      case 'RestElement':
+        return this.bind(target.argument, keys, stack);
+      case 'TSParameterProperty':
+        return (
+          identifiersIn(target).every(({ name }) => this.followField(target, name, keys)) &&
+          this.bind(target.parameter, keys, stack)
+        );
+      case 'ArrayPattern':
+        return identifiersIn(target).every((each) => this.followVariable(each, [], stack));
+      default:
+        return false;
+    }
+  }
+
+  private followVariable(name: Identifier, keys: Keys, stack: Stack): boolean {
+    const binding = bindingOf(name);
+    if (!binding) return false;
+    for (const reference of referencesTo(binding)) {
+      if (!isWritten(reference) || reference.parent.type === 'UpdateExpression') this.follow(reference, keys, stack);
+    }
+    return statementOf(binding.identifier).type !== 'ExportNamedDeclaration' || binding.kind === 'parameter';
+  }
+
+  /** @param owner an expression for the object, or a field's declaration in its class */
+  private followField(owner: Node, name: string | undefined, keys: Keys): boolean {
+    const { facts } = this;
+    const isDeclared = owner.type === 'PropertyDefinition' || owner.type === 'TSParameterProperty';
+    const owners = isDeclared ? [] : facts.valuesOf(owner);
+    for (const read of readsByName(facts).get(name) ?? []) {
+      const isSame = facts.valuesOf(propertyReadAt(read)!.object).some((each) => {
+        return each === LOST || (isDeclared ? each.kind === 'object' && !!each.class : owners.includes(each));
+      });
+      if (isSame && read.type === 'Property') this.bind(read.value, keys, []);
+      else if (isSame) this.follow(read, keys, []);
+    }
+    if (isDeclared || unwrap(owner).type === 'ThisExpression') return name !== undefined;
+    // The object may also be used whole.
+    return (
+      this.bind(owner, [name!, ...keys], []) && owners.every(({ kind }) => kind !== 'external' && kind !== 'unknown')
+    );
+  }
+}
+
+const readsByName = derive((facts) => {
+  const reads = [...facts.flow.nodesOf('MemberExpression'), ...facts.flow.nodesOf('Property')];
+  const isRead = (node: Node): boolean => propertyReadAt(node) !== undefined && !isWritten(node);
+  return new Map(groupBy(reads.filter(isRead), keyOf));
+});
+
+function isDeclaration(node: Node): boolean {
+  return node.type === 'Identifier' && bindingOf(node)?.identifier === node;
+}
+
+/** Whether the node's value ends up in log messages alone. */
+export function isOnlyLogged(facts: Facts, node: Node): boolean {
+  return new Trace(facts).from(node).uses.size === 0;
+}

@@ -1,0 +1,55 @@
+// Small questions about values, and about how an expression is read.
+import type { Node } from '../syntax/nodes.js';
+import { keyOf, methodCall, withWrappers } from '../syntax/tree.js';
+import type { Facts } from './facts.js';
+import type { Value } from './values.js';
+
+/** A value that stands for many: the flow cannot tell one piece of plain data from another. */
+export function isOpaque({ kind }: Value): boolean {
+  return kind === 'data' || kind === 'unknown' || kind === 'constant';
+}
+
+export function propertyReadAt(node: Node): { object: Node; name: string | undefined } | undefined {
+  if (node.type === 'MemberExpression') return { object: node.object, name: keyOf(node) };
+  const inPattern = node.parent?.type === 'ObjectPattern';
+  return inPattern ? { object: node.parent, name: node.type === 'Property' ? keyOf(node) : undefined } : undefined;
+}
+
+/** Spread, looped over, turned into text, or handed to code that the analysis does not follow. */
+export function isReadWhole(facts: Facts, node: Node): boolean {
+  if (node.type === 'Program') return false;
+  const outer = withWrappers(node);
+  const { parent } = outer;
+  switch (parent.type) {
+    case 'CallExpression':
+    case 'NewExpression':
+      if (outer === parent.callee || facts.flow.edgesFrom(parent).some(({ how }) => how === 'call')) return false;
+      return !facts.sdkValuesOf(node).length;
+    case 'MemberExpression':
+      return parent.object === outer && /^(join|toString|flat)$/.test(methodCall(parent.parent)?.name ?? '');
+    case 'BinaryExpression':
+      return !/^([!=]==|instanceof)$/.test(parent.operator);
+    case 'VariableDeclarator':
+      return parent.id.type === 'ArrayPattern';
+    default:
+      return /^(SpreadElement|For(Of|In)Statement|TemplateLiteral)$/.test(parent.type);
+  }
+}
+
+/** These values and all that is stored in them. */
+export function withContents(values: Iterable<Value>, found: Set<Value> = new Set()): Set<Value> {
+  const pending = [...values];
+  for (let value; (value = pending.pop());) {
+    if (found.has(value)) continue;
+    found.add(value);
+    for (const cell of [...(value.fields?.values() ?? []), ...(value.parents ? [value.parents] : [])]) {
+      for (const each of cell.values) pending.push(each);
+    }
+  }
+  return found;
+}
+
+/** The place that makes a value, where it is in the project. */
+export function originOf(value: Value): Node | undefined {
+  return value.kind === 'external' ? value.site : 'node' in value ? value.node : undefined;
+}
