@@ -5,16 +5,19 @@ import { mentionsMcp } from '../analysis/flow/relevance.js';
 import type { SourceFile } from '../analysis/syntax/source-file.js';
 import { connectCallsOf, type StdioEntry, stdioEntriesOf } from '../analysis/server/stdio.js';
 import { httpEntryReports } from './http/entry-reports.js';
+import { LOST_VALUE_MESSAGE_IDS, lostValueReports } from './lost-values.js';
 import type { Report, Rule } from './rule.js';
 
 export const requireModernEntry: Rule<Entry> = {
   id: 'require-modern-entry',
   summary: 'Serve 2026-07-28 on every stdio and HTTP entry point',
   level: 'error',
+  messageIds: LOST_VALUE_MESSAGE_IDS,
   check: (facts, options) => [
     ...stdioEntriesOf(facts).flatMap((entry) => (entry.serves === 'legacy' ? stdioReport(facts, entry) : [])),
     ...httpEntryReports(facts, options),
     ...unreadableReports(facts),
+    ...lostValueReports(facts),
   ],
 };
 

@@ -27,5 +27,5 @@ export const LIBRARIES_GIVING_DATA =
 
 export const RUNTIME_GIVING_DATA = /^(elicit|sample|request(Roots|Input)|client(Capabilities|Version))$/;
 
-/** The runtime's helpers that give back the server or the handler that they wrap. */
-export const RETURNS_ITS_ARGUMENT = /^(with[A-Z]\w+|replayable)$/;
+/** The runtime's helpers that give back the server, handler or promise that they wrap. */
+export const RETURNS_ITS_ARGUMENT = /^(with[A-Z]\w+|replayable|stopIfUnanswered)$/;

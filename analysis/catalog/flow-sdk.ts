@@ -29,6 +29,10 @@ export const SERVER_MEMBER =
   /^(tool|prompt|resource|register(Tool|Prompt|Resource)|set(Request|Notification)Handler|getClient(Capabilities|Version)|oninitialized|send(Notification|LoggingMessage)|mcpReq)$/;
 export const CLIENT_MEMBER = /^set(Request|Notification)Handler$/;
 
+/** Names that matter to a migration when they are read from a server or a context, and that other objects have too. */
+export const COMMON_SDK_MEMBER =
+  /^(connect|server|elicitInput|createMessage|listRoots|request|sendRequest|signal|sessionId|requestId|requestInfo|authInfo|_meta)$/;
+
 export const TOOL_ANNOTATION = /^(title|\w+Hint)$/;
 
 export const SDK_OBJECT_TYPE = /^(McpServer|Server|Client|Registered\w+|\w+Transport)$/;

@@ -43,7 +43,10 @@ export class Annotations {
   }
 
   fill(cell: Cell, type: Node): void {
-    if (isGap(cell)) this.graph.link(this.cellOfType(type), cell);
+    if (!isGap(cell)) return;
+    for (const target of [cell, this.graph.returnedThrough.get(cell)]) {
+      if (target) this.graph.link(this.cellOfType(type), target);
+    }
   }
 
   private cellOfType(type: Node): Cell {

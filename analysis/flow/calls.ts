@@ -20,7 +20,6 @@ export interface Invoke {
 
 /** How many positions of a spread argument are told apart, enough for `(...args) => handler(...args)`. */
 const SPREAD_POSITIONS = 4;
-const MOST_LIBRARY_CALLEES = 8;
 
 /** Joins a catalog's groups of names with the model of each group. */
 export function modelsByName<Model, Groups extends Record<string, string[]>>(
@@ -42,7 +41,6 @@ export function spreadCells(graph: Graph, list: Cell): Cell[] {
 }
 
 export function invoke(graph: Graph, callee: Cell, call: Invoke, seen: Set<Value> = new Set()): void {
-  let libraries = 0;
   graph.watch(callee, (value) => {
     switch (value.kind) {
       case 'function':
@@ -56,7 +54,6 @@ export function invoke(graph: Graph, callee: Cell, call: Invoke, seen: Set<Value
         return invoke(graph, value.target, { ...call, args: [...value.args, ...call.args] }, seen.add(value));
       case 'external':
         if (call.how !== 'call' && call.how !== 'library') return callAsCallback(graph, value, call);
-        if (!value.module.startsWith('<') && ++libraries > MOST_LIBRARY_CALLEES) return graph.add(callee, LOST);
         return callLibrary(graph, value, call, seen);
       case 'unknown':
         if (value === LOST) for (const argument of call.args) graph.escaping.add(argument);
@@ -71,7 +68,7 @@ export function invoke(graph: Graph, callee: Cell, call: Invoke, seen: Set<Value
 }
 
 function enter(graph: Graph, target: FunctionNode, { site, args, result, how, via, receiver }: Invoke): void {
-  const { parameters, rest, returned, self } = graph.signatureOf(target);
+  const { parameters, rest, returned, passedBack, self } = graph.signatureOf(target);
   graph.addEdge({ site, target, how, via });
   args.forEach((argument, index) => {
     const parameter = parameters[index] ?? (rest && graph.field(rest, String(index - parameters.length)));
@@ -81,6 +78,7 @@ function enter(graph: Graph, target: FunctionNode, { site, args, result, how, vi
     graph.link(receiver, self);
   }
   graph.link(returned, result);
+  for (const index of passedBack) if (args[index]) graph.link(args[index], result);
 }
 
 function constructWithFunction(graph: Graph, value: Value & { kind: 'function' }, call: Invoke): void {

@@ -2,7 +2,7 @@
 import { HANDLER_FIELD } from '../catalog/flow-sdk.js';
 import type { SourceFile } from '../syntax/source-file.js';
 import type { FunctionNode, Invocation, Node, NodeOf } from '../syntax/nodes.js';
-import { callOf, closest, enclosingFunction, isClass, isFunction, keyOf, unwrap } from '../syntax/tree.js';
+import { callOf, closest, enclosingFunction, isClass, keyOf, unwrap } from '../syntax/tree.js';
 import { callBuiltInMethod } from './built-in-methods.js';
 import { argumentCells, construct, type Invoke, invoke } from './calls.js';
 import { connectClass, defineMember } from './classes.js';
@@ -10,6 +10,7 @@ import { assignAppHandler } from './framework-model.js';
 import type { Graph } from './graph.js';
 import type { Modules } from './modules.js';
 import { assignFallbackHandler, replaceHandler } from './sdk-model.js';
+import { alternativesOf } from './returns.js';
 import { Cell } from './solver.js';
 import type { ObjectValue } from './values.js';
 
@@ -23,7 +24,6 @@ export function connectFile(graph: Graph, modules: Modules, file: SourceFile): v
 }
 
 function connect(graph: Graph, modules: Modules, node: Node): void {
-  const pass = (from: Node): void => graph.link(graph.cellOf(from), graph.cellOf(node));
   switch (node.type) {
     case 'MemberExpression':
       if (callOf(node) || (node.parent.type === 'AssignmentExpression' && isPlainTarget(node))) return;
@@ -36,7 +36,7 @@ function connect(graph: Graph, modules: Modules, node: Node): void {
       return node.init ? assign(graph, node.id, graph.cellOf(node.init)) : undefined;
     case 'AssignmentExpression':
       if (node.operator === '=') return assign(graph, node.left, graph.cellOf(node.right));
-      pass(node.left);
+      graph.link(graph.cellOf(node.left), graph.cellOf(node));
       return assign(graph, node.left, /^(\?\?|\|\||&&)=$/.test(node.operator) ? graph.cellOf(node.right) : graph.data);
     case 'ObjectExpression':
       return connectObject(graph, node);
@@ -49,23 +49,14 @@ function connect(graph: Graph, modules: Modules, node: Node): void {
     case 'ClassDeclaration':
     case 'ClassExpression':
       return connectClass(graph, node);
-    case 'ReturnStatement': {
-      const owner = enclosingFunction(node);
-      return node.argument && owner
-        ? graph.link(graph.cellOf(node.argument), graph.signatureOf(owner).returned)
-        : undefined;
-    }
     case 'YieldExpression':
       return connectYield(graph, node);
     case 'LogicalExpression':
-      if (node.operator !== '&&') pass(node.left);
-      return pass(node.right);
     case 'ConditionalExpression':
-      pass(node.consequent);
-      return pass(node.alternate);
     case 'TSAsExpression':
     case 'TSTypeAssertion':
-      return pass(node.expression);
+      for (const operand of alternativesOf(node)) graph.link(graph.cellOf(operand), graph.cellOf(node));
+      return;
     case 'ForOfStatement':
     case 'ForInStatement': {
       const target = node.left.type === 'VariableDeclaration' ? node.left.declarations[0]!.id : node.left;
@@ -160,11 +151,10 @@ function connectCall(graph: Graph, node: Invocation): void {
 }
 
 function connectFunction(graph: Graph, node: FunctionNode): void {
-  const { value, returned } = graph.signatureOf(node);
+  const { value } = graph.signatureOf(node);
   graph.add(graph.cellOf(node), value);
   if (node.id) graph.add(graph.cellOf(node.id), value);
   for (const parameter of node.params) assign(graph, parameter, graph.cellOf(parameter));
-  if (node.body && node.body.type !== 'BlockStatement') graph.link(graph.cellOf(node.body), returned);
 }
 
 function connectObject(graph: Graph, node: NodeOf<'ObjectExpression'>): void {
@@ -176,8 +166,7 @@ function connectObject(graph: Graph, node: NodeOf<'ObjectExpression'>): void {
       continue;
     }
     defineMember(graph, object, keyOf(property), property.kind, property.value);
-    if (isFunction(property.value) && property.kind !== 'init')
-      graph.add(graph.signatureOf(property.value).self, object);
+    if (property.value.type === 'FunctionExpression') graph.add(graph.signatureOf(property.value).self, object);
   }
   graph.add(graph.cellOf(node), object);
 }

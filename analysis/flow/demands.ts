@@ -1,12 +1,11 @@
 // What shows that an unread file matters after all.
 import { CLIENT_MEMBER, SDK_OBJECT, SERVER_MEMBER, TAKES_MESSAGE } from '../catalog/flow-sdk.js';
 import type { Flow } from './flow.js';
-import { isExternal, isUnread, RUNTIME, SDK, UNREAD, type Value } from './values.js';
-import { nodesIn } from './reach.js';
+import { isExternal, isUnread, LOST, RUNTIME, SDK, UNREAD, type Value } from './values.js';
 import { mentionsMcp } from './relevance.js';
 import type { SourceFile } from '../syntax/source-file.js';
 import type { Node } from '../syntax/nodes.js';
-import { type Body, bodyOf, callOf, keyOf } from '../syntax/tree.js';
+import { callOf, keyOf } from '../syntax/tree.js';
 
 const pathsOf = (values: Value[]): string[] => values.filter(isUnread).map(({ module }) => module.slice(UNREAD.length));
 
@@ -52,7 +51,8 @@ export function unreadAroundSdk(flow: Flow): string[] {
       ...file.nodesOf('ClassDeclaration').flatMap(({ superClass }) => superClass ?? []),
     ];
   });
-  return pathsOf([...ofCalls, ...used.flatMap((node) => flow.valuesOf(node))]);
+  const needed = [...ofCalls, ...used.flatMap((node) => flow.valuesOf(node))];
+  return pathsOf(needed.includes(LOST) ? [...needed, ...flow.lostValues] : needed);
 }
 
 /** Files that use something as a server while no caller that passes it is in sight. */
@@ -64,34 +64,4 @@ export function filesWithUntracedUses(flow: Flow): SourceFile[] {
       mentionsMcp(file) && receiversIn(flow, file, hasServer).some((node) => flow.valuesOf(node).every(isUntraced))
     );
   });
-}
-
-/**
- * Checks and per-session state live in what a route runs to set a server up, and in whatever its handlers give
- * the objects that were made there.
- */
-export function unreadAroundHttp(flow: Flow): string[] {
-  const sites = flow.libraryCalls.filter(({ callee }) => {
-    return isExternal(callee, SDK, /StreamableHTTPServerTransport|^createMcpHandler$/);
-  });
-  const wiring = new Set<Body>(sites.map(({ site }) => bodyOf(site)));
-  for (const body of wiring) {
-    const callers = flow.edgesTo(body).filter(({ how }) => how !== 'library');
-    const isRouted = callers.length < flow.edgesTo(body).length;
-    if (!isRouted) for (const { site } of callers) if (bodyOf(site).type !== 'Program') wiring.add(bodyOf(site));
-  }
-  const setUp = new Set<Node>();
-  for (const body of wiring) {
-    for (const node of nodesIn(body)) {
-      setUp.add(node);
-      for (const { target, via } of flow.edgesFrom(node))
-        if (via?.module !== SDK || via.path === 'createMcpHandler') wiring.add(target);
-    }
-  }
-  const isMadeInSetUp = (value: Value): boolean =>
-    'node' in value && value.kind !== 'function' && setUp.has(value.node);
-  const needed = flow.libraryCalls.filter(({ site, callee }) => {
-    return isUnread(callee) && (setUp.has(site) || givenAt(flow, site).some(isMadeInSetUp));
-  });
-  return pathsOf(needed.map(({ callee }) => callee));
 }

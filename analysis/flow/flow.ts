@@ -5,6 +5,7 @@ import { Annotations } from './annotations.js';
 import { connectFile } from './constraints.js';
 import { Graph } from './graph.js';
 import type { Limits } from './limits.js';
+import { lostValuesIn } from './lost.js';
 import { Modules, type Resolve } from './modules.js';
 import { type Edge, type External, LOST, SDK, type Value } from './values.js';
 
@@ -52,8 +53,12 @@ export class Flow {
 
   /** Whether the solver stopped following a value or what holds it, so that reads, writes and calls of it may be missing. */
   isLost(value: Value): boolean {
-    if (value.kind === 'data' || value.kind === 'constant' || value.kind === 'unknown') return value === LOST;
-    return !this.isComplete || (this.lost ??= this.lostValues()).has(value);
+    if (value.kind === 'data' || value.kind === 'unknown') return value === LOST;
+    return !this.isComplete || this.lostValues.has(value);
+  }
+
+  get lostValues(): ReadonlySet<Value> {
+    return (this.lost ??= lostValuesIn(this.graph));
   }
 
   /** Those of all its files. */
@@ -74,7 +79,8 @@ export class Flow {
   }
 
   returnedBy(node: FunctionNode): readonly Value[] {
-    return this.graph.signatureOf(node).returned.values;
+    const { returned, parameters, passedBack } = this.graph.signatureOf(node);
+    return [...new Set([...returned.values, ...passedBack.flatMap((index) => parameters[index]!.values)])];
   }
 
   /** The SDK's objects among a node's values, those behind a subclass included. */
@@ -135,21 +141,10 @@ export class Flow {
     return loaded;
   }
 
-  private lostValues(): Set<Value> {
-    const { graph } = this;
-    const lost = new Set([...graph.dropped, ...[...graph.escaping].flatMap((cell) => cell.values)]);
-    for (const value of lost) {
-      const returned = value.kind === 'function' ? graph.signatureOf(value.node).returned : undefined;
-      for (const cell of [...(value.fields?.values() ?? []), value.parents, returned]) {
-        for (const held of cell?.values ?? []) lost.add(held);
-      }
-    }
-    return lost;
-  }
-
   private solve(): void {
     const { graph } = this;
-    for (graph.run(); graph.deferred.length; graph.run()) for (const step of graph.deferred.splice(0)) step();
+    for (graph.run(); graph.deferred.length && graph.isComplete; graph.run())
+      for (const step of graph.deferred.splice(0)) step();
   }
 
   private fillGaps(files: SourceFile[]): void {

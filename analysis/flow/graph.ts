@@ -4,6 +4,7 @@ import type { ClassNode, FunctionNode, Node } from '../syntax/nodes.js';
 import { bindingOf } from '../syntax/scope.js';
 import { type Body, closest, isClass, isFunction, operandOf } from '../syntax/tree.js';
 import { Heap } from './heap.js';
+import { alternativesOf, returnedExpressions, unchangedParameterIndex } from './returns.js';
 import { Cell, Rank } from './solver.js';
 import { type ClassValue, type Edge, type External, GLOBAL, type ObjectValue, type Value } from './values.js';
 
@@ -16,7 +17,10 @@ export interface Signature {
   parameters: Cell[];
   /** The list behind `...rest`, which keeps positions. */
   rest: ObjectValue | undefined;
+  /** What it returns, other than the parameters in `passedBack`. */
   returned: Cell;
+  /** The parameters that it returns unchanged. Each caller gets its own argument back, and not those of the others. */
+  passedBack: number[];
   self: Cell;
 }
 
@@ -31,6 +35,8 @@ export class Graph extends Heap {
   readonly wrappers = new Set<Node>();
   /** Steps that need to know what a cell lacks, and so wait until the rest is solved. */
   readonly deferred: (() => void)[] = [];
+  /** For the cells that a returned value passes without a link: where a type that is declared for one has to go too. */
+  readonly returnedThrough = new Map<Cell, Cell>();
   private readonly cells = new Map<SourceFile, (Cell | undefined)[]>();
   private readonly signatures = new Map<FunctionNode, Signature>();
   private readonly classes = new Map<ClassNode, ClassValue>();
@@ -63,8 +69,24 @@ export class Graph extends Heap {
     if (rest) this.add(this.cellOf(last!), rest);
     // A function beside MCP code may be a handler, which must not be lost in a crowd.
     const rank = mentionsMcp(node.file) ? Rank.Sdk : Rank.Code;
-    signature = { value: { kind: 'function', node, rank }, parameters, rest, returned: new Cell(), self: new Cell() };
+    signature = {
+      value: { kind: 'function', node, rank },
+      parameters,
+      rest,
+      returned: new Cell(),
+      passedBack: [],
+      self: new Cell(),
+    };
     this.signatures.set(node, signature);
+    const expressions = [...returnedExpressions(node)];
+    for (const expression of expressions) {
+      const alternatives = alternativesOf(expression);
+      const index = unchangedParameterIndex(expression, node, declared);
+      expressions.push(...alternatives);
+      if (index !== -1) signature.passedBack.push(index);
+      if (index !== -1 || alternatives.length) this.returnedThrough.set(this.cellOf(expression), signature.returned);
+      else this.link(this.cellOf(expression), signature.returned);
+    }
     return signature;
   }
 

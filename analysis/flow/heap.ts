@@ -5,15 +5,16 @@ import { Cell, Solver } from './solver.js';
 import { DATA, type External, GLOBAL, LOST, type ObjectValue, SDK, UNKNOWN, type Value } from './values.js';
 
 const DEEPEST_PATH = 8;
-/** Code that fills a registry writes to few objects. A generic copy would put everything into everything. */
-const MOST_COMPUTED_TARGETS = 8;
 
 /** Reads and writes of properties. */
 export abstract class Heap extends Solver {
-  readonly data = this.of(DATA);
   readonly unknown = this.of(UNKNOWN);
   readonly lost = this.of(LOST);
   readonly getterNames = new Set<string>();
+  /** Cells whose values were stored in, or passed to, something lost. */
+  readonly escaping = new Set<Cell>();
+  /** The names that are read from something lost. `undefined` stands for a computed one. */
+  readonly lostNames = new Set<string | undefined>();
   private readonly writtenNames = new Set<string | undefined>();
   private readonly libraries = new Map<string, External>();
 
@@ -73,7 +74,7 @@ export abstract class Heap extends Solver {
     let found: Cell | undefined;
     this.watch(object, (value) => {
       if (value.kind === 'data' || value.kind === 'constant') return this.add(result, DATA);
-      if (value.kind === 'unknown') return this.add(result, value);
+      if (value.kind === 'unknown') return this.add(result, this.readUnknown(value, name));
       if (value.kind === 'external' && !this.writtenNames.has(name)) return this.readExternal(value, name, result);
       if (!this.getterNames.has(name)) return this.link(this.lookUp(value, name), result);
       if (!found) {
@@ -92,7 +93,8 @@ export abstract class Heap extends Solver {
     this.watch(object, (value) => {
       if (value === LOST) this.escaping.add(stored);
       if (value.kind === 'data' || value.kind === 'constant' || value.kind === 'unknown') return;
-      const isGeneric = name === undefined && ++targets > MOST_COMPUTED_TARGETS;
+      // Code that fills a registry writes to few objects. A generic copy would put everything into everything.
+      const isGeneric = name === undefined && ++targets > this.precision.computedTargets;
       if (isGeneric) this.escaping.add(stored);
       this.link(isGeneric ? this.lost : stored, this.field(value, name ?? '*'));
     });
@@ -124,6 +126,11 @@ export abstract class Heap extends Solver {
     return pair;
   }
 
+  private readUnknown(value: Value, name: string | undefined): Value {
+    if (value === LOST) this.lostNames.add(name);
+    return value;
+  }
+
   private readExternal(value: External, name: string | undefined, result: Cell): void {
     if (value.depth >= (value.module === SDK ? 4 : DEEPEST_PATH)) {
       return this.add(result, value.module === SDK ? DATA : UNKNOWN);
@@ -136,7 +143,7 @@ export abstract class Heap extends Solver {
   /** What reading a property gives, from the value or from those that it falls back on. All reads share it. */
   private lookUp(value: Value, name: string): Cell {
     if (value.kind === 'data' || value.kind === 'constant') return this.data;
-    if (value.kind === 'unknown') return value === LOST ? this.lost : this.unknown;
+    if (value.kind === 'unknown') return this.readUnknown(value, name) === LOST ? this.lost : this.unknown;
     if (value.own?.has(name)) return this.field(value, name);
     const isCollection = value.kind === 'list' || value.kind === 'map';
     if (isCollection && (name === 'length' || name === 'size')) return this.data;
@@ -160,7 +167,7 @@ export abstract class Heap extends Solver {
     let parents: Set<Value> | undefined;
     const visit = (value: Value): void => {
       if (value.kind === 'data' || value.kind === 'constant') return this.add(result, DATA);
-      if (value.kind === 'unknown') return this.add(result, value);
+      if (value.kind === 'unknown') return this.add(result, this.readUnknown(value, undefined));
       if (value.kind === 'external') this.readExternal(value, undefined, result);
       this.link(this.everythingIn(value), result);
       if (value.kind !== 'object' || (value.class && !mayDispatch)) return;

@@ -1,12 +1,13 @@
 // In a large project most files have nothing to do with MCP, and parsing them would be most of a run.
 import { Flow } from './flow.js';
 import type { Limits } from './limits.js';
-import { isExternal, RUNTIME, SDK, UNREAD } from './values.js';
+import { RUNTIME, SDK, UNREAD } from './values.js';
 import type { Project } from '../project/project.js';
 import { importersIn, libraryOf, mentionsMcp, usesMcp } from './relevance.js';
+import { specifiersIn } from '../project/read-source.js';
 import { isRuntimeCopy } from '../project/runtime-copy.js';
 import type { SourceFile } from '../syntax/source-file.js';
-import { buildsServer, filesWithUntracedUses, unreadAroundHttp, unreadAroundSdk } from './demands.js';
+import { buildsServer, filesWithUntracedUses, unreadAroundSdk } from './demands.js';
 
 /** How far up the imports the callers of an untraced use are looked for. */
 const IMPORTER_LEVELS = 3;
@@ -14,13 +15,16 @@ const IMPORTER_LEVELS = 3;
 const ASKS =
   /\.(elicitInput|listRoots|requestSampling)\b|\b(UrlElicitationRequiredError|inputRequired|withInputRounds)\b|\.createMessage\b[^]*maxTokens|method['"]?: *['"`](elicitation\/create|sampling\/createMessage|roots\/list['"`])/;
 const SERVES_HTTP = /StreamableHTTPServerTransport|createMcpHandler/;
-const LISTS_HEADERS = /allow(ed)?-?headers/i;
+/** A framework may load such a file by its name alone, as middleware. */
+const MAY_GUARD_HTTP = /allow(ed)?-?headers|['"`]initialize['"`]/i;
 
-/** Asks need the whole program, since any effect counts. Otherwise a file is read once something of MCP depends on it. */
+/**
+ * A program that asks or serves HTTP is read whole, since any effect, check or write may count. In any other, a file is
+ * read once something of MCP depends on it.
+ */
 export function flowOfProgram(project: Project, limits: Limits): Flow {
   const files = project.files.filter((file) => !file.isTest);
   const named = usesMcp(project) ? files.filter(mentionsMcp) : [];
-  if (!named.length) return flowOf(project, limits, [], () => false);
   const importersOf = importersIn(project);
   const withImporters = (starts: SourceFile[], levels: number): SourceFile[] => {
     const found = new Set(starts);
@@ -31,25 +35,35 @@ export function flowOfProgram(project: Project, limits: Limits): Flow {
     }
     return [...found];
   };
-  const whole = (): Flow => flowOf(project, limits, withImporters(named, Infinity), () => true);
-  const http = named.filter(({ text }) => SERVES_HTTP.test(text));
-  const isSmall = files.reduce((size, { text }) => size + text.length, 0) < limits.smallProgram * (http.length ? 6 : 1);
-  if (isSmall || named.some(({ text }) => ASKS.test(text))) return whole();
+  const whole = (starts: SourceFile[]): Flow => flowOf(project, limits, withImporters(starts, Infinity), () => true);
+  if (named.some(({ text }) => SERVES_HTTP.test(text))) {
+    return whole([...named, ...files.filter(({ text }) => MAY_GUARD_HTTP.test(text) && !isRuntimeCopy(text))]);
+  }
+  const isSmall = (starts: SourceFile[]): boolean => loadsLessThan(project, starts, limits.smallProgram);
+  if (named.some(({ text }) => ASKS.test(text)) || (isSmall(named) && isSmall(withImporters(named, Infinity)))) {
+    return whole(named);
+  }
 
-  const headerLists = http.length ? files.filter(({ text }) => LISTS_HEADERS.test(text)) : [];
   const searched = new Map<SourceFile, number>();
   const callersOfUntraced = (flow: Flow): SourceFile[] =>
     filesWithUntracedUses(flow).flatMap((file) => {
       searched.set(file, Math.min((searched.get(file) ?? 0) + 1, IMPORTER_LEVELS));
       return withImporters([file], searched.get(file)!);
     });
-  const demands = [unreadAroundSdk, ...(http.length ? [unreadAroundHttp] : [])];
-  const starts = [...named, ...headerLists, ...withImporters(http, IMPORTER_LEVELS)];
-  const flow = flowOnDemand(project, limits, starts, demands, { lastResort: callersOfUntraced });
-  const asks = /\.(createMessage|elicitInput|listRoots|sendRequest|send)$|^Server\(\)\.request$/;
-  return flow.libraryCalls.some(({ callee }) => isExternal(callee, SDK, asks) && /^(Server|Context)/.test(callee.path))
-    ? whole()
-    : flow;
+  const flow = flowOnDemand(project, limits, named, { lastResort: callersOfUntraced });
+  const asks = /^(Server|Context).*\.(createMessage|elicitInput|listRoots|sendRequest|send)$|^Server\(\)\.request$/;
+  return flow.callsInto(SDK).some(({ callee }) => asks.test(callee.path)) ? whole(named) : flow;
+}
+
+/** Whether these files and all that they import have fewer characters than that. Nothing is parsed to tell. */
+function loadsLessThan(project: Project, starts: SourceFile[], characters: number): boolean {
+  const loaded = new Set(starts);
+  let size = 0;
+  for (const file of loaded) {
+    if ((size += file.text.length) >= characters) return false;
+    for (const specifier of specifiersIn(file)) loaded.add(project.resolve(file, specifier) ?? file);
+  }
+  return true;
 }
 
 /** Tests need the program's files that have to do with MCP, and their own helpers. */
@@ -60,7 +74,7 @@ export function flowOfTests(project: Project, limits: Limits, program: Flow): Fl
   const hasServer = buildsServer(program);
   const tests = usesMcp(project) ? project.files.filter((file) => file.isTest && matters(file)) : [];
   const follows = (file: SourceFile): boolean => program.files.has(file) || file.isTest;
-  return flowOnDemand(project, limits, tests, [unreadAroundSdk], { follows, isExact: false });
+  return flowOnDemand(project, limits, tests, { follows, isExact: false });
 }
 
 interface Search {
@@ -72,12 +86,10 @@ interface Search {
   lastResort?: (flow: Flow) => SourceFile[];
 }
 
-/** @param demands each gives the paths of unread files that the flow has turned out to need */
 function flowOnDemand(
   project: Project,
   limits: Limits,
   starts: SourceFile[],
-  demands: ((flow: Flow) => string[])[],
   { follows = () => false, lastResort = () => [], isExact = true }: Search,
 ): Flow {
   const read = new Set(starts);
@@ -85,7 +97,7 @@ function flowOnDemand(
   const scout = build();
   const isNew = (file: SourceFile): boolean => !scout.files.has(file);
   for (let hasGrown = false; ; hasGrown = true) {
-    const paths = new Set(demands.flatMap((demand) => demand(scout)));
+    const paths = new Set(unreadAroundSdk(scout));
     const demanded = [...paths].map((path) => project.fileAt(path)!).filter(isNew);
     const missing = demanded.length ? demanded : lastResort(scout).filter(isNew);
     // The scout still holds what it assumed about the files that it had not read.

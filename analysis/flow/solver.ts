@@ -1,122 +1,125 @@
+import { SDK_GIVING_DATA, SDK_OBJECT } from '../catalog/flow-sdk.js';
 import { append } from '../syntax/source-file.js';
-import type { Limits } from './limits.js';
-import { LOST, SDK, type Value } from './values.js';
+import type { Limits, Precision } from './limits.js';
+import { DATA, LOST, SDK, UNKNOWN, type Value } from './values.js';
 
-/**
- * A generic helper, such as a logger or a deep merge, sees something of everything, and following all of it takes
- * cubic time. Past these many values of a sort, a cell holds `unknown` for the rest, which counts against a change.
- */
-const MOST_EXTERNALS = 6;
-const MOST_UNREAD = 16;
-
-const FREE_STEPS = 300_000;
+/** Every program counts as having this many more nodes, so that a small one can afford to be hard. */
+const FREE_NODES = 100_000;
+/** Shorter lists are searched faster than a set. */
+const LONGEST_SEARCH = 12;
 
 /** How much it matters not to lose sight of a value. */
 export const Rank = { Plain: 0, Code: 1, Sdk: 2 };
 
+const EMPTY: never[] = [];
+
 /** The set of values that an expression, a variable or a property may hold. It only grows. */
 export class Cell {
-  readonly values: Value[] = [];
+  values: Value[] = EMPTY;
   index: Set<Value> | undefined = undefined;
-  targets: Cell[] | undefined = undefined;
-  watchers: ((value: Value) => void)[] | undefined = undefined;
+  targets: Cell[] = EMPTY;
+  watchers: ((value: Value) => void)[] = EMPTY;
   /** The object whose named property this is. */
   owner: Value | undefined = undefined;
   /** How many of the values the targets and watchers have had. */
   delivered = 0;
-  externals = 0;
+  libraries = 0;
   objects = 0;
   hasData = false;
 }
 
-/** Pushes values along links until nothing changes. Cycles end because a cell takes each value once. */
+/** Pushes each new value along the links until nothing changes. Cycles end because a cell takes each value once. */
 export class Solver {
-  private pending: Cell[] = [];
-  private steps = 0;
-  private level = 0;
   /** How many nodes have been connected. */
   size = 0;
-  /** Objects that full cells turned away, to offer again if they turn out to hold something of interest. */
-  private readonly refused = new Map<Value, Cell[]>();
-
+  precision: Precision;
   /** Values that a full cell dropped. */
   readonly dropped = new Set<Value>();
-  /** Cells whose values were stored in, or passed to, something lost. */
-  readonly escaping = new Set<Cell>();
+  /** The one cell of all strings, numbers and booleans. It never grows, so its links and watchers are not kept. */
+  readonly data = this.of(DATA);
+  private pending: Cell[] = [];
+  private steps = 0;
+  /** Where objects were dropped, to offer them again if they turn out to hold something of interest. */
+  private readonly refused = new Map<Value, Cell[]>();
 
-  constructor(private readonly limits: Limits) {}
+  constructor(private readonly limits: Limits) {
+    this.precision = limits.precision[0]!;
+  }
 
+  /** False where values are left to push when the budget is spent. */
   get isComplete(): boolean {
-    return this.steps <= (FREE_STEPS + this.size) * this.limits.stepsPerNode;
+    return !this.pending.length;
   }
 
   add(cell: Cell, value: Value): void {
-    const { values } = cell;
     this.steps++;
-    if (cell.index ? cell.index.has(value) : values.includes(value)) return;
+    if (cell.index ? cell.index.has(value) : cell.values.includes(value)) return;
     if (!this.hasRoom(cell, value)) {
       this.dropped.add(value);
-      return this.add(cell, LOST);
+      return this.add(cell, isOnlyLibrary(value) ? UNKNOWN : LOST);
     }
-    if (values.length === cell.delivered) this.pending.push(cell);
-    values.push(value);
+    if (cell.values.length === cell.delivered) this.pending.push(cell);
+    cell.values = extended(cell.values, value);
     if (cell.index) cell.index.add(value);
-    else if (values.length > 8) cell.index = new Set(values);
+    else if (cell.values.length > LONGEST_SEARCH) cell.index = new Set(cell.values);
+    if (!cell.owner) return;
     // What holds an SDK object ranks with it. What holds that in turn only ranks as code, or the rank would spread.
     const rank = value.kind === 'external' ? rankOf(value) : Math.min(rankOf(value), Rank.Code);
-    if (cell.owner && rank > rankOf(cell.owner)) this.promote(cell.owner, rank);
+    if (rank > rankOf(cell.owner)) this.promote(cell.owner, rank);
   }
 
   of(value: Value): Cell {
     const cell = new Cell();
-    this.add(cell, value);
+    cell.values = [value];
+    cell.delivered = 1;
     return cell;
   }
 
   link(from: Cell, to: Cell): void {
-    if (from === to) return;
-    (from.targets ??= []).push(to);
+    if (from === to || from.targets.at(-1) === to) return;
+    if (from !== this.data) from.targets = extended(from.targets, to);
     for (let index = 0; index < from.delivered; index++) this.add(to, from.values[index]!);
   }
 
   /** Calls `watcher` once for each value that the cell has or gets. */
   watch(cell: Cell, watcher: (value: Value) => void): void {
-    (cell.watchers ??= []).push(watcher);
+    if (cell !== this.data) cell.watchers = extended(cell.watchers, watcher);
     for (let index = 0, { delivered } = cell; index < delivered; index++) watcher(cell.values[index]!);
   }
 
   run(): void {
-    while (this.pending.length && this.isComplete) {
+    while (this.pending.length) {
       const batch = this.pending;
       this.pending = [];
       for (const cell of batch) {
+        const effort = this.steps / (FREE_NODES + this.size);
+        if (effort > this.limits.stepsPerNode) return void this.pending.push(cell);
+        this.precision = this.limits.precision.findLast(({ fromSteps }) => effort >= fromSteps)!;
         this.deliver(cell);
-        const next = this.limits.precision[this.level + 1];
-        if (next && this.steps > (FREE_STEPS + this.size) * next.fromSteps) this.level++;
       }
     }
   }
 
   private hasRoom(cell: Cell, value: Value): boolean {
     if (value.kind === 'data') cell.hasData = true;
-    if (value.kind === 'unknown' || value.kind === 'data' || value.kind === 'constant') return true;
-    if (value.kind === 'external') {
-      return value.module === SDK || ++cell.externals <= (value.module.startsWith('<') ? MOST_UNREAD : MOST_EXTERNALS);
-    }
+    if (value.kind === 'unknown' || value.kind === 'data') return true;
     const rank = rankOf(value);
+    if (value.kind === 'external' && rank !== Rank.Code) {
+      return rank === Rank.Sdk || ++cell.libraries <= this.precision.libraries;
+    }
     const holdsSdkObject = rank === Rank.Sdk && value.kind !== 'function';
-    if (cell.values.length >= this.limits.precision[holdsSdkObject ? 0 : this.level]!.values) return false;
-    if (rank === Rank.Sdk) return true;
+    if (cell.values.length >= (holdsSdkObject ? this.limits.precision[0]! : this.precision).values) return false;
+    if (rank === Rank.Sdk || value.kind === 'constant' || value.kind === 'external') return true;
     // A registry holds many things of one sort. Only a generic helper also holds strings and numbers among them.
     const isCounted = rank === Rank.Plain || cell.hasData;
-    if (!isCounted || ++cell.objects <= this.limits.precision[this.level]!.objects) return true;
+    if (!isCounted || ++cell.objects <= this.precision.objects) return true;
     if (value.kind !== 'function') append(this.refused, value, cell);
     return false;
   }
 
   private promote(value: Value, rank: number): void {
     value.rank = rank;
-    const cells = this.refused.get(value) ?? [];
+    const cells = this.refused.get(value) ?? EMPTY;
     this.refused.delete(value);
     for (const cell of cells) this.add(cell, value);
   }
@@ -125,17 +128,33 @@ export class Solver {
     while (cell.delivered < cell.values.length) {
       const value = cell.values[cell.delivered++]!;
       const { targets, watchers } = cell;
-      if (targets) for (const target of targets) this.add(target, value);
+      this.steps += watchers.length;
+      for (let index = 0; index < targets.length; index++) this.add(targets[index]!, value);
       // A watcher that is added meanwhile has had this value already.
-      if (watchers) for (let index = 0, count = watchers.length; index < count; index++) watchers[index]!(value);
+      for (let index = 0, count = watchers.length; index < count; index++) watchers[index]!(value);
     }
   }
 }
 
+/** Most lists end with one or two items, and `push` would reserve room for seventeen. */
+function extended<Item>(list: Item[], item: Item): Item[] {
+  if (list.length === 0) return [item];
+  if (list.length === 1) return [list[0]!, item];
+  list.push(item);
+  return list;
+}
+
+/** Nothing of the project is behind such a value, so that what is given to it is as safe as with any unknown code. */
+function isOnlyLibrary(value: Value): boolean {
+  return value.kind === 'external' && !/^<(?!global)/.test(value.module) && !value.wraps?.values.length;
+}
+
 function rankOf(value: Value): number {
-  if (value.kind === 'external') return value.module === SDK ? Rank.Sdk : Rank.Plain;
   if (value.rank !== undefined) return value.rank;
   switch (value.kind) {
+    case 'external':
+      if (value.module !== SDK) return Rank.Plain;
+      return (value.rank = isSdkEssential(value.path) ? Rank.Sdk : Rank.Code);
     case 'object':
       return value.class ? Rank.Code : Rank.Plain;
     case 'function':
@@ -147,4 +166,9 @@ function rankOf(value: Value): number {
     default:
       return Rank.Plain;
   }
+}
+
+/** An export, an object or an asking method. Any other name may come from a crowded cell, and there is no end to those. */
+function isSdkEssential(path: string): boolean {
+  return /^\w*$/.test(path) || SDK_OBJECT.test(path) || SDK_GIVING_DATA.test(path);
 }
