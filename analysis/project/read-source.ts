@@ -10,7 +10,9 @@ const SDK_IMPORT = /\b(?:from|import|require|mock)\s*\(?\s*['"`]@modelcontextpro
 const INLINED_SDK = 'Received a response for an unknown message ID';
 const BUNDLER_MARK = /\n\/\/(?:#region)? (?:\.\.\/)*node_modules\/|__webpack_require__/;
 const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]{1,300})['"]/g;
-const ASK = /\b(?:elicitInput|createMessage|listRoots|requestSampling)\b|elicitation\/create|roots\/list/;
+/** Other libraries have a `createMessage` too, so it takes a server or sampling's required field as well. */
+const ASK =
+  /\b(?:elicitInput|listRoots|requestSampling)\b|(?:[sS]erver\??\.|sampling\/)createMessage\b|\bcreateMessage\b[^]*maxTokens|maxTokens[^]*\bcreateMessage\b|elicitation\/create|roots\/list/;
 const MIN_BUNDLE_LENGTH = 20_000;
 const MINIFIED_LINE_LENGTH = 500;
 
