@@ -24,9 +24,10 @@ export interface LibraryCall {
 export class Flow {
   /** The given files and all that they import. */
   readonly files = new Set<SourceFile>();
+  /** All that `LOST` may stand for. */
+  lostValues: ReadonlySet<Value> = new Set();
   private readonly graph: Graph;
   private readonly modules: Modules;
-  private lost: Set<Value> | undefined;
 
   constructor(starts: SourceFile[], resolve: Resolve, limits: Limits) {
     this.graph = new Graph(limits);
@@ -37,13 +38,13 @@ export class Flow {
   /** Takes in more files, and what they import. */
   extend(files: SourceFile[]): void {
     const known = this.files.size;
-    this.lost = undefined;
     for (const file of files) this.files.add(file);
     let index = 0;
     for (const file of this.files) if (index++ >= known) connectFile(this.graph, this.modules, file);
     this.modules.connectComputedImports();
     this.solve();
     this.fillGaps([...this.files].slice(known));
+    this.lostValues = lostValuesIn(this.graph);
   }
 
   /** False when the solver's budget ran out. Any cell may then lack values, and any call its targets. */
@@ -55,10 +56,6 @@ export class Flow {
   isLost(value: Value): boolean {
     if (value.kind === 'data' || value.kind === 'unknown') return value === LOST;
     return !this.isComplete || this.lostValues.has(value);
-  }
-
-  get lostValues(): ReadonlySet<Value> {
-    return (this.lost ??= lostValuesIn(this.graph));
   }
 
   /** Those of all its files. */

@@ -33,6 +33,8 @@ export class Solver {
   /** How many nodes have been connected. */
   size = 0;
   precision: Precision;
+  /** False once the budget is spent. */
+  isComplete = true;
   /** Values that a full cell dropped. */
   readonly dropped = new Set<Value>();
   /** The one cell of all strings, numbers and booleans. It never grows, so its links and watchers are not kept. */
@@ -44,11 +46,6 @@ export class Solver {
 
   constructor(private readonly limits: Limits) {
     this.precision = limits.precision[0]!;
-  }
-
-  /** False where values are left to push when the budget is spent. */
-  get isComplete(): boolean {
-    return !this.pending.length;
   }
 
   add(cell: Cell, value: Value): void {
@@ -88,12 +85,13 @@ export class Solver {
   }
 
   run(): void {
-    while (this.pending.length) {
+    while (this.pending.length && this.isComplete) {
       const batch = this.pending;
       this.pending = [];
       for (const cell of batch) {
         const effort = this.steps / (FREE_NODES + this.size);
-        if (effort > this.limits.stepsPerNode) return void this.pending.push(cell);
+        this.isComplete = effort <= this.limits.stepsPerNode;
+        if (!this.isComplete) return;
         this.precision = this.limits.precision.findLast(({ fromSteps }) => effort >= fromSteps)!;
         this.deliver(cell);
       }
