@@ -1,6 +1,7 @@
 // The edits that are complete and safe within one file, for `eslint --fix` and the per-file jscodeshift transforms.
 import type { SourceFile } from '../analysis/syntax/source-file.js';
 import type { Node, Span } from '../analysis/syntax/nodes.js';
+import { assumptionChanges } from '../codemods/assumption-comments.js';
 import { errorCodes } from '../codemods/client/error-codes.js';
 import { Editor } from '../codemods/edit/editor.js';
 import { allowMcpHeaders } from '../codemods/http/headers.js';
@@ -27,6 +28,13 @@ export function localFixOf(review: Review, finding: Finding): TextEdit | undefin
   const { file } = finding.node;
   const fixed = textWithFixes(review, file, [finding]);
   return fixed === undefined || fixed === file.text ? undefined : differenceOf(file.text, fixed);
+}
+
+/** The comment that would lift the finding. It does so only once a person has added the reason. */
+export function assumptionEditOf({ assumption, node }: Finding): TextEdit | undefined {
+  if (assumption?.above.file !== node.file) return undefined;
+  const [change] = assumptionChanges([{ ...assumption, reason: '' }]);
+  return differenceOf(node.file.text, change!.after!);
 }
 
 /** The file with these findings fixed and nothing else, unless that takes an import or a change to another file. */

@@ -11,11 +11,14 @@ import { printable } from '../report/wording.js';
 import type { Options } from '../rules/rule.js';
 import { nextSteps } from './next-steps.js';
 import { showProgress } from './progress.js';
+import { canPrompt } from './prompts.js';
+import { Interview } from './questions.js';
 
 export interface MigrateFlags extends Options {
   dryRun: boolean;
   typecheck: boolean;
   install?: boolean;
+  input?: boolean;
 }
 
 /** Gives the exit code. */
@@ -25,7 +28,11 @@ export async function runMigration(paths: string[], flags: MigrateFlags): Promis
     refuseEmptyProject(plan);
     return !!flags.install;
   };
-  const plan = await migrate(paths, { ...flags, onStage: progress.show, wantsInstall }).finally(progress.clear);
+  const interview = canPrompt(flags) ? new Interview(progress.clear) : undefined;
+  const consult = interview?.consult.bind(interview);
+  const plan = await migrate(paths, { ...flags, onStage: progress.show, consult, wantsInstall }).finally(
+    progress.clear,
+  );
   refuseEmptyProject(plan);
   const terminal = {
     cwd: process.cwd(),

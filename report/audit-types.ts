@@ -1,4 +1,5 @@
 // The result of `check`. It is also the JSON format, so keep schema/check.schema.json in step.
+import type { AssumptionKind } from '../analysis/project/assumptions.js';
 
 /** `file` is relative to the working folder, with forward slashes. Lines and columns start at 1. */
 export interface Place {
@@ -25,6 +26,16 @@ export interface AuditFinding extends Place {
   /** The ids of the entry points that it keeps legacy. */
   blocks: string[];
   trail: TrailStep[];
+  /** The kind of `mcp-migrate-assume` comment that would lift it, and the code that the comment goes above. */
+  assumption?: AssumptionKind;
+  assumeAbove?: Place;
+}
+
+export interface AuditAssumption extends Place {
+  kind: string;
+  reason: string;
+  /** Whether it lifts anything. */
+  needed: boolean;
 }
 
 export interface Eras {
@@ -75,6 +86,7 @@ export interface Audit {
   findings: AuditFinding[];
   /** Findings that a comment silences. */
   suppressed: AuditFinding[];
+  assumptions: AuditAssumption[];
   unreadable: Unreadable[];
   /** Folders inside the PATHs that were left out as build output. */
   skipped: string[];

@@ -1,4 +1,6 @@
 import { entriesServing, type Entry } from '../rules/entries.js';
+import { usedAssumptionsOf } from '../analysis/effects/assumed.js';
+import { assumptionsIn } from '../analysis/project/assumptions.js';
 import { declaresSdk } from '../analysis/project/manifest.js';
 import { realPath, relativeName } from '../analysis/project/paths.js';
 import { importsSdk } from '../analysis/project/read-source.js';
@@ -7,7 +9,7 @@ import manifest from '../package.json' with { type: 'json' };
 import type { Review } from '../rules/review.js';
 import type { Finding } from '../rules/rule.js';
 import { auditEntry } from './audit-entry.js';
-import type { Audit, AuditFinding, Unreadable } from './audit-types.js';
+import type { Audit, AuditAssumption, AuditFinding, Unreadable } from './audit-types.js';
 import { migrateCommand } from './command.js';
 import { isSuppressed } from './disable-comments.js';
 import { type Locate, locator } from './places.js';
@@ -42,13 +44,14 @@ export function auditOf(review: Review, workingFolder: string): Audit {
       .map((entry) => auditEntry(review, entry, locate, command)),
     findings,
     suppressed,
+    assumptions: assumptionsOf(review, locate),
     unreadable: unreadableFiles(review, locate),
     skipped: project.skipped.output.filter((dir) => project.isTargeted(dir)).map((dir) => relativeName(cwd, dir)),
   };
 }
 
 function auditFinding(review: Review, finding: Finding, locate: Locate): AuditFinding {
-  const { rule, node, span = node, message, remedy, trail = [] } = finding;
+  const { rule, node, span = node, message, remedy, trail = [], assumption } = finding;
   const end = node.file.positionOf(span.end);
   const mayBlock = finding.blocks?.length || finding.pinsPackage;
   const blocked = mayBlock ? review.entries.filter((entry) => review.blockersOf(entry).includes(finding)) : [];
@@ -64,7 +67,17 @@ function auditFinding(review: Review, finding: Finding, locate: Locate): AuditFi
     waits: waitsForPerson(review, finding),
     blocks: blocked.map(({ site }) => placeText(locate(site.file, site.start))),
     trail: trail.map((step) => ({ ...locate(step.node.file, step.node.start), label: step.label })),
+    assumption: assumption?.kind,
+    assumeAbove: assumption && locate(assumption.above.file, assumption.above.start),
   };
+}
+
+function assumptionsOf({ facts }: Review, locate: Locate): AuditAssumption[] {
+  const files = facts.project.files.filter(({ path }) => facts.project.isTargeted(path));
+  return files.flatMap(assumptionsIn).map((assumption) => {
+    const { file, comment, kind, reason } = assumption;
+    return { ...locate(file, comment.start), kind, reason, needed: usedAssumptionsOf(facts).has(assumption) };
+  });
 }
 
 /** Whether the migration will fix the finding, but only once what blocks it is gone. */

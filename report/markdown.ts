@@ -23,6 +23,10 @@ export function formatMarkdown(audit: Audit): string {
     ...section('Entry points', entries.flatMap(entryBlocks)),
     ...section('For a person', byRule('manual')),
     ...section('Automatic', byRule('automatic')),
+    ...section(
+      'Assumptions',
+      audit.assumptions.map((place) => `- ${remark({ text: wording.assumptionText(place), place })}`),
+    ),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
@@ -42,7 +46,8 @@ function entryBlocks(entry: AuditEntry): string[] {
 }
 
 function findingItem(finding: AuditFinding): string {
-  const { severity, message, remedy, trail } = finding;
+  const { severity, message, trail } = finding;
+  const remedy = wording.toDoOf(finding);
   const steps = trail.map((step) => `${sentence(step.label)} (${code(placeText(step))})`);
   return [
     `- ${code(placeText(finding))} (${severity}; ${wording.fixLabelOf(finding)}): ${sentence(message)}`,

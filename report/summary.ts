@@ -1,5 +1,6 @@
 // What a run ends with. It fits a screen: long lists are cut, and `check` has the rest.
 import picocolors from 'picocolors';
+import { ASSUMPTION_WORDING, commentToPaste } from '../rules/assumption-kinds.js';
 import { counted } from '../rules/counted.js';
 import { askingHandlersOf, waitsForAnswers } from '../analysis/asks/asking-handlers.js';
 import { clientsOf } from '../analysis/client/clients.js';
@@ -9,6 +10,7 @@ import { groupBy } from '../analysis/syntax/source-file.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { noFailOpenConfirmation } from '../rules/no-fail-open-confirmation.js';
 import { reasonFor } from '../rules/obstacles.js';
+import { openQuestionsOf } from '../rules/open-questions.js';
 import type { Review } from '../rules/review.js';
 import type { Finding } from '../rules/rule.js';
 import { type Installation, installationSections } from './installation.js';
@@ -56,7 +58,7 @@ export function formatSummary(outcome: Outcome, { cwd, colour }: { cwd: string; 
   const sections = [entriesIn(page), clientsIn(page), handlersIn(page), filesElsewhere(page), warningsIn(page)];
   const installed = outcome.installation ? installationSections(outcome.installation, cwd) : [];
   const parts = [
-    ...[...sections, ...blockersIn(page), ...installed].flatMap(show),
+    ...[...sections, ...blockersIn(page), questionsIn(page), ...installed].flatMap(show),
     bold(totalsOf(outcome)),
     ...show(['Next', next]),
   ];
@@ -71,8 +73,10 @@ function cut(items: string[]): string[] {
 function entriesIn({ review, at, colours: { red, green, dim } }: Page): Section {
   const entries = review.entries.map((entry) => {
     const eras = review.erasAfter(entry);
-    const mark = review.blockersOf(entry).length ? red('✗') : eras === 'legacy' ? dim('-') : green('✓');
-    return `${mark} ${ENTRY_KINDS[entry.kind]} at ${at(entry.site)}: ${ERAS[eras]}`;
+    const isBlocked = review.blockersOf(entry).length > 0;
+    const mark = isBlocked ? red('✗') : eras === 'legacy' ? dim('-') : green('✓');
+    const served = isBlocked && eras !== 'legacy' ? 'migrated before, but not safe as it is now' : ERAS[eras];
+    return `${mark} ${ENTRY_KINDS[entry.kind]} at ${at(entry.site)}: ${served}`;
   });
   return ['Entry points', entries];
 }
@@ -139,6 +143,15 @@ function blockersIn(page: Page): Section[] {
     ...pins.map(([name, causes]): Section => [`${name} stays on SDK 1, unchanged, because of`, describe(page, causes)]),
     ['Left to you', describe(page, others)],
   ];
+}
+
+function questionsIn({ review, at }: Page): Section {
+  const questions = groupBy(openQuestionsOf(review), ({ kind }) => kind).map(([, alike]) => {
+    const { kind } = alike[0]!;
+    const places = alike.map(({ above }) => at(above)).join(', ');
+    return `If ${ASSUMPTION_WORDING[kind].claim}, paste above ${places}:\n    ${commentToPaste(kind)}`;
+  });
+  return ['Or give your word, in a comment', questions];
 }
 
 /** Blockers with one remedy are told once, and then by their places. */

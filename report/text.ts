@@ -16,6 +16,7 @@ export function formatText(audit: Audit, { colour }: Surroundings): string {
     unreadable.map((file) => `${colours.red('Not checked')}  ${printable(`${placeText(file)}  ${file.message}`)}`),
     ...entries.map((entry) => entryLines(entry, colours)),
     ...findings.map((finding) => findingLines(finding, colours)),
+    assumptionLines(audit, colours),
     [wording.tallyOf(audit), ...(next ? [printable(next)] : [])],
   ];
   const paragraphs = blocks.filter((lines) => lines.length > 0).map((lines) => lines.join('\n'));
@@ -39,8 +40,16 @@ function entryLines(entry: AuditEntry, colours: Colours): string[] {
   ];
 }
 
+function assumptionLines({ assumptions }: Audit, colours: Colours): string[] {
+  const lines = assumptions.map((each) => {
+    return `  ${colours.cyan(printable(placeText(each)))}  ${printable(wording.assumptionText(each))}`;
+  });
+  return lines.length ? [colours.bold('Assumptions'), ...lines] : [];
+}
+
 function findingLines(finding: AuditFinding, colours: Colours): string[] {
-  const { severity, rule, message, remedy, trail } = finding;
+  const { severity, rule, message, trail } = finding;
+  const remedy = wording.toDoOf(finding);
   const heading = [
     colours.cyan(printable(placeText(finding))),
     (severity === 'error' ? colours.red : colours.yellow)(severity),

@@ -1,6 +1,7 @@
 // The sentences that every format shares. Backticks mark code, as they do in the rules' messages.
+import { offerOf } from '../rules/assumption-kinds.js';
 import { counted } from '../rules/counted.js';
-import type { Audit, AuditEntry, AuditFinding, Place, Replicas, Task } from './audit-types.js';
+import type { Audit, AuditAssumption, AuditEntry, AuditFinding, Place, Replicas, Task } from './audit-types.js';
 
 export const ENTRY_KINDS: Record<AuditEntry['kind'], string> = {
   stdio: 'stdio',
@@ -63,12 +64,22 @@ export function taskText({ text, suppressed }: Task): string {
   return suppressed ? `${text} A comment silences this finding, but it still blocks.` : text;
 }
 
+export function assumptionText({ kind, reason, needed }: AuditAssumption): string {
+  return `\`${kind}\`: ${reason}${needed ? '' : ' (lifts nothing)'}`;
+}
+
+/** The remedy, and the comment that would do as well. */
+export function toDoOf({ remedy, assumption }: Pick<AuditFinding, 'remedy' | 'assumption'>): string | undefined {
+  return remedy && assumption ? `${remedy} ${offerOf(assumption)}` : remedy;
+}
+
 /** A finding in one paragraph, for formats that have no more room. */
 export function fullMessageOf(
-  { message, remedy, waits }: Pick<AuditFinding, 'message' | 'remedy' | 'waits'>,
+  finding: Pick<AuditFinding, 'message' | 'remedy' | 'assumption' | 'waits'>,
   command: string,
 ): string {
-  return `${message} ${remedy ?? `\`${command}\` fixes this${waits ? ', once nothing blocks it' : ''}.`}`;
+  const automatic = `\`${command}\` fixes this${finding.waits ? ', once nothing blocks it' : ''}.`;
+  return `${finding.message} ${toDoOf(finding) ?? automatic}`;
 }
 
 /** Source text on one line, with nothing that could steer a terminal or reorder what is shown. */

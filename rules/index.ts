@@ -10,6 +10,7 @@ import { noSwallowedInputRequired } from './no-swallowed-input-required.js';
 import { requireModernEntry } from './require-modern-entry.js';
 import type { Rule } from './rule.js';
 import { sdkRules } from './sdk-rules.js';
+import { validAssumption } from './valid-assumption.js';
 
 export const rules: Rule[] = [
   noServerInitiatedRequest,
@@ -23,4 +24,6 @@ export const rules: Rule[] = [
   noSwallowedInputRequired,
   noEffectBeforeInput,
   noEffectWithoutAnswer,
+  // Last, when it is known which assumptions the others needed.
+  validAssumption,
 ];

@@ -89,7 +89,7 @@ function reportOnRounds(facts: Facts, { variant: { handler, name, hops }, loop }
     remedy: 'Ask once about all the items, or start the questions together with `Promise.all`.',
     trail: trailOf({ node: handler.site, label: name }, sites),
     blocks,
-    ...(loop && { assumption: { kind: 'few-rounds', above: placeOfAssumption(loop) } }),
+    assumption: loop && { kind: 'few-rounds', above: placeOfAssumption(loop) },
   };
   return mayGoModern(facts, handler.servers) ? [report] : [];
 }

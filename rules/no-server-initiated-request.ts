@@ -44,7 +44,7 @@ function reportOn(facts: Facts, options: Options, ask: Ask): Report<Ask> | undef
   return isServed ? undefined : report;
 }
 
-type Blocker = Pick<Report, 'message' | 'remedy' | 'blocks' | 'trail'>;
+type Blocker = Pick<Report, 'message' | 'remedy' | 'blocks' | 'trail' | 'needsSingleProcess'>;
 
 function isHeld(handler: AskingHandler): boolean {
   return handler.obstacle !== undefined && waitsForAnswers(handler);
@@ -88,6 +88,7 @@ function heldOverHttp(facts: Facts, ask: Ask, held: AskingHandler[], isServed: b
   return {
     message: `${first.name} has to wait for the answer in memory, because ${reason}, and over HTTP the retry may reach another process.`,
     remedy: `Pass --single-process if one process serves every request. Otherwise ${remedyFor(first.obstacle)}.`,
+    needsSingleProcess: true,
     trail: [...trailTo(first, ask), ...cause],
     blocks: [...new Set(held.flatMap(entriesOfHandler))],
   };

@@ -2,6 +2,7 @@ import { type Entry, entriesOf } from './entries.js';
 import { bySourceOrder, type Facts } from '../analysis/flow/facts.js';
 import type { Package } from '../analysis/project/project.js';
 import type { SourceFile } from '../analysis/syntax/source-file.js';
+import { withTidyBlockers } from './blocker-notes.js';
 import { rules } from './index.js';
 import { DEFAULT_OPTIONS, type Finding, type Options, type Rule } from './rule.js';
 import { findingsForSdkOnly } from './sdk-only.js';
@@ -19,7 +20,9 @@ export class Review {
     readonly options: Options = DEFAULT_OPTIONS,
   ) {
     this.entries = entriesOf(facts);
-    const all = rules.flatMap((rule) => rule.check(facts, options).map((report) => ({ ...report, rule })));
+    const found: Finding[] = [];
+    for (const rule of rules) for (const report of rule.check(facts, options, found)) found.push({ ...report, rule });
+    const all = withTidyBlockers(facts, found);
     this.findings = (options.sdkOnly ? findingsForSdkOnly(facts, all) : all).sort((a, b) =>
       bySourceOrder(a.node, b.node),
     );

@@ -35,6 +35,8 @@ export interface Report<Subject = unknown> {
   pinsPackage?: boolean;
   /** The comment that would lift it, and the statement or class member that the comment goes above. */
   assumption?: { kind: AssumptionKind; above: Node };
+  /** Whether `--single-process` would lift it. */
+  needsSingleProcess?: boolean;
   trail?: Step[];
   /** What the codemod for this rule needs. */
   subject?: Subject;
@@ -53,7 +55,8 @@ export interface Rule<Subject = unknown> {
   level: 'error' | 'warn';
   /** The kinds of finding that it reports. With none, there is one kind, which has the rule's id. */
   messageIds?: readonly string[];
-  check(facts: Facts, options: Options): Report<Subject>[];
+  /** @param earlier what the rules before this one have found */
+  check(facts: Facts, options: Options, earlier: Report[]): Report<Subject>[];
 }
 
 /** A helper that many handlers share is reported once. */

@@ -8,6 +8,7 @@ import type { Finding } from './rule.js';
 /** A rule that is not listed still applies, which is the safe side. */
 const PROTOCOL_RULES = new Set([
   'no-effect-before-input',
+  'no-effect-without-answer',
   'no-fail-open-confirmation',
   'no-handshake-state',
   'no-input-outside-request',

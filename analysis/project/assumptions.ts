@@ -18,6 +18,8 @@ export interface Assumption {
 }
 
 const SYNTAX = new RegExp(`^[\\s*]*${ASSUMPTION_MARK}\\b[ \\t]*([^\\s:]*)[ \\t]*:?([^]*)$`);
+/** As the comment to paste has it. */
+const PLACEHOLDER = /^<[^<>]*>$/;
 const HOLDS_A_LIST = /^(BlockStatement|Program|SwitchCase|StaticBlock|ClassBody|ObjectExpression)$/;
 
 const parsed = new WeakMap<SourceFile, Assumption[]>();
@@ -33,7 +35,8 @@ function parse(file: SourceFile): Assumption[] {
     const [, kind, reason] = SYNTAX.exec(value) ?? [];
     if (kind === undefined) return [];
     const comment = { start, end };
-    return { file, comment, kind, reason: reason!.replace(/\s*\n[\s*]*/g, ' ').trim(), target: below(file, comment) };
+    const words = reason!.replace(/\s*\n[\s*]*/g, ' ').trim();
+    return { file, comment, kind, reason: PLACEHOLDER.test(words) ? '' : words, target: below(file, comment) };
   });
 }
 

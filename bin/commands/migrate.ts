@@ -23,6 +23,7 @@ export function addMigrateCommand(program: Command): void {
     .option('--single-process', 'promise that one process serves every HTTP request, so that handlers can be held')
     .addOption(legacy.choices(['keep', 'reject']).default('keep'))
     .option('--typecheck', 'list the type errors that the migration introduces')
+    .option('--no-input', 'ask no questions, and print the comments that would answer them')
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], flags: Partial<MigrateFlags>) => {
       if (paths[0] === 'help' && !existsSync('help')) program.help();

@@ -1,6 +1,6 @@
 import { groupBy } from '../../analysis/syntax/source-file.js';
 import type { AuditFinding, Place } from '../audit-types.js';
-import { fixLabelOf, placeText } from '../wording.js';
+import { fixLabelOf, placeText, toDoOf } from '../wording.js';
 import { codeFrame, type LinesOf, visiblePart } from './code.js';
 import { type Markup, markup, placeLabel, sentence } from './markup.js';
 
@@ -45,7 +45,8 @@ ${select('severity', 'Severity')}
 }
 
 function card(finding: AuditFinding, id: string, linesOf: LinesOf): Markup {
-  const { rule, fix, severity, message, remedy, trail } = finding;
+  const { rule, fix, severity, message, trail } = finding;
+  const remedy = toDoOf(finding);
   return markup`<article id="${id}" class="card finding" data-rule="${rule}" data-fix="${fix}" data-severity="${severity}">
 <header><h3>${placeLabel(finding)}</h3>
 <p class="tags"><span class="tag">${rule}</span> <span class="tag ${severity}">${severity}</span>

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { counted } from '../../rules/counted.js';
 import type { Audit } from '../audit-types.js';
 import type { Surroundings } from '../formats.js';
-import { nextStepOf, tallyOf, verdictOf } from '../wording.js';
+import { assumptionText, nextStepOf, tallyOf, verdictOf } from '../wording.js';
 import { diffView, isNewFile, lineReader } from './code.js';
 import { entriesSection } from './entries.js';
 import { anchorsFor, findingsSection } from './findings.js';
@@ -11,7 +11,7 @@ import { SCRIPT } from './script.js';
 import { STYLE } from './style.js';
 
 export async function formatHtml(audit: Audit, surroundings: Surroundings): Promise<string> {
-  const { entries, findings, unreadable, tool } = audit;
+  const { entries, findings, assumptions, unreadable, tool } = audit;
   const diffs = await surroundings.diff();
   const link = (id: string, label: string, count: number): Markup | false =>
     count > 0 && markup`<a href="#${id}">${label} <span>${count}</span></a>`;
@@ -32,6 +32,7 @@ ${verdict(audit)}
 ${unreadable.length > 0 && unreadableSection(audit)}
 ${entries.length > 0 && entriesSection(entries, anchorsFor(findings))}
 ${findings.length > 0 && findingsSection(findings, lineReader(surroundings.sourceOf))}
+${assumptions.length > 0 && assumptionsSection(audit)}
 ${diffs.length > 0 && diffSection(diffs, audit.command)}
 <footer>Made by ${tool.name} ${tool.version}. Modern clients speak revision 2026-07-28, and legacy clients an earlier one.</footer>
 </main>
@@ -54,6 +55,11 @@ ${findings > 0 && share}
 function unreadableSection({ unreadable }: Audit): Markup {
   const items = unreadable.map((file) => markup`<li>${placeLabel(file)} ${sentence(file.message)}</li>`);
   return markup`<section><h2>Not checked</h2><div class="card"><ul>${items}</ul></div></section>`;
+}
+
+function assumptionsSection({ assumptions }: Audit): Markup {
+  const items = assumptions.map((each) => markup`<li>${placeLabel(each)} ${sentence(assumptionText(each))}</li>`);
+  return markup`<section><h2>Assumptions</h2><div class="card"><ul>${items}</ul></div></section>`;
 }
 
 function diffSection(diffs: string[], command: string): Markup {
