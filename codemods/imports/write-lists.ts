@@ -4,7 +4,7 @@ import { type Load, usesOfVariable } from '../../analysis/sdk/loads.js';
 import { sdk1PathOf } from '../../analysis/catalog/sdk-exports.js';
 import { append, type SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Identifier, Node } from '../../analysis/syntax/nodes.js';
-import { statementOf } from '../../analysis/syntax/tree.js';
+import { statementOf, textOf } from '../../analysis/syntax/tree.js';
 import type { Editor } from '../edit/editor.js';
 import { lineStartOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
@@ -186,7 +186,10 @@ export function rename(edit: Editor, use: Identifier, name: string): void {
   } else respell(edit, use, name);
 }
 
-/** The first run of statements that load modules. A `require` has to come before what uses it. */
+/**
+ * The run of import statements that has the SDK's, else the first: telemetry is often started between two runs. A
+ * `require` has to come before what uses it.
+ */
 function leadingLoads(file: SourceFile, firstUse: number): Node[] {
   const { body } = file.ast;
   const hasImports = body.some(({ type }) => type === 'ImportDeclaration');
@@ -195,7 +198,8 @@ function leadingLoads(file: SourceFile, firstUse: number): Node[] {
     const requires = /^[^=(]+=\s*(\w+\()?require\(/.test(file.text.slice(node.start, node.end));
     return node.type === 'VariableDeclaration' && requires && node.end <= firstUse;
   };
-  const first = body.findIndex(isLoad);
+  const ofSdk = body.findIndex((node) => isLoad(node) && textOf(node).includes('@modelcontextprotocol/'));
+  const first = ofSdk < 0 ? body.findIndex(isLoad) : ofSdk;
   if (first < 0) return body.filter((node) => 'directive' in node && node.directive);
   const end = body.findIndex((node, index) => index > first && !isLoad(node));
   return body.slice(first, end < 0 ? undefined : end);

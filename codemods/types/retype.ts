@@ -11,9 +11,9 @@ import { styleOf } from '../edit/style.js';
 import type { Codemod } from '../migration.js';
 import { planMigration } from '../plan.js';
 import { formatNewCode } from '../prettier.js';
+import { Compilation } from './compilation.js';
 import type { Compiled } from './compiler.js';
 import type { Diagnostic } from './diagnostics.js';
-import { openCompilation } from './in-memory.js';
 import { ProtocolTypes } from './protocol-types.js';
 import { repairChoicesFor } from './repairs.js';
 import { looseChoicesIn } from './tighten.js';
@@ -54,8 +54,8 @@ async function retype(
   const edits = results.flatMap(({ check, files }) => {
     const covered = [...waiting].filter((path) => files.has(path) && waiting.delete(path));
     if (covered.length === 0) return [];
-    const compilation = openCompilation(check);
-    const program = compilation.getProgram().compilerObject;
+    const compilation = new Compilation(check);
+    const { program } = compilation;
     const types = new ProtocolTypes(program);
     const choices = covered.flatMap((path) => {
       const file = program.getSourceFile(path);

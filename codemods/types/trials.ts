@@ -1,7 +1,7 @@
 // Tries edits to types in memory, all places at once, and keeps for each place the first that the compiler accepts.
-import type { Project as Compilation, ts } from 'ts-morph';
+import type { ts } from 'ts-morph';
 import { groupBy } from '../../analysis/syntax/source-file.js';
-import { errorsOfFile } from './in-memory.js';
+import type { Compilation } from './compilation.js';
 
 /** A name that has to be imported: one of the SDK's types, or a helper of the runtime. */
 export interface Imported {
@@ -69,32 +69,30 @@ export class Trials {
 
   /** An edit outside its scope changes a declaration, which other files may use. */
   private filesAffectedBy(choices: Choice[]): string[] {
-    const paths = choices.flatMap(({ scope, options }) => {
-      const elsewhere = new Set(options.flat().flatMap((edit) => (holds(scope, edit) ? [] : edit.path)));
-      const users = [...elsewhere].flatMap((path) => this.compilation.getSourceFile(path)?.getReferencingSourceFiles());
-      return [scope.path, ...elsewhere, ...users.flatMap((file) => file?.getFilePath() ?? [])];
-    });
-    return [...new Set(paths)];
+    const elsewhere = new Set(
+      choices.flatMap(({ scope, options }) => options.flat().flatMap((edit) => (holds(scope, edit) ? [] : edit.path))),
+    );
+    const scopes = choices.map(({ scope }) => scope.path);
+    return [...new Set([...scopes, ...elsewhere, ...this.compilation.importersOf(elsewhere)])];
   }
 
   /** Their offsets are those of the text without the edits. */
   private errorsWith(edits: TypeEdit[], paths: string[]): FoundError[] {
     const byFile = new Map(groupBy(edits.toSorted(byPosition), ({ path }) => path));
     const shifts = new Map(paths.map((path) => [path, this.rewrite(path, byFile.get(path) ?? [])]));
-    const program = this.compilation.getProgram().compilerObject;
+    const { program } = this.compilation;
     return paths.flatMap((path) => {
-      const file = program.getSourceFile(path);
-      return (file ? errorsOfFile(program, file) : []).flatMap(({ start = 0, code }: ts.Diagnostic) => {
+      const file = program.getSourceFile(path)!;
+      return this.compilation.errorsOf(file).flatMap(({ start = 0, code }) => {
         const offset = shifts.get(path)!(start);
-        return isUnusedImport(file!, start, code) ? [] : { path, start: offset, end: offset, code };
+        return isUnusedImport(file, start, code) ? [] : { path, start: offset, end: offset, code };
       });
     });
   }
 
   /** Gives the way back from an offset in the new text. */
   private rewrite(path: string, edits: TypeEdit[]): (offset: number) => number {
-    const file = this.compilation.getSourceFileOrThrow(path);
-    if (!this.originals.has(path)) this.originals.set(path, file.getFullText());
+    if (!this.originals.has(path)) this.originals.set(path, this.compilation.program.getSourceFile(path)!.text);
     const original = this.originals.get(path)!;
     const pieces: { from: number; to: number; edit: TypeEdit }[] = [];
     let text = '';
@@ -107,7 +105,7 @@ export class Trials {
       done = edit.end;
     }
     text += original.slice(done);
-    if (text !== file.getFullText()) this.compilation.createSourceFile(path, text, { overwrite: true });
+    this.compilation.setText(path, text);
     return (offset) => {
       const piece = pieces.findLast(({ from }) => from <= offset);
       if (!piece) return offset;
