@@ -49,7 +49,6 @@ const RENAMED = new Map(
     isJSONRPCResponse: 'isJSONRPCResultResponse',
     ResourceReference: 'ResourceTemplateReference',
     ResourceReferenceSchema: 'ResourceTemplateReferenceSchema',
-    StreamableHTTPError: 'SdkHttpError',
     StreamableHTTPServerTransport: 'NodeStreamableHTTPServerTransport',
   }),
 );
@@ -70,6 +69,7 @@ const SUPPLIED = new Map<string, Destination>([
   ['IsomorphicHeaders', { module: RUNTIME, name: 'IsomorphicHeaders' }],
   ['RequestInfo', { module: RUNTIME, name: 'RequestInfo' }],
   ['InMemoryEventStore', { module: RUNTIME, name: 'InMemoryEventStore' }],
+  ['StreamableHTTPError', { module: RUNTIME, name: 'StreamableHTTPError' }],
   ['ZodRawShapeCompat', { module: 'zod', name: 'ZodRawShape' }],
   ['AnySchema', { module: 'zod', name: 'ZodType' }],
   ['AnyObjectSchema', { module: 'zod', name: 'ZodType' }],

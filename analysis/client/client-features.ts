@@ -22,6 +22,15 @@ const METHODS: Record<string, string> = {
 const REMOVED = new Set(Object.values(METHODS));
 const STILL_RECEIVED = /^(ping|elicitation\/create|sampling\/createMessage|roots\/list)$/;
 
+/** Undefined for a client that the migration does not have to make negotiate. */
+export function negotiationOf(facts: Facts, client: Client): { needsHandshake: Node | undefined } | undefined {
+  const { negotiates, isBridged, optOut, transports } = client;
+  if (isBridged || optOut || transports !== 'any') return undefined;
+  const uses = removedUsesOf(facts, client);
+  if (negotiates) return uses.length ? { needsHandshake: undefined } : undefined;
+  return { needsHandshake: uses.find((use) => use.needsHandshake)?.node };
+}
+
 export function removedUsesOf(facts: Facts, client: Client): RemovedUse[] {
   const calls = (name: string): ReturnType<typeof callsOn> => callsOn(facts, client.site, new RegExp(`^(${name})$`));
   const named = Object.entries(METHODS).flatMap(([name, feature]) => calls(name).map((node) => ({ node, feature })));

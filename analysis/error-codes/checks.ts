@@ -66,7 +66,7 @@ export function expectedOf(matcher: Call): Node | undefined {
 }
 
 /** The `error` of `error.code`, or `codeOf(error)`, also where the code was first put in a variable. */
-export function errorWithCode(node: Node): Node | undefined {
+function errorWithCode(node: Node): Node | undefined {
   const read = definitionOf(node);
   if (read.type === 'MemberExpression') return keyOf(read) === 'code' ? read.object : undefined;
   if (read.type === 'ConditionalExpression') return errorWithCode(read.consequent);

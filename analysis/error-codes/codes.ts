@@ -7,16 +7,19 @@ import type { Node } from '../syntax/nodes.js';
 import { contains, isWritten, keyOf, numberOf, withWrappers } from '../syntax/tree.js';
 import { requestsBehind, requestsOf } from './caught.js';
 import { alternativesOf, type Check, checkOf, errorOf } from './checks.js';
-import { classTestsOver } from './class-tests.js';
 import { commentsAt, messageBeside, nameOfNumber, wordsAround } from './evidence.js';
-import { INVALID_PARAMS, type Meaning, meaningSaid, meaningsOf, saysOwn, wordsOf } from './meanings.js';
+import { INVALID_PARAMS, type Meaning, meaningNamed, meaningSaid, meaningsOf, saysOwn, wordsOf } from './meanings.js';
+import { hasSdk1Clients, localCodeUsesOf, restoresErrors } from './restored.js';
 
 export interface MovedCode {
   /** The number or, in a check, whatever stands for it. */
   node: Node;
   meaning: Meaning;
-  /** `extend` keeps the old number beside the new code, for peers that still send it. `doubt` changes nothing. */
-  action: 'replace' | 'extend' | 'doubt';
+  /**
+   * `extend` keeps the old number beside the new one, for peers that still send it. `doubt` changes nothing.
+   * `unmet` is a check for a timeout or a closed connection that SDK 2's errors do not pass.
+   */
+  action: 'replace' | 'extend' | 'doubt' | 'unmet';
   check?: Check;
 }
 
@@ -29,7 +32,9 @@ interface Source {
   verdict: Verdict;
 }
 
-export const movedCodesOf = derive((facts): MovedCode[] => {
+export const movedCodesOf = derive((facts): MovedCode[] => [...movedNumbersIn(facts), ...unmetNamedChecksIn(facts)]);
+
+function movedNumbersIn(facts: Facts): MovedCode[] {
   const literals = facts.files
     .flatMap((file) => file.nodesOf('UnaryExpression'))
     .filter((node) => meaningsOf(numberOf(node) ?? 0).length);
@@ -46,8 +51,8 @@ export const movedCodesOf = derive((facts): MovedCode[] => {
   // The SDK sends -32602 for -32002 anyway, so a constant that also recognises old peers keeps its value.
   const changed = sources.filter((source) => {
     const kind = source.verdict?.meaning.kind;
-    if (kind === 'local') return source.verdict?.action === 'doubt' && requestsOf(facts).size > 0;
-    return kind === 'draft' || (kind === 'resource' && !isReceived(source));
+    if (kind === 'local') return source.verdict?.action === 'doubt' && missesLocalErrors(facts);
+    return kind === 'draft' || (kind === 'resource' && !isReceived(source) && !hasSdk1Clients(facts));
   });
   const checked = checks.flatMap(({ check, literal }) => {
     if (changed.some(({ node }) => node === literal)) return [];
@@ -55,7 +60,22 @@ export const movedCodesOf = derive((facts): MovedCode[] => {
     return verdict && !acceptsNewCode(facts, check, verdict.meaning) ? { node: check.code, check, ...verdict } : [];
   });
   return [...changed.map(({ node, verdict }) => ({ node, ...verdict! })), ...checked];
-});
+}
+
+/** Whether the project's requests fail with SDK 2's errors once it is migrated. */
+function missesLocalErrors(facts: Facts): boolean {
+  return [...requestsOf(facts).keys()].some(({ file }) => !facts.isTest(file)) && !restoresErrors(facts);
+}
+
+/** Checks for `ErrorCode.RequestTimeout` or `ConnectionClosed` in a library whose callers make the client. */
+function unmetNamedChecksIn(facts: Facts): MovedCode[] {
+  return localCodeUsesOf(facts).flatMap((node): MovedCode[] => {
+    const check = checkOf(node);
+    if (!check || facts.isTest(node.file) || !missesLocalErrors(facts)) return [];
+    const meaning = meaningNamed(keyOf(node));
+    return meaning ? [{ node, check, meaning, action: 'unmet' }] : [];
+  });
+}
 
 /** A check for one of the numbers, written out or through a constant. */
 function numberCheckOf(facts: Facts, node: Node): { check: Check; literal: Node } | undefined {
@@ -117,8 +137,8 @@ function judgeCheck(facts: Facts, check: Check, literal: Node, sources: Source[]
 
   const error = errorOf(check);
   const requests = error ? requestsBehind(facts, error) : [];
-  const classes = error ? classTestsOver(facts, error).map(({ path }) => path) : [];
-  const isSdkError = requests.length > 0 || classes.length > 0;
+  const isSdkError = requests.length > 0;
+  const isOnWire = !isSdkError && !!error && isAnswerOnWire(error);
   const sent = sources.filter((source) => source.number === number && !facts.isTest(source.node.file));
   const moved = sent.flatMap(({ verdict }) => (verdict?.action === 'replace' ? verdict.meaning : []));
   const projectMeaning = moved.length === sent.length && new Set(moved).size === 1 ? moved[0] : undefined;
@@ -139,15 +159,12 @@ function judgeCheck(facts: Facts, check: Check, literal: Node, sources: Source[]
       // What the project itself sends and keeps, its checks must go on matching.
       return { meaning, action: isNamed || (isAssertion && sent.length && !moved.length) ? 'doubt' : 'replace' };
     case 'resource':
-      return { meaning, action: !isAssertion ? 'extend' : serversOf(facts).length ? 'replace' : 'doubt' };
-    case 'local': {
-      if (!isSdkError && ((error && isAnswerOnWire(error)) || !requestsOf(facts).size)) return undefined;
-      if (isAssertion) return { meaning, action: isSdkError ? 'replace' : 'doubt' };
-      // Servers answer with these numbers too, so the number goes only where nothing but the SDK's error is meant.
-      const isWrittenElsewhere = sources.some((source) => source.number === number);
-      const isOnlyLocal = said && isSdkError && !isWrittenElsewhere && !isNamed && check.form !== 'list';
-      return { meaning, action: isOnlyLocal || classes.join() === 'SdkError' ? 'replace' : 'extend' };
-    }
+      if (isAssertion && serversOf(facts).length) return { meaning, action: 'replace' };
+      if (hasSdk1Clients(facts) && !isOnWire) return undefined;
+      return { meaning, action: isAssertion ? 'doubt' : 'extend' };
+    case 'local':
+      if (isOnWire || facts.isTest(check.site.file) || !missesLocalErrors(facts)) return undefined;
+      return { meaning, action: isSdkError ? 'unmet' : 'doubt' };
   }
 }
 

@@ -1,10 +1,19 @@
 // The error numbers whose meaning moved, and the words by which that meaning is recognised.
 
+export type MeaningName =
+  | 'HeaderMismatch'
+  | 'MissingRequiredClientCapability'
+  | 'UnsupportedProtocolVersion'
+  | 'RequestTimeout'
+  | 'ConnectionClosed'
+  | 'ResourceNotFound';
+
 export interface Meaning {
   /** `draft`: renumbered. `local`: raised inside the SDK, now with a string. `resource`: merged into -32602. */
   kind: 'draft' | 'local' | 'resource';
   number: number;
-  label: string;
+  /** The specification's or the SDK's name for it. */
+  name: MeaningName;
   /** The new number, or the member of `SdkErrorCode`. */
   becomes: number | string;
   says: RegExp;
@@ -18,7 +27,7 @@ const MEANINGS: Meaning[] = [
   {
     kind: 'draft',
     number: -32001,
-    label: 'a header mismatch',
+    name: 'HeaderMismatch',
     becomes: -32020,
     says: /header.{0,30}mismatch|mismatch.{0,30}header|header.{0,60}(not match|n t match|disagree)|\bmcp (method|name|param)\b/,
     hints: /header|mismatch/,
@@ -26,7 +35,7 @@ const MEANINGS: Meaning[] = [
   {
     kind: 'draft',
     number: -32003,
-    label: 'a missing client capability',
+    name: 'MissingRequiredClientCapability',
     becomes: -32021,
     says: /\b(missing|requires?|required|lacks?)\b.{0,30}capabilit|capabilit.{0,30}(missing|required|not declared)/,
     hints: /capabilit/,
@@ -34,7 +43,7 @@ const MEANINGS: Meaning[] = [
   {
     kind: 'draft',
     number: -32004,
-    label: 'an unsupported protocol version',
+    name: 'UnsupportedProtocolVersion',
     becomes: -32022,
     says: /unsupported (mcp )?(protocol )?version|protocol version.{0,30}(not supported|unsupported)|supported requested/,
     hints: /version/,
@@ -42,7 +51,7 @@ const MEANINGS: Meaning[] = [
   {
     kind: 'local',
     number: -32001,
-    label: "SDK 1's request timeout",
+    name: 'RequestTimeout',
     becomes: 'RequestTimeout',
     says: /\btim(e|ed|es|ing) ?out|too (long|slow)|deadline/,
     hints: /\bslow\b/,
@@ -50,7 +59,7 @@ const MEANINGS: Meaning[] = [
   {
     kind: 'local',
     number: -32000,
-    label: "SDK 1's closed connection",
+    name: 'ConnectionClosed',
     becomes: 'ConnectionClosed',
     says: /(connection|transport).{0,12}(closed?|lost|dropped)|(closed|lost) connection|\b(dis|re)connect/,
     hints: /\bclosed\b/,
@@ -58,7 +67,7 @@ const MEANINGS: Meaning[] = [
   {
     kind: 'resource',
     number: -32002,
-    label: 'a resource that was not found',
+    name: 'ResourceNotFound',
     becomes: INVALID_PARAMS,
     says: /resource.{0,40}(not found|not exist|missing)|(unknown|no such|missing|non ?existent) resource/,
     hints: /not found|no such|not exist|unknown|missing/,
@@ -83,6 +92,15 @@ export function saysOwn(words: string): boolean {
 
 export function meaningsOf(number: number): Meaning[] {
   return MEANINGS.filter((meaning) => meaning.number === number);
+}
+
+export function meaningNamed(name: string | undefined): Meaning | undefined {
+  return MEANINGS.find((meaning) => meaning.name === name);
+}
+
+/** What 2026-07-28 means by one of the numbers that it introduced. */
+export function meaningNow(number: number): Meaning | undefined {
+  return MEANINGS.find(({ kind, becomes }) => kind === 'draft' && becomes === number);
 }
 
 /** The one meaning of the number that the words state. */

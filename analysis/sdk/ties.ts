@@ -10,6 +10,7 @@ import { contextHoldersOf } from './contexts.js';
 import { type InterceptionKind, interceptionsOf } from './interception.js';
 import { type LibraryTieKind, libraryTiesOf } from './libraries.js';
 import { computedLoadsIn, localOf, type Sdk1Load, sdk1LoadsIn, usesOfVariable } from './loads.js';
+import { untracedRedemptionsOf } from './oauth-callbacks.js';
 import { isOnSdk1, packagesOnSdk1 } from './sides.js';
 import { destinationOf, mainModuleOf, renamedValuesOf, SDK_1 } from '../catalog/sdk-exports.js';
 import { isTasksImport, taskUsesOf } from './tasks.js';
@@ -51,7 +52,7 @@ export const sdk1TiesOf = derive((facts): Sdk1Tie[] => {
     ...schemasInZod3(facts),
     ...libraryTiesOf(facts),
   ];
-  const pinned = [...own.map(({ node }) => node), ...taskUsesOf(facts)].filter(
+  const pinned = [...own.map(({ node }) => node), ...taskUsesOf(facts), ...untracedRedemptionsOf(facts)].filter(
     ({ file }) => isOnSdk1(facts, file) || own.some(({ node }) => node.file === file),
   );
   return [...own, ...sharingWith(facts, new Set(pinned.map(({ file }) => facts.project.packageOf(file))))];

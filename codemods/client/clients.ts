@@ -1,58 +1,52 @@
-import { removedUsesOf } from '../../analysis/client/client-features.js';
-import { callsOn, type Client, constructionsOf, everyClientOf, isWrappedIn } from '../../analysis/client/clients.js';
+import { type Client, constructionsOf, everyClientOf } from '../../analysis/client/clients.js';
+import { negotiationOf } from '../../analysis/client/client-features.js';
+import {
+  expectsInvalidParams,
+  needsSdk1Behaviour,
+  testClientsReadForErrors,
+} from '../../analysis/error-codes/restored.js';
 import { RUNTIME } from '../../analysis/flow/values.js';
-import { isOnSdk1 } from '../../analysis/sdk/sides.js';
-import { CLIENT } from '../../analysis/catalog/sdk-exports.js';
 import type { ClassNode } from '../../analysis/syntax/nodes.js';
-import { contains, excerptOf, statementOf, textOf } from '../../analysis/syntax/tree.js';
+import { contains, statementOf, textOf } from '../../analysis/syntax/tree.js';
 import { indentOf, styleOf, quoted } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
 
-/** The text before and after the client. */
-type Wrapping = [string, string];
+/** A helper of the runtime, and the options that it is given. */
+type Wrapper = [helper: string, options?: string | undefined];
 
 /** Wraps each client in the helpers that keep its behaviour against servers of either era. */
 export const wrapClients: Codemod = (migration) => {
-  const { facts, edit, imports } = migration;
+  const { facts, review } = migration;
   for (const client of everyClientOf(facts)) {
     const { site } = client;
-    let [before, after] = negotiation(migration, client);
-    const isForSdk1 = isOnSdk1(facts, site.file) && !site.file.text.includes(CLIENT);
-    if (isForSdk1 && !isWrappedIn(facts, site, 'withSdk1Results')) {
-      [before, after] = [`${imports.runtime(site, 'withSdk1Results')}(${before}`, `${after})`];
+    const wrappers: Wrapper[] = [];
+    const negotiation = !review.options.sdkOnly && negotiationOf(facts, client);
+    if (negotiation) {
+      const options = negotiation.needsHandshake && `{ prefer: ${quoted(site.file, 'legacy')} }`;
+      wrappers.push(['withVersionNegotiation', options]);
     }
-    if (!before) continue;
-    if (site.type === 'NewExpression') edit.wrap(site, before, after);
-    else if (!wrapEarlierCall(migration, site, [before, after]))
-      addToConstructor(migration, site, `${before}this${after}`);
+    if (needsSdk1Behaviour(facts, site)) {
+      wrappers.push(['withSdk1Behaviour', expectsInvalidParams(facts) ? '{ resourceNotFound: -32602 }' : undefined]);
+    }
+    if (wrappers.length) wrapClient(migration, site, wrappers);
   }
+  for (const site of testClientsReadForErrors(facts)) wrapClient(migration, site, [['withSdk1Behaviour']]);
 };
 
-function negotiation({ facts, review, imports, notes }: Migration, client: Client): Wrapping {
-  const { site, negotiates, isBridged, optOut, transports } = client;
-  if (review.options.sdkOnly || isBridged || optOut || transports !== 'any') return ['', ''];
-  const uses = removedUsesOf(facts, client);
-  if (negotiates && !uses.length) return ['', ''];
-  const before = `${imports.runtime(site, 'withVersionNegotiation')}(`;
-
-  const session = uses.find(({ needsHandshake }) => needsHandshake);
-  if (session && !negotiates) {
-    const message = `${excerptOf(session.node)} needs the legacy handshake, so this client tries that first, and speaks 2026-07-28 only to servers that refuse it.`;
-    notes.push({ node: session.node, message });
-    return [before, `, { prefer: ${quoted(site.file, 'legacy')} })`];
-  }
-  const given = callsOn(facts, site, /^connect$/).flatMap((call) => call.arguments.slice(0, 1));
-  if (!negotiates && given.some((node) => facts.sdkValuesOf(node, /^StdioClientTransport\(\)$/).length)) {
-    const message =
-      'To learn its protocol version, this client now starts a stdio server one extra time on connecting.';
-    notes.push({ node: site, message });
-  }
-  return [before, ')'];
+/** The first wrapper is the innermost. */
+function wrapClient(migration: Migration, site: Client['site'], wrappers: Wrapper[]): void {
+  const before = wrappers
+    .map(([helper]) => `${migration.imports.runtime(site, helper)}(`)
+    .reverse()
+    .join('');
+  const after = wrappers.map(([, options]) => (options ? `, ${options})` : ')')).join('');
+  if (site.type === 'NewExpression') migration.edit.wrap(site, before, after);
+  else if (!wrapEarlierCall(migration, site, before, after)) addToConstructor(migration, site, `${before}this${after}`);
 }
 
 /** After `--sdk-only`, the constructor has a call to add to. */
-function wrapEarlierCall({ facts, edit }: Migration, owner: ClassNode, [before, after]: Wrapping): boolean {
-  const calls = facts.libraryCalls(RUNTIME, /^withSdk1Results$/).filter(({ site }) => contains(owner, site));
+function wrapEarlierCall({ facts, edit }: Migration, owner: ClassNode, before: string, after: string): boolean {
+  const calls = facts.libraryCalls(RUNTIME, /^withSdk1Behaviour$/).filter(({ site }) => contains(owner, site));
   const selves = calls.flatMap(({ site }) => site.arguments.filter(({ type }) => type === 'ThisExpression'));
   for (const self of selves) edit.wrap(self, before, after);
   return selves.length > 0;

@@ -1,17 +1,18 @@
 import type { Codemod } from '../migration.js';
 import { wrapClients } from './clients.js';
-import { doubtfulErrorCodes, errorCodes } from './error-codes.js';
-import { errorGuards } from './error-guards.js';
+import { errorCodes } from './error-codes.js';
 import { fakeToolCalls } from './fake-calls.js';
-import { httpStatusReads } from './http-status.js';
+import { noteClientChanges } from './notes.js';
+import { passIssuers } from './oauth-issuer.js';
 import { bridgeServerFeatures } from './removed-features.js';
+import { keepSdk1Errors } from './sdk1-errors.js';
 
 export const clientCodemods: Codemod[] = [
   errorCodes,
-  doubtfulErrorCodes,
-  errorGuards,
-  httpStatusReads,
+  keepSdk1Errors,
+  passIssuers,
   wrapClients,
   fakeToolCalls,
   bridgeServerFeatures,
+  noteClientChanges,
 ];

@@ -10,6 +10,7 @@ import type { Migration } from '../migration.js';
 import { FileImports } from './file-imports.js';
 import { letJestResolve } from './jest.js';
 import { letLintersSkip } from './lint-ignores.js';
+import { itemOf } from './list.js';
 import { updateManifests } from './manifests.js';
 import { moveOtherLoads } from './other-loads.js';
 import { placeRuntime } from './runtime-files.js';
@@ -43,7 +44,9 @@ export class Imports {
   /** Has a file take from the runtime a name that it took from SDK 1. */
   takeFromRuntime(file: SourceFile, name: string): void {
     const lists = this.of(file).lists.filter(({ load }) => load.specifier.startsWith(SDK_1));
-    for (const item of lists.flatMap(({ items }) => items)) if (item.name === name) item.module = RUNTIME;
+    for (const { load, items } of lists) {
+      for (const item of items) if (item.use?.name === name) Object.assign(item, itemOf(load, item.use, RUNTIME));
+    }
   }
 
   /** Runs last. Edits the import statements, and gives the changes to the runtime's files and the manifests. */

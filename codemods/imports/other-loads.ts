@@ -37,14 +37,18 @@ export function moveOtherLoads(migration: Migration, file: SourceFile, resolve: 
   moveJsDoc(migration, file, resolve);
 }
 
-function moveStar({ edit }: Migration, { node, source, path }: Sdk1Load, resolve: Resolve): void {
+function moveStar({ edit, imports }: Migration, { node, source, path }: Sdk1Load, resolve: Resolve): void {
   const { file } = node;
   const module = resolve(mainModuleOf(path)!);
   const keyword = isTypeOnly(node) ? 'export type' : 'export';
-  const oldNames = renamedValuesOf(path).map((name) => `${destinationOf(path, name)!.name} as ${name}`);
+  const supplied = renamedValuesOf(path).filter((name) => destinationOf(path, name)!.module === RUNTIME);
+  const oldNames = renamedValuesOf(path)
+    .filter((name) => !supplied.includes(name))
+    .map((name) => `${destinationOf(path, name)!.name} as ${name}`);
   const more = [
     ...(hasSchemas(path) ? [`${keyword} * from ${quoted(file, CORE)}`] : []),
     ...(oldNames.length ? [`${keyword} { ${oldNames.join(', ')} } from ${quoted(file, module)}`] : []),
+    ...supplied.map((name) => `${keyword} { ${imports.runtime(node, name)} }`),
   ];
   setSpecifier(edit, source, module);
   for (const line of more) edit.insertAfter(node, line + styleOf(file).semicolon);

@@ -1,7 +1,6 @@
 import type { Codemod } from '../migration.js';
 import { moveClientCalls } from './client-calls.js';
 import { moveContexts } from './context.js';
-import { moveErrors } from './errors.js';
 import { moveFakes } from './fakes.js';
 import { nameHandlerMethods } from './handlers.js';
 import { moveInferredTypes } from './inferred-types.js';
@@ -24,7 +23,6 @@ export const sdkCodemods: Codemod[] = [
   loosenValues,
   dropIgnoredOptions,
   moveContexts,
-  moveErrors,
   keepResponsesAsResults,
   keepResultsOpen,
   adaptSchemas,

@@ -1,138 +1,128 @@
-// The SDK's 'auto' mode gives up on servers that mishandle its probe. Here those get the legacy handshake.
-import type { Client, JSONRPCMessage, RequestOptions, Transport } from '@modelcontextprotocol/client';
-import { aroundRequests } from './hooks.js';
+// Connects in either era: the probe first over HTTP, the handshake first elsewhere, and the other if that is refused.
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  PROTOCOL_VERSION_META_KEY,
+} from '@modelcontextprotocol/client';
+import type { Client, ConnectOptions, DiscoverResult, Request, Transport } from '@modelcontextprotocol/client';
+import { optionsOf } from './sdk-internals.js';
+import { around, aroundRequests } from './hooks.js';
+import type { SendRequest } from './hooks.js';
+import { forgiveProbe, MODERN_VERSION, rpcErrorIn, supportedBy, UNSUPPORTED_VERSION } from './probe.js';
 
 const PROBE_TIMEOUT_MS = 3000;
-const UNSUPPORTED_VERSION = -32022;
-const MODERN_ONLY = { kind: 'pin', version: '2026-07-28', probe: {} };
+const DISCOVER_TIMEOUT_MS = 10_000;
+const NO_TIMEOUT_MS = 2 ** 31 - 1;
+/** What a server that speaks 2026-07-28 alone may answer to `initialize`. */
+const REFUSALS: unknown[] = [UNSUPPORTED_VERSION, -32020, -32600, -32601, -32602];
 
-interface Negotiation {
-  kind: string;
-  probe: { timeoutMs?: number };
+type Connect = (transport: Transport, options?: ConnectOptions) => Promise<void>;
+
+interface Attempt {
+  transport: Transport;
+  hasShakenHands?: boolean;
+  /** Set from the moment that a server turns the handshake down until the client is connected to it. */
+  discovered?: DiscoverResult | undefined;
 }
 
-export function negotiateOnConnect(client: Client, prefer: 'modern' | 'legacy'): void {
-  client['_versionNegotiation'] ??= { mode: 'auto' };
-  const negotiate = client['_connectNegotiated'].bind(client);
-  let connecting: Transport | undefined;
-  /** Set from the moment that a server turns the handshake down until the second attempt. */
-  let isRefused = false;
+export function negotiateOnConnect(client: Client, prefer: 'modern' | 'legacy' | undefined): void {
+  let chosen = optionsOf(client).versionNegotiation;
+  let attempt: Attempt | undefined;
 
-  aroundRequests(client, async ({ method }, options, send) => {
-    const transport = connecting;
-    if (method !== 'initialize' || !transport) return send(options);
-    const { onerror } = transport;
-    transport.onerror = (error) => refusesVersion(error) || onerror?.(error);
-    try {
-      return await send(options);
-    } catch (error) {
-      isRefused = refusesVersion(error);
-      throw error;
-    } finally {
-      Object.assign(transport, { onerror });
-    }
+  const setNegotiation = around(client, 'setVersionNegotiation', (set, options) => {
+    set(options);
+    chosen = options;
   });
 
-  const probeFirst = async (transport: Transport, negotiation: Negotiation, options?: RequestOptions) => {
-    const timeoutMs = negotiation.probe.timeoutMs ?? Math.min(PROBE_TIMEOUT_MS, options?.timeout ?? Infinity);
-    if (transport.hasPerRequestStream) {
-      const restore = forgiveProbe(transport, timeoutMs);
+  const connectFirst = async (connect: Connect, current: Attempt, ...rest: [ConnectOptions?]): Promise<void> => {
+    const { transport } = current;
+    const shakeHands = (): Promise<void> => connect(transport, { ...rest[0], prior: { kind: 'legacy' } });
+    // The SDK takes no other mode while it holds a transport.
+    if (client.transport) return shakeHands();
+    const timeoutMs = chosen?.probe?.timeoutMs ?? Math.min(PROBE_TIMEOUT_MS, rest[0]?.timeout ?? Infinity);
+    if (prefer !== 'legacy' && transport.hasPerRequestStream) {
       // The SDK's own timer would end the connection.
-      const probe = { timeoutMs: 2 ** 31 - 1 };
-      return negotiate(transport, { ...negotiation, probe }, options).finally(restore);
+      setNegotiation({ mode: 'auto', probe: { timeoutMs: NO_TIMEOUT_MS } });
+      const restore = forgiveProbe(transport, timeoutMs);
+      return connect(transport, ...rest).finally(restore);
     }
-    try {
-      await negotiate(transport, { ...negotiation, probe: { ...negotiation.probe, timeoutMs } }, options);
-    } catch (error) {
+    // The SDK probes a stdio server on a second process, which a lock or a port does not allow. So that is by request.
+    const wantsProbe = prefer ? prefer === 'modern' : chosen?.mode === 'auto';
+    const mayProbe = wantsProbe && transport.constructor.name === 'StdioClientTransport';
+    setNegotiation(mayProbe ? { mode: 'auto', probe: { ...chosen?.probe, timeoutMs } } : { mode: 'legacy' });
+    return connect(transport, ...rest).catch((error: unknown) => {
       // A server of some later revision may still take the handshake.
-      if (client.transport || !refusesVersion(error)) throw error;
-      await client['_connectPlainLegacy'](transport, options);
-    }
+      if (current.hasShakenHands || !supportedBy(rpcErrorIn(error))) throw error;
+      return shakeHands();
+    });
   };
 
-  const connect = async (transport: Transport, negotiation: Negotiation, options?: RequestOptions) => {
+  around(client, 'connect', async (connect, transport, ...rest) => {
+    const [options] = rest;
+    if (options?.prior || (chosen?.mode && chosen.mode !== 'auto')) return connect(transport, ...rest);
     const { onmessage, onerror, onclose, start } = transport;
-    isRefused = false;
-    try {
-      if (prefer === 'modern' && isSafeToProbe(transport)) await probeFirst(transport, negotiation, options);
-      else await client['_connectPlainLegacy'](transport, options);
-    } catch (error) {
-      if (!isRefused) throw error;
-      isRefused = false;
-      // The server speaks 2026-07-28 alone, and was not probed or was slow to start.
-      Object.assign(transport, { onmessage, onerror, onclose, start: () => Promise.resolve() });
-      client['_transport'] = undefined;
-      await negotiate(transport, MODERN_ONLY, options).finally(() => (transport.start = start));
-    }
-  };
-
-  client['_connectNegotiated'] = async (transport: Transport, negotiation: Negotiation, options?: RequestOptions) => {
-    if (negotiation.kind === 'pin') return negotiate(transport, negotiation, options);
+    const current: Attempt = { transport };
     const abort = (): void => {
       if (!client.transport) void transport.close();
     };
     options?.signal?.addEventListener('abort', abort);
-    connecting = transport;
+    attempt = current;
     try {
-      await connect(transport, negotiation, options);
+      await connectFirst(connect, current, ...rest);
+    } catch (error) {
+      const discover = current.discovered;
+      if (!discover) throw error;
+      Object.assign(transport, { onmessage, onerror, onclose, start: () => Promise.resolve() });
+      const connected = connect(transport, { ...options, prior: { kind: 'modern', discover } });
+      await connected.finally(() => (transport.start = start));
     } finally {
-      connecting = undefined;
+      attempt = undefined;
       options?.signal?.removeEventListener('abort', abort);
     }
-  };
+  });
 
-  const close = client.close.bind(client);
-  client.close = async (...args) => {
-    // The SDK closes after a failed handshake, but the second attempt needs the connection.
-    if (isRefused) return;
+  aroundRequests(client, (send, request, options) => {
+    if (request.method !== 'initialize' || !attempt) return send(request, options);
+    return handshake(attempt, request, (each, limits) => send(each, { ...options, ...limits }));
+  });
+
+  around(client, 'close', async (close) => {
+    // The SDK closes after a failed handshake, but the connection is still needed.
+    if (attempt?.discovered) return;
     // During the probe the client does not hold the transport yet.
-    if (connecting && !client.transport) await connecting.close();
-    return close(...args);
-  };
+    if (attempt && !client.transport) await attempt.transport.close();
+    return close();
+  });
 }
 
-/** Some servers exit on a request that comes before the handshake. The SDK's own stdio class probes a spare process. */
-function isSafeToProbe(transport: Transport): boolean {
-  const isPlainStdio = Object.getOwnPropertyNames(Object.getPrototypeOf(transport) ?? {}).includes('_dispose');
-  return isPlainStdio || transport.hasPerRequestStream === true;
+/** Sends `initialize`. If the server turns it down, asks on the same connection whether it speaks 2026-07-28. */
+async function handshake(attempt: Attempt, initialize: Request, send: SendRequest): Promise<unknown> {
+  const { transport } = attempt;
+  const { onerror } = transport;
+  attempt.hasShakenHands = true;
+  transport.onerror = (error) => mayBeModern(error) || onerror?.(error);
+  try {
+    return await send(initialize, {});
+  } catch (error) {
+    if (mayBeModern(error)) attempt.discovered = await discover(initialize, send).catch(() => undefined);
+    throw error;
+  } finally {
+    Object.assign(transport, { onerror });
+  }
 }
 
-function refusesVersion(error: unknown): boolean {
-  const { code, data } = (error ?? {}) as { code?: unknown; data?: { text?: unknown } };
-  return code === UNSUPPORTED_VERSION || String(data?.text).includes(String(UNSUPPORTED_VERSION));
+function mayBeModern(failure: unknown): boolean {
+  const error = rpcErrorIn(failure);
+  return supportedBy(error)?.includes(MODERN_VERSION) ?? REFUSALS.includes(error?.code);
 }
 
-/** Makes any failure of an HTTP probe, silence included, look like a legacy server's "method not found". */
-function forgiveProbe(transport: Transport, timeoutMs: number): () => void {
-  const { send } = transport;
-  const probe = new AbortController();
-  let timer: ReturnType<typeof setTimeout> | undefined;
-
-  transport.send = async (message, options) => {
-    transport.send = send;
-    if (!('id' in message && 'method' in message) || message.method !== 'server/discover') {
-      return transport.send(message, options);
-    }
-    const { onmessage } = transport;
-    const refusal: JSONRPCMessage = { jsonrpc: '2.0', id: message.id, error: { code: -32601, message: 'No answer' } };
-    const givenUp = new Promise<void>((resolve) => probe.signal.addEventListener('abort', () => resolve()));
-    timer = setTimeout(() => probe.abort(), timeoutMs);
-    // The SDK puts both callbacks back after the probe.
-    transport.onmessage = (reply) => onmessage?.('error' in reply ? refusal : reply);
-    transport.onerror = () => undefined;
-    try {
-      await transport.send(message, { ...options, requestSignal: probe.signal });
-      await givenUp;
-    } catch (error) {
-      // The user has been sent to sign in, and must not be sent twice.
-      if ((error as Error | undefined)?.name === 'UnauthorizedError') throw error;
-    }
-    onmessage?.(refusal);
+async function discover({ params }: Request, send: SendRequest): Promise<DiscoverResult | undefined> {
+  const _meta = {
+    [PROTOCOL_VERSION_META_KEY]: MODERN_VERSION,
+    [CLIENT_INFO_META_KEY]: params?.['clientInfo'],
+    [CLIENT_CAPABILITIES_META_KEY]: params?.['capabilities'],
   };
-
-  return () => {
-    transport.send = send;
-    clearTimeout(timer);
-    probe.abort();
-  };
+  const request = { method: 'server/discover', params: { _meta } };
+  const result = (await send(request, { timeout: DISCOVER_TIMEOUT_MS })) as DiscoverResult;
+  return result.supportedVersions.includes(MODERN_VERSION) ? result : undefined;
 }

@@ -1,5 +1,6 @@
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/client';
 import type { Client, McpSubscription, RequestOptions, SubscriptionFilter } from '@modelcontextprotocol/client';
+import { around } from './hooks.js';
 
 const LISTS = ['tools', 'prompts', 'resources'] as const;
 const RETRY_DELAYS_MS = [1000, 1500];
@@ -12,25 +13,35 @@ export class Listener {
   /** The filter that was last asked for, as JSON. */
   private asked = '{}';
   private queue: Promise<unknown> = Promise.resolve();
+  private readonly handled = new Set<string>();
+  private isConnecting = false;
 
   constructor(client: Client) {
     this.client = client;
-    const setHandler = client.setNotificationHandler.bind(client) as (...args: unknown[]) => void;
-    client.setNotificationHandler = (...args: unknown[]) => {
-      setHandler(...args);
-      // The SDK sets handlers while it connects, and then opens a stream for them itself.
-      if (!client['_listChangedConfig']) void this.refresh();
-    };
+    around(client, 'setNotificationHandler', (set, ...args) => {
+      set(...args);
+      this.handled.add(args[0]);
+      // The SDK sets handlers while it connects, and may then open a stream for them itself.
+      if (!this.isConnecting) void this.refresh();
+    });
+    around(client, 'removeNotificationHandler', (remove, method) => {
+      remove(method);
+      this.handled.delete(method);
+    });
   }
 
   handles(method: string): boolean {
-    return this.client['_notificationHandlers'].has(method) || this.client.fallbackNotificationHandler !== undefined;
+    return this.handled.has(method) || this.client.fallbackNotificationHandler !== undefined;
   }
 
-  reset(): void {
+  /** Forgets the last connection, and listens on the one that `connect` makes. */
+  async restartAfter(connect: () => Promise<void>): Promise<void> {
     this.uris.clear();
     this.stream = undefined;
     this.asked = '{}';
+    this.isConnecting = true;
+    await connect().finally(() => (this.isConnecting = false));
+    await this.refresh();
   }
 
   /** Catches up with the client's handlers. The connection is of use without a stream, so a failure is only reported. */

@@ -1,17 +1,21 @@
 // Lets a client that was written for the legacy era work with servers of either era.
-// It relies on members that the SDK keeps private, so keep @modelcontextprotocol/client on ~2.6.
 import { LOG_LEVEL_META_KEY } from '@modelcontextprotocol/client';
 import type { Client, Request, RequestOptions } from '@modelcontextprotocol/client';
-import { aroundRequests } from './hooks.js';
+import { optionsOf } from './sdk-internals.js';
 import { negotiateOnConnect } from './connect.js';
+import { around, aroundRequests, isRealClient } from './hooks.js';
 import { Listener } from './listen.js';
-import { acrossRounds } from './rounds.js';
-import { listByPage, restoreResults } from './sdk1.js';
+import { acrossRounds, answerEveryRound } from './rounds.js';
 
 export interface NegotiatingOptions {
-  /** With 'legacy' the client keeps its sessions, and speaks 2026-07-28 only to servers that refuse the handshake. */
+  /**
+   * With 'legacy' the client keeps its sessions, and speaks 2026-07-28 only to servers that refuse the handshake.
+   * With 'modern' it probes stdio servers too, which starts each of them twice.
+   */
   prefer?: 'modern' | 'legacy';
 }
+
+const CACHED = ['listTools', 'listPrompts', 'listResources', 'listResourceTemplates', 'readResource'] as const;
 
 /** Negotiates the protocol version, and carries out on 2026-07-28 the calls that it removed. */
 export function withVersionNegotiation<Wrapped extends Client>(
@@ -19,26 +23,14 @@ export function withVersionNegotiation<Wrapped extends Client>(
   options: NegotiatingOptions = {},
 ): Wrapped {
   if (!isRealClient(client)) return client;
-  negotiateOnConnect(client, options.prefer ?? 'modern');
+  negotiateOnConnect(client, options.prefer);
+  answerEveryRound(client);
   standInForRemovedCalls(client);
+  bypassCache(client);
   return client;
-}
-
-/** As in SDK 1, lists come a page at a time, error messages start with their number, and `code` is an HTTP status. */
-export function withSdk1Results<Wrapped extends Client>(client: Wrapped): Wrapped {
-  if (!isRealClient(client)) return client;
-  restoreResults(client);
-  listByPage(client);
-  return client;
-}
-
-/** False for a test's mock, which is left as it is. */
-function isRealClient(client: Client): boolean {
-  return client['_requestHandlers'] instanceof Map;
 }
 
 function standInForRemovedCalls(client: Client): void {
-  const isModern = (): boolean => client.getProtocolEra() === 'modern';
   const listener = new Listener(client);
   let logLevel: unknown;
 
@@ -51,47 +43,46 @@ function standInForRemovedCalls(client: Client): void {
     return Promise.resolve();
   };
 
-  aroundRequests(client, (request, options, send) => {
-    if (!isModern()) return send(options);
+  // A server logs only for requests that name a level. Before, it sent everything until it was told one.
+  const withLevel = (request: Request): Request => {
+    const level = logLevel ?? (listener.handles('notifications/message') ? 'debug' : undefined);
+    const _meta = { [LOG_LEVEL_META_KEY]: level, ...request.params?._meta };
+    return level ? { ...request, params: { ...request.params, _meta } } : request;
+  };
+
+  aroundRequests(client, (send, request, options) => {
+    if (!isModern(client)) return send(request, options);
     return acrossRounds(options, async (limited) => {
       await listener.refresh();
-      return standIn(request, limited)?.then(() => ({})) ?? send(limited);
+      return standIn(request, limited)?.then(() => ({})) ?? send(withLevel(request), limited);
     });
   });
 
-  const connect = client['_connectNegotiated'];
-  client['_connectNegotiated'] = async (...args: unknown[]) => {
+  around(client, 'connect', (connect, ...args) => {
     logLevel = undefined;
-    listener.reset();
-    await connect(...args);
-    await listener.refresh();
-  };
-
-  // A server logs only for requests that name a level. Before, it sent everything until it was told one.
-  const envelope = client['_outboundMetaEnvelope'].bind(client);
-  client['_outboundMetaEnvelope'] = () => {
-    const meta = envelope();
-    const level = logLevel ?? (listener.handles('notifications/message') ? 'debug' : undefined);
-    return meta && level ? { ...meta, [LOG_LEVEL_META_KEY]: level } : meta;
-  };
+    return listener.restartAfter(() => connect(...args));
+  });
 
   // A server now asks for the roots whenever it needs them. A proxy may also pass on its own client's handshake.
-  const notify = client.notification.bind(client);
-  client.notification = (...args) => {
+  around(client, 'notification', (notify, ...args) => {
     const isRemoved = ['notifications/roots/list_changed', 'notifications/initialized'].includes(args[0].method);
-    return isRemoved && isModern() ? Promise.resolve() : notify(...args);
-  };
+    return isRemoved && isModern(client) ? Promise.resolve() : notify(...args);
+  });
+}
 
-  // Questions inside a result get what requests from the server got: the fallback handler, and no limit in number.
-  const handlerOf = client['_getRequestHandler'].bind(client);
-  client['_getRequestHandler'] = (method) => handlerOf(method) ?? client.fallbackRequestHandler;
-  const chosen = client['_options'] ?? {};
-  client['_inputRequiredDriverConfig'].maxRounds = chosen.inputRequired?.maxRounds ?? Infinity;
+/** Every read reached the server before, so only a client or a call that asks for the cache gets it. */
+function bypassCache(client: Client): void {
+  const { responseCacheStore, defaultCacheTtlMs } = optionsOf(client);
+  if (responseCacheStore || defaultCacheTtlMs !== undefined) return;
+  for (const name of CACHED) {
+    // They all take their options second.
+    around(client, name as 'readResource', (read, ...args) => {
+      const [params, options] = args;
+      return client.transport ? read(params, { cacheMode: 'refresh', ...options }) : read(...args);
+    });
+  }
+}
 
-  // Every read reached the server before, so only a client or a call that asks for the cache gets it.
-  const readCache = client['_serveFromCache'].bind(client);
-  client['_serveFromCache'] = async (method: string, key: unknown, options?: { cacheMode?: string }) => {
-    const isWanted = options?.cacheMode ?? chosen.responseCacheStore ?? chosen.defaultCacheTtlMs;
-    return isWanted === undefined ? undefined : readCache(method, key, options);
-  };
+function isModern(client: Client): boolean {
+  return client.getProtocolEra() === 'modern';
 }

@@ -1,12 +1,37 @@
 import { DEFAULT_REQUEST_TIMEOUT_MSEC, SdkError, SdkErrorCode } from '@modelcontextprotocol/client';
-import type { Progress, RequestOptions } from '@modelcontextprotocol/client';
-import type { SendRequest } from './hooks.js';
+import type { Client, Progress, RequestOptions } from '@modelcontextprotocol/client';
+import { liftRoundLimit, optionsOf } from './sdk-internals.js';
+import { aroundRequests } from './hooks.js';
 
+const QUESTIONS = ['elicitation/create', 'sampling/createMessage', 'roots/list'] as const;
 /** The SDK reports each round as progress of its own. */
 const ROUND_REPORT = /^Fulfilling input required by '.+' \(round \d+\)$/;
 
+/** Questions inside a result get what requests from the server got: the fallback handler, and no limit in number. */
+export function answerEveryRound(client: Client): void {
+  if (optionsOf(client).inputRequired?.maxRounds === undefined) liftRoundLimit(client);
+  aroundRequests(client, (send, request, options) => {
+    if (client.fallbackRequestHandler && client.getProtocolEra() === 'modern') QUESTIONS.forEach(passToFallback);
+    return send(request, options);
+  });
+
+  function passToFallback(method: (typeof QUESTIONS)[number]): void {
+    try {
+      client.assertCanSetRequestHandler(method);
+      client.setRequestHandler(method, (request, context) => {
+        return client.fallbackRequestHandler?.({ jsonrpc: '2.0', id: context.mcpReq.id, ...request }, context) as never;
+      });
+    } catch {
+      // The client has a handler for it already, or does not declare the capability.
+    }
+  }
+}
+
 /** Makes the rounds of a 2026-07-28 request feel like one call: one timeout, and only the server's progress. */
-export function acrossRounds(options: RequestOptions | undefined, send: SendRequest): Promise<unknown> {
+export function acrossRounds(
+  options: RequestOptions | undefined,
+  send: (options: RequestOptions | undefined) => Promise<unknown>,
+): Promise<unknown> {
   const { timeout = DEFAULT_REQUEST_TIMEOUT_MSEC, signal, onprogress, resetTimeoutOnProgress } = options ?? {};
   if (signal?.aborted) return send(options);
   const call = new AbortController();

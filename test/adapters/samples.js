@@ -37,7 +37,7 @@ export const CORS_LIST = {
 };
 
 /** Its fix imports a name that only SDK 2 has. */
-export const TIMEOUT_CHECK = `import { McpError } from '@modelcontextprotocol/sdk/types.js';
+export const TIMEOUT_CHECK = `import type { Client } from '@modelcontextprotocol/client';
 
-export const isTimeout = (error: unknown) => error instanceof McpError && error.code === -32001;
+export const isSlow = (client: Client) => client.ping().catch((error) => error.code === -32001);
 `;

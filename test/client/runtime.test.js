@@ -1,19 +1,21 @@
 import { join } from 'node:path';
-import { Client, SdkErrorCode, SSEClientTransport, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { Client, SSEClientTransport, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { withSdk1Results, withVersionNegotiation } from '../../runtime/client/negotiation.js';
+import { withVersionNegotiation } from '../../runtime/client/negotiation.js';
+import { withSdk1Behaviour } from '../../runtime/client/sdk1.js';
 import { serveHttp } from './peer.js';
 
+const INFO = { name: 'test', version: '1' };
 const SOON = { timeout: 20_000 };
 const IMPATIENT = { versionNegotiation: { mode: 'auto', probe: { timeoutMs: 100 } } };
 const PATIENT = { versionNegotiation: { mode: 'auto', probe: { timeoutMs: 20_000 } } };
 
 function newClient(options = PATIENT, negotiation = {}) {
   const capabilities = { elicitation: {}, sampling: {}, roots: { listChanged: true } };
-  const client = new Client({ name: 'test', version: '1' }, { capabilities, ...options });
+  const client = new Client(INFO, { capabilities, ...options });
   onTestFinished(() => client.close());
-  return withSdk1Results(withVersionNegotiation(client, negotiation));
+  return withSdk1Behaviour(withVersionNegotiation(client, negotiation));
 }
 
 async function peer(kind) {
@@ -58,9 +60,77 @@ describe('connecting', () => {
     ['legacy-slow', 'legacy', IMPATIENT],
     ['both', 'modern', PATIENT],
     ['modern-slow', 'modern', IMPATIENT],
-  ])('on stdio, a %s server is reached as %s', async ([kind, era, options]) => {
+  ])('a stdio server that is probed by request: %s is reached as %s', async ([kind, era, options]) => {
     expect(await eraReached(newClient(options), stdio(kind))).toEqual({ era, surprises: [] });
   });
+
+  test.for([
+    ['exits', 'legacy'],
+    ['both', 'legacy'],
+    ['modern', 'modern'],
+  ])('by default a %s stdio server is started once, and reached as %s', async ([kind, era]) => {
+    const start = vi.spyOn(StdioClientTransport.prototype, 'start');
+    onTestFinished(() => start.mockRestore());
+    expect(await eraReached(newClient({}), stdio(kind))).toEqual({ era, surprises: [] });
+    expect(start).toHaveBeenCalledOnce();
+  });
+
+  test.for([
+    [['2026-07-28'], ['server/discover', 'server/discover'], 'modern'],
+    [['2025-11-25'], ['server/discover', 'initialize'], 'legacy'],
+    [['2031-01-01', '2025-11-25'], ['server/discover', 'initialize'], 'legacy'],
+  ])('a probe that is refused with the versions %j goes on with one of them', async ([supported, sent, era]) => {
+    const { url, methods } = await peer('both');
+    const refusal = { jsonrpc: '2.0', id: null, error: { code: -32022, message: 'No', data: { supported } } };
+    const fetchFn = vi.fn(fetch).mockImplementationOnce(async () => {
+      methods.push('server/discover');
+      return Response.json(refusal, { status: 400 });
+    });
+    const transport = new StreamableHTTPClientTransport(url, { fetch: fetchFn });
+    expect(await eraReached(newClient(), transport)).toEqual({ era, surprises: [] });
+    expect(methods.slice(0, 2)).toEqual(sent);
+  });
+
+  test('a server with no version in common fails with its list', async () => {
+    const data = { supported: ['2031-01-01'], requested: '2026-07-28' };
+    const refuse = async (_url, { body }) => {
+      const error = { code: -32022, message: 'Unsupported', data };
+      return Response.json({ jsonrpc: '2.0', id: JSON.parse(body).id, error }, { status: 400 });
+    };
+    const transport = new StreamableHTTPClientTransport(new URL('http://127.0.0.1/mcp'), { fetch: refuse });
+    await expect(newClient().connect(transport)).rejects.toThrow(/-32022.*2031-01-01/);
+  });
+
+  test("a subclass's calls to super negotiate too, and only for the instances that were wrapped", async () => {
+    class Own extends Client {
+      open(url) {
+        return super.connect(new StreamableHTTPClientTransport(url));
+      }
+    }
+    const { url } = await peer('both');
+    const clients = [withVersionNegotiation(new Own(INFO, PATIENT)), new Own(INFO)];
+    for (const client of clients) await client.open(url);
+    expect(clients.map((client) => client.getProtocolEra())).toEqual(['modern', 'legacy']);
+    for (const client of clients) await client.close();
+  });
+
+  test("a test's spies on the prototype get the arguments that they got", async () => {
+    const spies = ['connect', 'listTools', 'callTool'].map((name) => vi.spyOn(Client.prototype, name));
+    onTestFinished(() => spies.forEach((spy) => spy.mockRestore()));
+    for (const spy of spies) spy.mockResolvedValue({ tools: [] });
+    const [client, transport] = [newClient({}), stdio('legacy')];
+    await Promise.all([client.connect(transport), client.listTools(), client.callTool({ name: 'a' })]);
+    expect(spies.map(({ mock }) => mock.calls)).toEqual([[[transport]], [[]], [[{ name: 'a' }]]]);
+  });
+
+  test.for(['_options', '_inputRequiredDriverConfig', '_enforceStrictCapabilities'])(
+    'an SDK without %s is named at start-up',
+    (member) => {
+      const client = new Client(INFO);
+      delete client[member];
+      expect(() => withSdk1Behaviour(withVersionNegotiation(client))).toThrow(`needs Client's ${member}`);
+    },
+  );
 
   test.for([
     ['exits', 'legacy'],
@@ -101,7 +171,7 @@ describe('connecting', () => {
   test('a user is sent to sign in once, however long that takes', async () => {
     const onUnauthorized = vi.fn(async () => {
       await new Promise((resolve) => setTimeout(resolve, 1200));
-      throw Object.assign(new Error('Sign in'), { name: 'UnauthorizedError' });
+      throw new Error('Sign in');
     });
     const transport = await http('locked', { authProvider: { token: async () => undefined, onUnauthorized } });
     const client = newClient({ versionNegotiation: { mode: 'auto', probe: { timeoutMs: 1000 } } });
@@ -122,7 +192,7 @@ describe('connecting', () => {
 
   test('a mock is left as it is', () => {
     const mock = { connect: vi.fn() };
-    expect(Object.keys(withSdk1Results(withVersionNegotiation(mock)))).toEqual(['connect']);
+    expect(Object.keys(withSdk1Behaviour(withVersionNegotiation(mock)))).toEqual(['connect']);
   });
 });
 
@@ -137,7 +207,7 @@ describe('on 2026-07-28', () => {
     await vi.waitFor(() => expect(asked).toHaveBeenCalled(), SOON);
     controller.abort('Enough');
     await cancelled;
-    await expect(call(client, 'ask', { timeout: 300 })).rejects.toMatchObject({ code: SdkErrorCode.RequestTimeout });
+    await expect(call(client, 'ask', { timeout: 300 })).rejects.toMatchObject({ code: -32001 });
   });
 
   test('changes arrive once, to the listChanged option and to a handler that is set late', async () => {

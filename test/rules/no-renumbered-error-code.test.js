@@ -1,10 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { findings, migrate } from '../support/project.js';
 
-const WAS_MCP_ERROR = '[SdkErrorCode.RequestTimeout, SdkErrorCode.ConnectionClosed].includes(e.code)';
 const ID = 'no-renumbered-error-code';
 const CLIENT = `import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { McpError } from '@modelcontextprotocol/sdk/types.js';
 const client = new Client({ name: 'c', version: '1' });
 `;
@@ -12,6 +10,10 @@ const SERVER = `import { Server } from '@modelcontextprotocol/sdk/server/index.j
 import { McpError, ReadResourceRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 export const server = new Server({ name: 's', version: '1' });
 `;
+const ON_SDK_2 = `import { Client, SdkErrorCode } from '@modelcontextprotocol/client';
+const client = new Client({ name: 'c', version: '1' });
+`;
+const catchingOnSdk2 = (body, call) => catching(body, call).replace(CLIENT, ON_SDK_2);
 const catching = (body, call = 'callTool(params)') => `${CLIENT}try { await client.${call}; } catch (e) { ${body} }`;
 
 /** Also holds that the result is final. */
@@ -70,7 +72,7 @@ describe('a doubtful number is noted and left', () => {
     'export const VERSION_ERROR = -32004;',
     'export const E3 = -32003; // missing client capability',
     catching('if (e.code === -32004) retry();'),
-    catching("log({ [-32001]: 'Request timed out' }[e.code]);"),
+    catchingOnSdk2("log({ [-32001]: 'Request timed out' }[e.code]);"),
   ])('%s', (source) => {
     const { files, notes } = migrate(source);
     expect(findings(ID, source)).toEqual([]);
@@ -79,60 +81,42 @@ describe('a doubtful number is noted and left', () => {
   });
 });
 
-describe("SDK 1's own errors", () => {
+describe('a timeout or a closed connection', () => {
   test.for([
-    [
-      "if (e instanceof McpError && e.code === -32001) log('timed out');",
-      "if (e instanceof SdkError && e.code === SdkErrorCode.RequestTimeout) log('timed out');",
-    ],
-    ['if (e.code === -32000) retry();', 'if (e.code === -32000 || e.code === SdkErrorCode.ConnectionClosed) retry();'],
-    [
-      'if (a || e.code !== -32001) f();',
-      'if (a || (e.code !== -32001 && e.code !== SdkErrorCode.RequestTimeout)) f();',
-    ],
-    [
-      'if (e instanceof McpError) log(e.message);',
-      `if (e instanceof ProtocolError || (e instanceof SdkError && ${WAS_MCP_ERROR})) log(`,
-    ],
-    ['if (e instanceof McpError && e.code === -32601) f();', 'if (e instanceof ProtocolError && e.code === -32601)'],
-    [
-      'if (e instanceof McpError) f(); else if (e instanceof StreamableHTTPError) g();',
-      `${WAS_MCP_ERROR})) f(); else if (e instanceof SdkHttpError)`,
-    ],
-    ['if (codeOf(e) === -32001) f();', '(codeOf(e) as number | string) === SdkErrorCode.RequestTimeout'],
-    ['if (isRpc(e) && e.code === -32001) timedOut();', '(e.code as number | string) === SdkErrorCode.RequestTimeout'],
-    ['const failure = e as StreamableHTTPError; f(failure.code);', 'f(failure.status)'],
-    ['if ((e as McpError).code === -32001) timedOut();', '(e as SdkError).code === SdkErrorCode.RequestTimeout'],
-    ['if ((e as Failure).code === -32001) timedOut();', '((e as Failure).code as number | string) === SdkErrorCode'],
-  ])('%s', ([body, expected]) => {
-    expect(migrated(catching(body))).toContain(expected);
+    "if (e instanceof McpError && e.code === -32001) log('timed out');",
+    "log({ [-32001]: 'Request timed out' }[e.code]);",
+    'if ([-32000, -32001].includes(e.code)) retry();',
+  ])('keeps its number in a client on SDK 1: %s', (body) => {
+    expect(findings(ID, catching(body))).toEqual([]);
+    expect(migrated(catching(body))).toContain(body.replace('McpError', 'ProtocolError'));
   });
 
-  test('a branch that needs a number gets a note', () => {
-    const { files, notes } = migrate(catching('if (e instanceof McpError) exit(e.code);'));
-    expect(files['src/index.ts']).toContain('if (e instanceof ProtocolError) exit');
-    expect(notes.map(({ message }) => message)).toContainEqual(expect.stringContaining('no longer pass this test'));
+  test.for([
+    ['a client on SDK 2', catchingOnSdk2('if (e.code === -32001) retry();')],
+    [
+      'a library that is handed its client',
+      `import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
+      import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
+      export const isSlow = (client: Client) => client.ping().catch((e) => e.code === ErrorCode.RequestTimeout);`,
+    ],
+  ])('is left to a person in %s', ([, source]) => {
+    const expected = [{ remedy: expect.stringContaining('SdkErrorCode.RequestTimeout') }];
+    expect(findings(ID, source)).toMatchObject(expected);
+    expect(findings(ID, migrate(source).files)).toMatchObject(expected);
   });
 
-  test("a check keeps the number that a test's stub throws", () => {
+  test('is not reported where both codes are accepted', () => {
+    const source = catchingOnSdk2('if (e.code === -32001 || e.code === SdkErrorCode.RequestTimeout) retry();');
+    expect(findings(ID, source)).toEqual([]);
+  });
+
+  test("a test's client is wrapped only where the test looks at such an error", () => {
     const files = {
-      'src/index.ts': catching('if (e instanceof McpError && e.code === -32001) timedOut();'),
-      'test/a.test.ts': `${CLIENT}callTool.mockRejectedValue(new McpError(-32001, 'Request timed out'));`,
+      'test/a.test.ts': `${CLIENT}await expect(client.callTool(slow)).rejects.toMatchObject({ code: -32001 });`,
+      'test/b.test.ts': `${CLIENT}await client.callTool(quick);\nexpect(body.error.code).toBe(-32000);`,
     };
-    expect(migrated(files)).toContain('(e instanceof ProtocolError || e instanceof SdkError) && (e.code === -32001 ||');
-  });
-
-  test('assertions', () => {
-    const source = `${CLIENT}it('times out', async () => {
-      await expect(client.callTool(slow)).rejects.toMatchObject({ code: -32001 });
-      const error = await client.callTool(slow).catch((e) => e);
-      expect(error).toBeInstanceOf(McpError);
-      expect(error.code).toBe(-32001);
-    });`;
-    const after = migrated({ 'test/a.test.ts': source }, 'test/a.test.ts');
-    expect(after).toContain('toMatchObject({ code: SdkErrorCode.RequestTimeout })');
-    expect(after).toContain('toBeInstanceOf(SdkError)');
-    expect(after).toContain('toBe(SdkErrorCode.RequestTimeout)');
+    expect(migrated(files, 'test/a.test.ts')).toContain('withSdk1Behaviour(new Client(');
+    expect(migrated(files, 'test/b.test.ts')).not.toContain('withSdk1Behaviour');
   });
 });
 
@@ -158,12 +142,18 @@ describe('a resource that was not found', () => {
     ['readResource(params)', true],
     ['callTool(params)', false],
   ])('under a vague name goes by the call that failed: %s', ([call, isExtended]) => {
-    const text = `const NOT_FOUND = -32002;\n${catching('if (e.code === NOT_FOUND) f();', call)}`;
+    const text = `const NOT_FOUND = -32002;\n${catchingOnSdk2('if (e.code === NOT_FOUND) f();', call)}`;
     expect(migrated(text).includes('|| e.code === -32602')).toBe(isExtended);
   });
 
-  test('is accepted under both numbers', () => {
-    expect(migrated(catching('if (ok && e.code === -32002) f();', 'readResource(params)'))).toContain(
+  test('keeps the number that a client on SDK 1 knows it by', () => {
+    const reading = (test) => migrated(catching(`if (${test}) f();`, 'readResource(params)'));
+    expect(reading('e.code === -32002')).not.toContain('-32602');
+    expect(reading('e.code === -32602')).toContain('{ resourceNotFound: -32602 }');
+  });
+
+  test('is accepted under both numbers on SDK 2', () => {
+    expect(migrated(catchingOnSdk2('if (ok && e.code === -32002) f();', 'readResource(params)'))).toContain(
       'ok && (e.code === -32002 || e.code === -32602)',
     );
   });

@@ -52,19 +52,6 @@ describe('a context', () => {
   });
 });
 
-test('a timeout code stays a number where it is sent', () => {
-  const text = `import { ErrorCode, McpError } from '@1/types.js';\nthrow new McpError(ErrorCode.RequestTimeout, 'Slow');\n`;
-  expect(movedText(text)).toBe(
-    `import { ProtocolError } from '@server';\nthrow new ProtocolError(-32001 /* RequestTimeout */, 'Slow');\n`,
-  );
-});
-
-test('the status of an HTTP error is read from its new place', () => {
-  const text = `import { StreamableHTTPError } from '@1/client/streamableHttp.js';
-export const statusOf = (e: any) => (e instanceof StreamableHTTPError ? e.code : e.code + 1);\n`;
-  expect(movedText(text)).toContain('(e instanceof SdkHttpError ? e.status : e.code + 1)');
-});
-
 test('callTool loses its result schema and keeps its options', () => {
   const text = `import { Client } from '@1/client/index.js';
 import { CallToolResultSchema } from '@1/types.js';

@@ -1,0 +1,30 @@
+// All that the client's helpers use of what the SDK keeps private. Keep @modelcontextprotocol/client on ~2.6.
+import type { Client, ClientOptions } from '@modelcontextprotocol/client';
+
+const FROM_SIGN_IN = Symbol.for('mcp.authSeamEscape');
+
+export function optionsOf(client: Client): ClientOptions {
+  return checked(client, '_options')['_options'] ?? {};
+}
+
+export function liftRoundLimit(client: Client): void {
+  checked(client, '_inputRequiredDriverConfig')['_inputRequiredDriverConfig'].maxRounds = Infinity;
+}
+
+/** SDK 2 answers with an empty list, unasked, for a server that does not advertise the capability. */
+export function requestUnadvertisedLists(client: Client): void {
+  checked(client, '_enforceStrictCapabilities')['_enforceStrictCapabilities'] = true;
+}
+
+/** Whether a transport's error comes from its auth provider's flow. */
+export function isFromSignIn(error: unknown): boolean {
+  return error instanceof Error && (FROM_SIGN_IN in error || error.name === 'UnauthorizedError');
+}
+
+function checked(client: Client, member: string): Client {
+  if (member in client) return client;
+  throw new Error(
+    `mcp-runtime needs Client's ${member}, which this version of @modelcontextprotocol/client lacks. ` +
+      'Install ~2.6, or run the latest mcp-migrate to update mcp-runtime.',
+  );
+}

@@ -1,0 +1,32 @@
+import { ProtocolError } from '@modelcontextprotocol/server';
+import type { McpServer, Server, ServerContext } from '@modelcontextprotocol/server';
+import { restoreError } from './sdk1-errors.js';
+
+type Send = (...args: unknown[]) => unknown;
+
+const REQUESTS = ['request', 'ping', 'elicitInput', 'createMessage', 'listRoots'];
+
+/** Has the server's requests to its client fail as in SDK 1: a timeout is a `ProtocolError` with -32001, and so on. */
+export function withSdk1Errors<Wrapped extends McpServer | Server>(wrapped: Wrapped): Wrapped {
+  const server: Server = 'getClientVersion' in wrapped ? wrapped : wrapped.server;
+  // A test's mock is left as it is.
+  if (typeof server?.['buildContext'] !== 'function') return wrapped;
+  for (const name of REQUESTS) restoreFailuresOf(server, name);
+  const buildContext = server['buildContext'].bind(server);
+  server['buildContext'] = (...args): ServerContext => {
+    const context = buildContext(...args);
+    restoreFailuresOf(context.mcpReq, 'send');
+    return context;
+  };
+  return wrapped;
+}
+
+function restoreFailuresOf(owner: object, name: string): void {
+  const methods = owner as Record<string, Send>;
+  const send = methods[name]!.bind(owner);
+  methods[name] = (...args) =>
+    Promise.resolve(send(...args)).catch((error: unknown) => {
+      restoreError(error, ProtocolError);
+      throw error;
+    });
+}
