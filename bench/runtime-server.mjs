@@ -4,8 +4,8 @@ import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
-import { withInputRounds } from '../runtime/input-rounds.js';
-import { connectStdio } from '../runtime/stdio.js';
+import { withInputRounds } from '../runtime/http/input-rounds.js';
+import { connectStdio } from '../runtime/stdio/connect.js';
 
 const [variant, transport] = process.argv.slice(2);
 const text = (value) => ({ content: [{ type: 'text', text: String(value) }] });

@@ -1,12 +1,17 @@
 // Copies the parts of runtime/ that a project uses, in its language and style.
-import { contentHash, headerFor, isUneditedCopy } from '../analysis/project/runtime-copy.js';
+import {
+  contentHash,
+  headerFor,
+  isFromFirstRelease,
+  isRuntimeCopy,
+  isUneditedCopy,
+} from '../analysis/project/runtime-copy.js';
+import { forwardersFor } from './runtime-copy/forwarders.js';
 import { namesInIndex, reExports, runtimeFileOf, type RuntimeFormat } from './runtime-copy/index-file.js';
 import { FILES, MARKS, type Template } from './runtime-copy/prepared.js';
+import { isTierName, sourcesFor } from './runtime-copy/tiers.js';
 
 export { runtimeFileOf, type RuntimeFormat };
-
-/** The copy is tested where it was written, and must not pull a project under its coverage threshold. */
-const NO_COVERAGE = '/* istanbul ignore file */ /* v8 ignore start */\n';
 
 export interface RuntimeCopyOptions {
   /** The runtime's exports that the project imports. */
@@ -19,11 +24,19 @@ export interface RuntimeCopyOptions {
   style: { quote: string; semicolons: boolean; indent: string; eol: string };
   /** The text of a file that is already in the runtime's folder. */
   existing: (fileName: string) => string | undefined;
+  /** The names of the files that are there, as paths inside it. */
+  present?: string[];
+  /** The texts of the project's files that import from it. */
+  importers?: string[];
 }
 
 export interface RuntimeCopy {
   /** What to write. Files that are up to date are left out. */
   files: { name: string; text: string }[];
+  /** Unedited copies that nothing needs any more. */
+  removed: string[];
+  /** Edited files that cannot work with this release's. While there are any, nothing may be written. */
+  conflicts: string[];
   /** Files that were not updated, because the user has edited them. */
   keptEdited: string[];
   /** The packages that the copy imports. */
@@ -31,34 +44,45 @@ export interface RuntimeCopy {
 }
 
 export function copyRuntime(options: RuntimeCopyOptions): RuntimeCopy {
-  const { format, extension, existing } = options;
+  const { format, extension, existing, present = [], importers = [] } = options;
   const indexName = `index${extension}`;
   const oldIndex = existing(indexName);
   const oldNames = namesInIndex(oldIndex ?? '');
-  const names = [...new Set([...oldNames, ...options.names])];
-  const templates = templatesFor(names.map(runtimeFileOf), format);
-  const packages = new Set([...templates.values()].flatMap((template) => template.packages));
-  const copy: RuntimeCopy = { files: [], keptEdited: [], packages: [...packages].sort() };
+  const names = [...new Set([...oldNames, ...options.names])].filter((name) => !isTierName(name));
+  const forwarders = forwardersFor(names, importers, (path) => existing(path + extension));
+  const allNames = [...names, ...[...forwarders.values()].flat()];
+  const sourceOf = sourcesFor(allNames);
+  const templates = templatesFor(allNames.map(sourceOf).map(runtimeFileOf), format);
+  const packages = [...new Set([...templates.values()].flatMap((template) => template.packages))].sort();
+  const copy: RuntimeCopy = { files: [], removed: [], conflicts: [], keptEdited: [], packages };
   if (names.length === 0) return copy;
 
-  const offer = (name: string, template: string): void => {
+  const wanted = new Map([...templates].map(([file, { text }]) => [file + extension, text]));
+  for (const [path, forwarded] of forwarders) wanted.set(path + extension, reExports(forwarded, format, sourceOf));
+  wanted.set(indexName, reExports(names, format, sourceOf));
+
+  for (const [name, template] of wanted) {
     // Projects that type-check their JavaScript would stumble over code whose annotations are gone.
     const body = render(format === 'ts' ? template : `// @ts-nocheck\n${template}`, options);
     const old = existing(name);
     if (old !== undefined && !isUneditedCopy(old)) copy.keptEdited.push(name);
-    else if (old === undefined || contentHash(old) !== contentHash(body)) {
+    else if (old === undefined || contentHash(old) !== contentHash(body) || isFromFirstRelease(old)) {
       copy.files.push({ name, text: headerFor(body) + options.style.eol + body });
     }
-  };
-  for (const [file, { text }] of templates) offer(file + extension, NO_COVERAGE + text);
-  offer(indexName, reExports(names, format));
+  }
+  const copies = present.filter((name) => name.endsWith(extension) && isRuntimeCopy(existing(name) ?? ''));
+  copy.removed = copies.filter((name) => !wanted.has(name) && isUneditedCopy(existing(name)!));
+  copy.conflicts = copies.filter((name) => isFromFirstRelease(existing(name)!) && !isUneditedCopy(existing(name)!));
+  if (oldIndex === undefined || !copy.keptEdited.includes(indexName)) return copy;
 
   // The project cannot do without the new names, and adding them loses none of the user's edits.
   const added = names.filter((name) => !oldNames.includes(name));
-  if (oldIndex !== undefined && copy.keptEdited.includes(indexName) && added.length > 0) {
-    const lines = (oldIndex.endsWith('\n') ? '' : '\n') + reExports(added, format);
+  if (added.length > 0) {
+    const lines = (oldIndex.endsWith('\n') ? '' : '\n') + reExports(added, format, sourceOf);
     copy.files.push({ name: indexName, text: oldIndex + render(lines, options) });
   }
+  const isTierOutgrown = oldNames.some((name) => isTierName(name) && name !== sourceOf('withInputRounds'));
+  if (isTierOutgrown) copy.conflicts.push(indexName);
   return copy;
 }
 

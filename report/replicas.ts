@@ -30,7 +30,9 @@ export function replicasOf(review: Review, entry: Entry, locate: Locate): Replic
   if (held.length || sessionState.length) return { verdict: 'no', reasons: [...held, ...sessionState] };
   if (review.blockersOf(entry).length) return { verdict: 'unknown', reasons: [] };
 
-  const reasons = asking.length ? [{ text: 'Give every replica the same `MCP_REQUEST_STATE_KEY`.' }] : [];
+  const text =
+    'Give every replica the same `MCP_REQUEST_STATE_KEY`, and a record of used states through `shareUsedStates`. With the key alone the server refuses to start, unless `MCP_REQUEST_STATE_ALLOW_REUSE=1` accepts that a confirmation may run twice.';
+  const reasons = asking.length ? [{ text }] : [];
   return { verdict: keepsSessions(review.facts, entry as HttpEntry) ? 'sticky-legacy' : 'yes', reasons };
 }
 

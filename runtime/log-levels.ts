@@ -1,6 +1,6 @@
 import { LOG_LEVEL_META_KEY } from '@modelcontextprotocol/server';
 import type { Server, ServerContext } from '@modelcontextprotocol/server';
-import { ASKING_METHODS, LISTING_METHODS } from './context.js';
+import { SERVING_METHODS } from './methods.js';
 
 const SET_LEVEL = 'logging/setLevel';
 
@@ -17,7 +17,7 @@ export function withLevelRequests<Wrapped extends Server>(server: Wrapped): Wrap
     setHandler(...args);
   };
 
-  for (const method of [...ASKING_METHODS, ...LISTING_METHODS]) {
+  for (const method of SERVING_METHODS) {
     server.use(method, async (request, ctx, next) => {
       const level = (ctx.mcpReq.envelope as Record<string, unknown> | undefined)?.[LOG_LEVEL_META_KEY];
       if (level !== undefined && level !== current) {

@@ -1,89 +1,76 @@
-// On 2026-07-28, progress and log messages belong to a request. Over HTTP the SDK drops those that name none.
+// On 2026-07-28, progress and log messages belong to a request, and a log message needs a level that it asked for.
 import type {
-  JSONRPCRequest,
   LoggingMessageNotification,
   McpServer,
-  Result,
+  Notification,
   Server,
   ServerContext,
 } from '@modelcontextprotocol/server';
-import { ASKING_METHODS, envelopes, isModern, LISTING_METHODS, lowLevel, SCOPE, scopeOf, scopes } from './context.js';
-import type { Owner, Scope } from './context.js';
+import { envelopes, isModern, lowLevel, runInScope, running, SCOPE, scopeOf } from './context.js';
+import { SERVING_METHODS } from './methods.js';
 
-type LogParams = LoggingMessageNotification['params'];
-export type Next = (request: JSONRPCRequest, ctx: ServerContext) => Promise<Result>;
-type Serve = (request: JSONRPCRequest, ctx: ServerContext, next: Next) => Promise<Result>;
+const LOG = 'notifications/message';
+const INSTALLED = Symbol('request context');
+const MAX_EARLY_LOGS = 1000;
 
-interface Routing {
-  /** Serves the requests that may ask. */
-  serve: Serve;
-  byProgressToken: Map<unknown, ServerContext>;
-}
-
-// Not a WeakMap, which would keep each per-request HTTP server alive until a full garbage collection.
-const ROUTING = Symbol('routing');
-
-/** Lets progress and log messages that are sent through the server reach the 2026-07-28 request they are for. */
-export function withRequestContext<Wrapped extends McpServer | Server>(server: Wrapped): Wrapped {
-  routingOf(lowLevel(server));
-  return server;
-}
-
-/** A 2026-07-28 client gets the levels that its request asks for. */
-function logToRequest(server: Server, { level, data, logger }: LogParams): Promise<void> | undefined {
-  return isModern(server) ? scopeOf(server)?.ctx?.mcpReq.log(level, data, logger) : undefined;
-}
-
-export function routingOf(server: Server & { [ROUTING]?: Routing }): Routing {
-  return (server[ROUTING] ??= install(server));
-}
-
-function install(server: Server): Routing {
-  const servePlainly: Serve = (request, ctx, next) => runInScope({ server, ctx }, request, next);
-  const routing: Routing = { serve: servePlainly, byProgressToken: new Map() };
+/** Lets the progress and log messages that are sent through the server reach the 2026-07-28 request they are for. */
+export function withRequestContext<Wrapped extends McpServer | Server>(wrapped: Wrapped): Wrapped {
+  const server = lowLevel(wrapped);
   // A test's fake server receives no requests.
-  if (typeof server.use !== 'function') return routing;
+  if (typeof server.use !== 'function' || INSTALLED in server) return wrapped;
+  Reflect.set(server, INSTALLED, true);
+  const send = server.notification.bind(server);
+  /** What a stdio server logs before its client has shown that it is of the older era. */
+  let earlyLogs: Notification[] | undefined = [];
 
-  for (const method of [...ASKING_METHODS, ...LISTING_METHODS]) {
-    const mayAsk = ASKING_METHODS.includes(method);
+  for (const method of ['initialize', ...SERVING_METHODS]) {
     server.use(method, (request, ctx, next) => {
-      // A legacy request that is made in memory, during a modern one, must not be taken for part of it.
-      if (!isModern(server)) return scopes.getStore() ? scopes.run(undefined, next, request, ctx) : next(request, ctx);
-      if (!ctx.http && ctx.mcpReq.envelope) envelopes.set(server, ctx.mcpReq.envelope);
-      return mayAsk ? routing.serve(request, ctx, next) : servePlainly(request, ctx, next);
+      if (isModern(server)) return serveModern(server, ctx, (scoped) => next(request, scoped));
+      for (const log of earlyLogs ?? []) send(log).catch(() => {});
+      earlyLogs = undefined;
+      return next(request, ctx);
     });
   }
 
-  const notify = server.notification.bind(server);
-  server.notification = (...args) => {
-    const [notification, options] = args;
-    const { method, params } = notification;
-    if (method === 'notifications/message') return logToRequest(server, params as LogParams) ?? notify(...args);
-    const byToken = method === 'notifications/progress' && routing.byProgressToken.get(params?.['progressToken']);
-    const httpCtx = (server as Owner)[SCOPE]?.ctx;
-    const ctx = byToken || (options?.relatedRequestId !== undefined && httpCtx);
-    if (ctx) return ctx.mcpReq.notify(notification);
+  server.notification = async (notification, options) => {
+    const isLog = notification.method === LOG;
+    if (!isModern(server)) {
+      if (!isLog || !earlyLogs || !envelopes.has(server)) return send(notification, options);
+      return void (earlyLogs.length < MAX_EARLY_LOGS && earlyLogs.push(notification));
+    }
+    const ctx = scopeOf(server)?.ctx;
+    if (isLog) return ctx && logTo(ctx, notification);
+    const isForRequest = notification.method === 'notifications/progress' || options?.relatedRequestId !== undefined;
+    const recipient = isForRequest && (ownerOfToken(server, notification) ?? (ctx?.http && ctx));
+    if (recipient) return recipient.mcpReq.notify(notification);
     // A held handler outlives the server of its first round, which would have dropped this and now would throw.
-    return httpCtx && !server.transport ? Promise.resolve() : notify(...args);
+    if (server.transport || !ctx?.http) return send(notification, options);
   };
-  return routing;
+  return wrapped;
 }
 
-/** Runs the request's handler so that everything it calls can find `scope`. */
-export function runInScope(
-  scope: Scope & { ctx: ServerContext },
-  request: JSONRPCRequest,
-  next: Next,
+function serveModern<Result>(
+  server: Server,
+  ctx: ServerContext,
+  next: (ctx: ServerContext) => Promise<Result>,
 ): Promise<Result> {
-  const { server, ctx } = scope;
-  if (ctx.http) (server as Owner)[SCOPE] = scope;
-  const result = scopes.run(scope, next, request, ctx);
-  const token = ctx.mcpReq._meta?.progressToken;
-  if (token === undefined) return result;
+  // A call that may ask has its scope already.
+  if (SCOPE in ctx.mcpReq) return next(ctx);
+  const notify = (notification: Notification): Promise<void> =>
+    notification.method === LOG ? logTo(ctx, notification) : ctx.mcpReq.notify(notification);
+  const scope = { server, ctx: { ...ctx, mcpReq: { ...ctx.mcpReq, notify } } };
+  if (!ctx.http) return runInScope(scope, () => next(scope.ctx));
+  Reflect.set(server, SCOPE, scope);
+  return next(scope.ctx);
+}
 
-  const { byProgressToken } = routingOf(server);
-  byProgressToken.set(token, ctx);
-  return result.finally(() => {
-    if (byProgressToken.get(token) === ctx) byProgressToken.delete(token);
-  });
+function logTo({ mcpReq }: ServerContext, { params }: Notification): Promise<void> {
+  const { level, data, logger } = params as LoggingMessageNotification['params'];
+  return mcpReq.log(level, data, logger);
+}
+
+function ownerOfToken(server: Server, { params }: Notification): ServerContext | undefined {
+  const token = params?.['progressToken'];
+  if (token === undefined) return undefined;
+  return [...running].find((scope) => scope.server === server && scope.ctx?.mcpReq._meta?.progressToken === token)?.ctx;
 }

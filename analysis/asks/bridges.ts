@@ -8,9 +8,9 @@ import { isExternal, RUNTIME } from '../flow/values.js';
 import type { Entry } from '../server/connections.js';
 import { type Handler, handlersOf } from '../server/handlers.js';
 import { handshakeUsesOf } from '../server/handshake.js';
-import { type Server, serversAt } from '../server/servers.js';
+import { type Server, serversAt, serversBehindCall, serversCalledAt } from '../server/servers.js';
 import { stdioEntriesOf } from '../server/stdio.js';
-import type { Node } from '../syntax/nodes.js';
+import type { Invocation, Node } from '../syntax/nodes.js';
 import { type Body, unwrap } from '../syntax/tree.js';
 import { framesOf, hopsFrom } from './call-paths/call-paths.js';
 import { nodesBefore } from './call-paths/order.js';
@@ -54,12 +54,37 @@ const wrappedServers = derive((facts): Map<string, Server[]> => {
     const calls = facts.libraryCalls(RUNTIME, new RegExp(`^${name}$`));
     return [name, calls.flatMap(({ site }) => (site.arguments[0] ? serversAt(facts, site.arguments[0]) : []))];
   };
-  return new Map(['withInputRounds', 'withRequestContext'].map(serversIn));
+  return new Map(['withInputRounds', 'withRequestContext', 'withLinkQuestions'].map(serversIn));
 });
 
-export function isWrappedIn(facts: Facts, server: Server, helper: 'withInputRounds' | 'withRequestContext'): boolean {
+export function isWrappedIn(facts: Facts, server: Server, helper: string): boolean {
   return wrappedServers(facts).get(helper)!.includes(server);
 }
+
+const LOG = 'notifications/message';
+
+/** The methods that the notification of a call may have. One that cannot be read may be a log message. */
+function methodsSentAt(facts: Facts, site: Invocation): unknown[] {
+  const methods = facts.flow.read(site.arguments[0] ? facts.valuesOf(site.arguments[0]) : [], 'method');
+  return methods.length ? methods.map((each) => (each.kind === 'constant' ? each.value : LOG)) : [LOG];
+}
+
+/** On 2026-07-28, log messages and progress have to name the request that they belong to. */
+export const serversThatNotify = derive((facts): Server[] => {
+  const isAboutRequest = (method: unknown): boolean => method === LOG || method === 'notifications/progress';
+  return facts
+    .sdkCalls(/^(Mcp)?Server\(\)\.(sendLoggingMessage|notification)$/)
+    .filter(({ site, callee }) => callee.path.endsWith('Message') || methodsSentAt(facts, site).some(isAboutRequest))
+    .flatMap(({ site }) => (facts.isTest(site.file) ? [] : serversCalledAt(facts, site)));
+});
+
+/** The SDK sends a log message that is given to a handler's context as a notification, whatever level was asked for. */
+export const serversThatLogToRequests = derive((facts): Server[] => {
+  return facts
+    .sdkCalls(/^Context\.(sendNotification|mcpReq\.notify)$/)
+    .filter(({ site }) => !facts.isTest(site.file) && methodsSentAt(facts, site).includes(LOG))
+    .flatMap(({ site }) => serversBehindCall(facts, site));
+});
 
 /**
  * A hook's ask has to wait for a request that may carry it, and a client lists tools before it sends one.

@@ -48,7 +48,7 @@ function isSet(options: Node | undefined, name: string): boolean {
 }
 
 /** Whether a notification is a log message or progress, which belong to a request and which a replay mutes. */
-export function isAboutRequest(facts: Facts, notification: Node | undefined): boolean {
+function isAboutRequest(facts: Facts, notification: Node | undefined): boolean {
   const methods = notification ? facts.flow.read(facts.valuesOf(notification), 'method') : [];
   return methods.some(
     (each) => each.kind === 'constant' && /^notifications\/(message|progress)$/.test(String(each.value)),

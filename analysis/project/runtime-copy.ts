@@ -1,7 +1,10 @@
 // The header that marks a file as a copy of the runtime, and tells whether it was edited since.
 import { createHash } from 'node:crypto';
 
-const HEADER = /^\uFEFF?\/\/ Copied by mcp-migrate \(([0-9a-f]{12})\).*$/m;
+const HEADER = /^\uFEFF?(?:\/\*.*\*\/ )?\/\/ Copied by mcp-migrate \(([0-9a-f]{12})\).*$/m;
+
+/** The copy is tested where it was written, and must not pull a project under its coverage threshold. */
+const NO_COVERAGE = '/* istanbul ignore file */ /* v8 ignore start */';
 
 /** A licence tool may put its own comment above the header. */
 const HEADER_WITHIN = 2000;
@@ -22,7 +25,12 @@ export function contentHash(text: string): string {
 }
 
 export function headerFor(body: string): string {
-  return `// Copied by mcp-migrate (${contentHash(body)}). A later run updates this file, unless you have edited it.`;
+  return `${NO_COVERAGE} // Copied by mcp-migrate (${contentHash(body)}). Later runs update it unless edited.`;
+}
+
+/** Release 0.1 laid the runtime out differently, so none of its files works beside today's. */
+export function isFromFirstRelease(text: string): boolean {
+  return HEADER.exec(text)?.[0].includes('A later run updates this file') ?? false;
 }
 
 export function isUneditedCopy(text: string): boolean {

@@ -1,19 +1,30 @@
-// A server that asks over HTTP hands its clients a `requestState`, which needs a shared key and fits one caller.
+// What a route needs at start-up to keep callers apart: a `requestState` fits one caller, and so does a change.
+import { changesRegistrations } from '../../analysis/asks/bridges.js';
+import { changesOf } from '../../analysis/http/changes.js';
 import { callerHeadersNear } from '../../analysis/http/headers.js';
 import type { Route } from '../../analysis/http/route.js';
 import { asksBehind } from '../../analysis/http/session-needs.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
+import { groupBy } from '../../analysis/syntax/source-file.js';
 import { ancestors, bodyOf, contains, statementOf } from '../../analysis/syntax/tree.js';
 import { indentOf, quoted, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
 
-export function prepareForAsks({ facts, edit, imports }: Migration, routes: Route[]): void {
-  for (const place of new Set(routes.filter(asksBehind).map(startUpPlaceOf))) {
+export function announcesChanges(route: Route): boolean {
+  // With a transport for each request there was no stream for a change to go to.
+  if (!route.hasSessions && !route.isTransportShared) return false;
+  return changesOf(route).length > 0 || [...route.served].some((node) => changesRegistrations(route.facts, node));
+}
+
+export function prepareForCallers({ facts, edit, imports }: Migration, routes: Route[]): void {
+  const concerned = routes.filter((route) => asksBehind(route) || announcesChanges(route));
+  for (const [place, sharers] of groupBy(concerned, startUpPlaceOf)) {
     const { semicolon } = styleOf(place.file);
     const headers = callerHeadersNear(facts, place).map((name) => quoted(place.file, name));
-    const calls = [`${imports.runtime(place, 'warnIfKeyIsRandom')}()`];
+    const calls = sharers.some(asksBehind) ? [`${imports.runtime(place, 'warnIfKeyIsRandom')}()`] : [];
     if (headers.length) calls.push(`${imports.runtime(place, 'bindCallerHeaders')}([${headers.join(', ')}])`);
-    edit.insertBefore(place, calls.map((call) => call + semicolon).join(`\n${indentOf(place)}`), '\n');
+    if (calls.length)
+      edit.insertBefore(place, calls.map((call) => call + semicolon).join(`\n${indentOf(place)}`), '\n');
   }
 }
 

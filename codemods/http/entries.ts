@@ -1,5 +1,5 @@
 import { NODE, SERVER } from '../../analysis/catalog/sdk-exports.js';
-import { httpEntriesOf, type HttpEntry } from '../../analysis/http/entries.js';
+import { httpEntriesOf } from '../../analysis/http/entries.js';
 import { idleStores } from '../../analysis/http/leftovers.js';
 import { planOf, reliesOnOldSdk, type RoutePlan } from '../../analysis/http/plan.js';
 import { Removal } from '../../analysis/http/removal.js';
@@ -15,7 +15,7 @@ import { ancestors, bare, isInvocation, methodCall } from '../../analysis/syntax
 import type { Part } from '../edit/editor.js';
 import { indentOf, quoted, styleOf } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
-import { prepareForAsks } from './asking.js';
+import { announcesChanges, prepareForCallers } from './asking.js';
 import { type Build, buildPerRequest } from './factory.js';
 import { commentsAbove } from './lines.js';
 import { freeName } from './names.js';
@@ -56,7 +56,7 @@ export const serveBothEras: Codemod = (migration) => {
     for (const user of users) user.build = build;
   }
   for (const rewrite of rewrites) apply(migration, rewrite);
-  prepareForAsks(
+  prepareForCallers(
     migration,
     rewrites.map(({ plan }) => plan.route).filter(({ entry }) => entry.serves === 'legacy'),
   );
@@ -75,9 +75,9 @@ function apply(migration: Migration, rewrite: Rewrite): void {
   const { plan, removal, replacement, keepsSessions, rejects } = rewrite;
   const { route } = plan;
   if (replacement) serveWithHandler(migration, rewrite, replacement);
-  else if (route.isTransportShared) openPerRequest(migration, plan, removal, bridge(migration, route.entry, rejects));
+  else if (route.isTransportShared) openPerRequest(migration, plan, removal, bridge(migration, plan, rejects));
   else if (route.entry.modern) rejectLegacy(migration, route.entry.modern, 2);
-  else connectEitherEra(migration, route.entry, rejects);
+  else connectEitherEra(migration, plan, rejects);
   if (keepsSessions && !route.entry.modern) letThrough(migration, plan);
   announceBroadcasts(migration, plan, removal);
   removal.sweep();
@@ -103,17 +103,19 @@ function rejectLegacy({ edit }: Migration, call: Invocation, position: number): 
   else edit.wrap(options, '{ ...', `, ${rejection(call)} }`);
 }
 
-function bridge({ imports }: Migration, { connects }: HttpEntry, rejects: boolean): Part[] {
-  const connect = connects[0]!;
+function bridge({ imports }: Migration, { route }: RoutePlan, rejects: boolean): Part[] {
+  const connect = route.entry.connects[0]!;
   const server = serverConnectedAt(connect);
-  const options = rejects ? `, { ${rejection(connect)} }` : '';
+  const given = [...(rejects ? [rejection(connect)] : []), ...(announcesChanges(route) ? [] : ['listen: false'])];
+  const options = given.length ? `, { ${given.join(', ')} }` : '';
   return [`${imports.runtime(connect, 'connectHttp')}(`, server, ', ', connect.arguments[0]!, `${options})`];
 }
 
-function connectEitherEra(migration: Migration, entry: HttpEntry, rejects: boolean): void {
+function connectEitherEra(migration: Migration, plan: RoutePlan, rejects: boolean): void {
+  const { entry } = plan.route;
   const { facts, review } = migration;
   const connect = entry.connects[0]!;
-  const parts = bridge(migration, entry, rejects);
+  const parts = bridge(migration, plan, rejects);
   // The rewrite of a stdio entry puts its own test around this call.
   const isTakenOut = (site: Node): boolean => review.entries.some((each) => each.site === site && review.moves(each));
   const isForOthersToo = connectionsOf(facts).some((other) => {
@@ -144,7 +146,9 @@ function serveWithHandler(migration: Migration, rewrite: Rewrite, { declaration,
   const local = freeName(declaration, blockAfterFolding(declaration, rewrite.removal), 'server', 'mcpServer');
   const building = isBuiltFirst ? [`const ${local} = `, server, `${semicolon}\n${indentOf(declaration)}`] : [];
   const factory = isBuiltFirst ? [`() => ${local}`] : factoryOf(server, rewrite);
-  edit.replace(declaration, ...building, `const ${name} = ${create}(`, ...factory, `${options})${semicolon}`);
+  // Each request has a handler of its own here, so nothing could ever reach a listen stream.
+  const quiet = imports.runtime(declaration, 'withNoListening');
+  edit.replace(declaration, ...building, `const ${name} = ${create}(${quiet}(`, ...factory, `)${options})${semicolon}`);
   // Those comments were about the transport.
   const comments = commentsAbove(declaration);
   if (/transport|connect/i.test(declaration.file.text.slice(comments.start, comments.end))) edit.replace(comments);

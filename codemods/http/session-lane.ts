@@ -1,21 +1,25 @@
 // Edits to a route whose sessions stay for older clients.
+import { MODERN_REVISION } from '../../analysis/catalog/protocol.js';
 import { isAnnounced } from '../../analysis/http/changes.js';
 import { bodyTestedAt } from '../../analysis/http/handshake-tests.js';
 import type { EarlyStore, RoutePlan } from '../../analysis/http/plan.js';
 import type { Removal } from '../../analysis/http/removal.js';
-import { MODERN_REVISION } from '../../analysis/catalog/protocol.js';
+import type { Route } from '../../analysis/http/route.js';
+import { mentions, rootOf } from '../../analysis/http/syntax.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
-import { unwrap } from '../../analysis/syntax/tree.js';
+import { definitionOf, lookUp } from '../../analysis/syntax/scope.js';
+import { isInvocation, keyOf, unwrap } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';
 import { quoted, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
 
 /** Opens the way to a new transport for requests that will never have a session. */
-export function letThrough(migration: Migration, { passage, earlyStores }: RoutePlan): void {
+export function letThrough(migration: Migration, { route, passage, earlyStores }: RoutePlan): void {
   const { facts, edit, imports } = migration;
   for (const test of passage.widened) {
+    const request = requestAt(route, test);
     if (test.type === 'MemberExpression') {
-      const either = [test, ` || ${imports.runtime(test, 'isModernRequest')}(`, bodyTestedAt(test)!, ')'];
+      const either = [test, ` || ${imports.runtime(test, 'isModernRequest')}(`, bodyTestedAt(test)!, `${request})`];
       edit.replace(
         test,
         ...(/^(Unary|Logical|Binary)Expression$/.test(test.parent.type) ? ['(', ...either, ')'] : either),
@@ -26,12 +30,34 @@ export function letThrough(migration: Migration, { passage, earlyStores }: Route
     if (test.type === 'CallExpression') {
       const isPassed = facts.sdkValuesOf(test.arguments[0]!, /^isInitializeRequest$/).length > 0;
       edit.replace(isPassed ? test.arguments[0]! : test.callee, name);
+      if (!isPassed && request && test.arguments.length === 1) edit.wrap(test.arguments[0]!, '', request);
     } else if (test.type === 'BinaryExpression') {
-      edit.replace(test, test.operator.startsWith('!') ? '!' : '', `${name}(`, unwrap(bodyTestedAt(test)!), ')');
+      edit.replace(
+        test,
+        test.operator.startsWith('!') ? '!' : '',
+        `${name}(`,
+        unwrap(bodyTestedAt(test)!),
+        `${request})`,
+      );
     }
   }
   for (const store of earlyStores)
     edit.replace(store.statement, 'if (', ...legacyTest(migration, store), ') ', store.statement);
+}
+
+/** `, req`, where the request is in reach. Only its header tells that one with no `_meta` is meant for 2026-07-28. */
+function requestAt({ handles }: Route, test: Node): string {
+  const isInReach = (request: Node): boolean => {
+    const root = rootOf(request);
+    const isPlain = !mentions(request, isInvocation) && root.type === 'Identifier';
+    return (
+      isPlain && lookUp(root.name, test)?.kind === 'parameter' && lookUp(root.name, test) === lookUp(root.name, root)
+    );
+  };
+  const body = bodyTestedAt(test) && definitionOf(bodyTestedAt(test)!);
+  const owner = body?.type === 'MemberExpression' && keyOf(body) === 'body' ? [body.object] : [];
+  const request = [...handles.flatMap((call) => call.arguments[0] ?? []), ...owner].find(isInReach);
+  return request ? `, ${request.file.text.slice(request.start, request.end)}` : '';
 }
 
 function legacyTest({ imports }: Migration, { statement, tellsBy }: EarlyStore): Part[] {

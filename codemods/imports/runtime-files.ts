@@ -1,13 +1,17 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
-import { type RuntimeHome, runtimeHomes } from '../../analysis/project/runtime-home.js';
-import { readIfPresent } from '../../analysis/project/paths.js';
+import { RUNTIME_FOLDER, type RuntimeHome, runtimeHomes } from '../../analysis/project/runtime-home.js';
+import { isInside, readIfPresent } from '../../analysis/project/paths.js';
+import { UserError } from '../../analysis/project/user-error.js';
+import type { Project } from '../../analysis/project/project.js';
 import { append, type SourceFile } from '../../analysis/syntax/source-file.js';
 import type { FileChange } from '../disk/change.js';
 import { styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
-import { copyRuntime, runtimeFileOf } from '../runtime-copy.js';
+import { copyRuntime, type RuntimeCopyOptions, runtimeFileOf } from '../runtime-copy.js';
 
-const FOR_ANY_PLATFORM = /^(client\/.*|compat\/(loose-result|message-schema|open-results|flat-context|zod[34]))$/;
+const FOR_ANY_PLATFORM =
+  /^(client\/.*|compat\/(loose-result|message-schema|open-results|flat-context|error-codes|sdk1-errors|zod[34]))$/;
 
 export interface RuntimeFiles {
   changes: FileChange[];
@@ -31,12 +35,22 @@ export function placeRuntime({ facts, notes }: Migration, users: Map<SourceFile,
       return project.fileAt(join(home.dir, name))?.text ?? readIfPresent(join(home.dir, name));
     };
     const names = files.flatMap((file) => users.get(file)!);
-    const copy = copyRuntime({ ...home, names, existing, style: { quote, semicolons: semicolon !== '', indent, eol } });
+    const style = { quote, semicolons: semicolon !== '', indent, eol };
+    const copy = copyRuntime({ ...home, names, existing, style, ...surroundingsOf(project, home, files[0]!) });
+    const folder = relative(project.root, home.dir);
+    if (copy.conflicts.length) {
+      throw new UserError(
+        `${folder}: ${copy.conflicts.join(', ')} had your edits, and cannot work with the runtime that this run needs. ` +
+          'Move your edits out of that folder, restore or delete those files, and run again. Nothing was changed.',
+      );
+    }
+    for (const name of copy.removed) {
+      placed.changes.push({ path: join(home.dir, name), before: existing(name), after: undefined });
+    }
     for (const { name, text } of copy.files) {
       placed.changes.push({ path: join(home.dir, name), before: existing(name), after: text });
     }
     if (copy.keptEdited.length && copy.files.length) {
-      const folder = relative(project.root, home.dir);
       notes.push({ message: `${folder}: ${copy.keptEdited.join(', ')} had your edits, and so stayed as before.` });
     }
     for (const file of files) {
@@ -48,6 +62,22 @@ export function placeRuntime({ facts, notes }: Migration, users: Map<SourceFile,
     }
   }
   return placed;
+}
+
+/** What is in the runtime's folder, and the files of the package that import from it. */
+function surroundingsOf(
+  project: Project,
+  { dir }: RuntimeHome,
+  user: SourceFile,
+): Pick<RuntimeCopyOptions, 'present' | 'importers'> {
+  const entries = existsSync(dir) ? readdirSync(dir, { recursive: true, encoding: 'utf8' }) : [];
+  const { files } = project.packageOf(user);
+  const loaded = files.filter(({ path }) => isInside(path, dir)).map(({ path }) => relative(dir, path));
+  const importers = files.filter(({ path, text }) => !isInside(path, dir) && text.includes(RUNTIME_FOLDER));
+  return {
+    present: [...new Set([...entries, ...loaded])].map((name) => name.replaceAll(sep, '/')),
+    importers: importers.map(({ text }) => text),
+  };
 }
 
 function isForClients(names: string[]): boolean {

@@ -17,20 +17,25 @@ export function namesInIndex(text: string): string[] {
   return (code.match(/[\w$]+/g) ?? []).filter((word) => Object.hasOwn(EXPORTS, word));
 }
 
-/** One statement or more for each file that exports some of `names`. */
-export function reExports(names: string[], format: RuntimeFormat): string {
+/**
+ * One statement or more for each file that exports some of `names`.
+ * @param sourceOf the export that stands behind a name
+ */
+export function reExports(names: string[], format: RuntimeFormat, sourceOf = (name: string) => name): string {
+  const fileOf = (name: string): string => runtimeFileOf(sourceOf(name));
+  const renamed = (name: string): string => (sourceOf(name) === name ? name : `${sourceOf(name)} as ${name}`);
   const { quote, semicolon, extension } = MARKS;
   const lines: string[] = [];
-  for (const file of new Set(names.map(runtimeFileOf).sort())) {
+  for (const file of new Set(names.map(fileOf).sort())) {
     const specifier = `${quote}./${file}${extension}${quote}`;
-    const own = names.filter((name) => runtimeFileOf(name) === file).sort();
+    const own = names.filter((name) => fileOf(name) === file).sort();
     const values = own.filter((name) => !EXPORTS[name]?.isType);
     const types = own.filter((name) => format === 'ts' && !values.includes(name));
     if (format === 'cjs') {
-      lines.push(...values.map((name) => `module.exports.${name} = require(${specifier}).${name}`));
+      lines.push(...values.map((name) => `module.exports.${name} = require(${specifier}).${sourceOf(name)}`));
       continue;
     }
-    if (values.length > 0) lines.push(exportList('export', values, specifier));
+    if (values.length > 0) lines.push(exportList('export', values.map(renamed), specifier));
     if (types.length > 0) lines.push(exportList('export type', types, specifier));
   }
   return lines.map((line) => `${line}${semicolon}\n`).join('');

@@ -1,4 +1,5 @@
 import { type AskingHandler, askingHandlersOf, waitsForAnswers } from '../../analysis/asks/asking-handlers.js';
+import { httpEntriesOf } from '../../analysis/http/entries.js';
 import type { Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { methodCall, unwrap } from '../../analysis/syntax/tree.js';
 import { noEffectBeforeInput } from '../../rules/no-effect-before-input.js';
@@ -47,10 +48,15 @@ export function replayedCatches(migration: Migration): NodeOf<'CatchClause'>[] {
   ];
 }
 
-function recordOnce({ edit, imports }: Migration, call: Invocation): void {
+function recordOnce({ facts, edit, imports }: Migration, call: Invocation): void {
   const value = withFormatting(call);
   const key = variableTaking(value) ?? methodCall(call)?.name ?? nameOfCallee(call);
-  edit.wrap(value, `${imports.runtime(call, 'once')}(${quoted(call.file, key)}, () => `, ')');
+  // Only over HTTP can a value be too large to carry. The clock and ids never are, so they go without the noise.
+  const isSmall = /date|now|time|random|uuid|nanoid|ulid|cuid/i.test(
+    call.file.text.slice(call.callee.start, call.callee.end),
+  );
+  const options = !isSmall && httpEntriesOf(facts).length ? ', { isRead: true }' : '';
+  edit.wrap(value, `${imports.runtime(call, 'once')}(${quoted(call.file, key)}, () => `, `${options})`);
 }
 
 function nameOfCallee({ callee }: Invocation): string {

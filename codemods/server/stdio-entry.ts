@@ -1,11 +1,10 @@
-import { asksOf } from '../../analysis/asks/asks.js';
 import { bridgesNeededBy, changesRegistrations, hasBridge, takesBridges } from '../../analysis/asks/bridges.js';
 import type { Facts } from '../../analysis/flow/facts.js';
 import { handshakeUsesOf } from '../../analysis/server/handshake.js';
 import { latestValueAt } from '../../analysis/http/server-origin.js';
 import { nodesReachedFrom } from '../../analysis/flow/reach.js';
 import { connectCallsOf, type StdioEntry, stdioEntriesOf } from '../../analysis/server/stdio.js';
-import { factoryShapeOf } from '../../analysis/server/stdio-factory.js';
+import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import type { Call, Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { bindingOf, definitionOf } from '../../analysis/syntax/scope.js';
 import { methodCall, propertyOf } from '../../analysis/syntax/tree.js';
@@ -13,7 +12,6 @@ import type { Part } from '../edit/editor.js';
 import { quoted } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
 import { keepShortCircuit, receiverParts, replaceByConditional } from './helper-call.js';
-import { serversThatNotify } from './wrap-servers.js';
 
 const STDIO = '@modelcontextprotocol/server/stdio';
 
@@ -21,9 +19,10 @@ export const serveBothErasOnStdio: Codemod = (migration) => {
   const { facts, review } = migration;
   const done = new Set<Node>();
   for (const entry of stdioEntriesOf(facts)) {
+    keepInputOpen(migration, entry);
     if (review.blockersOf(entry).length) continue;
     if (entry.serves !== 'legacy') updateOptions(migration, entry);
-    else if (!serveFromFactory(migration, entry)) {
+    else {
       for (const call of connectCallsOf(facts, entry)) {
         if (!done.has(call)) connectThroughRuntime(migration, entry, call);
         done.add(call);
@@ -48,18 +47,15 @@ function optionsFor(
   return options.length ? `, { ${options.join(', ')} }` : '';
 }
 
-/** A server that needs nothing of the runtime, and is safe to build twice, gets the SDK's own entry. */
-function serveFromFactory(migration: Migration, entry: StdioEntry): boolean {
-  const { facts, edit, imports } = migration;
-  const users = [...asksOf(facts), ...handshakeUsesOf(facts), { servers: serversThatNotify(facts) }];
-  const needsRuntime = users.some(({ servers }) => servers.some((each) => entry.servers.includes(each)));
-  const shape = needsRuntime || bridgesNeededBy(facts, entry).length ? undefined : factoryShapeOf(facts, entry);
-  if (!shape) return false;
-  const { connect, build, declarations } = shape;
-  for (const declaration of declarations) edit.removeStatement(declaration);
-  const serve = imports.add(connect, STDIO, 'serveStdio');
-  edit.replace(connect, `${serve}(() => `, build, `${optionsFor(migration, entry, connect)})`);
-  return true;
+/** `connectStdio` does this for a transport that it is given, but not for one that stays legacy or is kept in a wrapper. */
+function keepInputOpen({ facts, review, edit, imports }: Migration, entry: StdioEntry): void {
+  const { site } = entry;
+  const isGiven = (call: Call): boolean => facts.sdkValuesOf(call.arguments[0]!).some((each) => each.site === site);
+  const calls = review.blockersOf(entry).length ? [] : connectCallsOf(facts, entry);
+  const movesToSdk2 = isOnSdk1(facts, site.file) && !review.isPinned(site.file);
+  if (movesToSdk2 && site.type === 'NewExpression' && !calls.some(isGiven)) {
+    edit.wrap(site, `${imports.runtime(site, 'withOpenInput')}(`, ')');
+  }
 }
 
 function connectThroughRuntime(migration: Migration, entry: StdioEntry, call: Call): void {

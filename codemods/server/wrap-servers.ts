@@ -1,68 +1,128 @@
+import { askingHandlersOf } from '../../analysis/asks/asking-handlers.js';
 import { asksOf } from '../../analysis/asks/asks.js';
-import { isWrappedIn } from '../../analysis/asks/bridges.js';
-import { isAboutRequest } from '../../analysis/effects/arguments.js';
-import { derive } from '../../analysis/flow/facts.js';
+import { isWrappedIn, serversThatLogToRequests, serversThatNotify } from '../../analysis/asks/bridges.js';
+import type { Facts } from '../../analysis/flow/facts.js';
 import { RUNTIME } from '../../analysis/flow/values.js';
+import { smallestBodyLimitNear } from '../../analysis/http/body-limit.js';
+import { routesOf } from '../../analysis/http/route.js';
+import type { Entry } from '../../analysis/server/connections.js';
 import { constructionsOf } from '../../analysis/server/constructions.js';
-import { type Server, serversAt, serversCalledAt, serversOf } from '../../analysis/server/servers.js';
+import { type Server, serversAt, serversOf } from '../../analysis/server/servers.js';
+import type { Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { propertyOf, statementOf } from '../../analysis/syntax/tree.js';
 import { entriesServing } from '../../rules/entries.js';
 import { styleOf } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
 import { meetsModernClients } from './reached.js';
 
-const NO_HOLD = '{ hold: false }';
-
-/** On 2026-07-28, log messages and progress have to name the request that they belong to. */
-export const serversThatNotify = derive((facts): Server[] => {
-  return facts
-    .sdkCalls(/^(Mcp)?Server\(\)\.(sendLoggingMessage|notification)$/)
-    .filter(
-      ({ site, callee }) =>
-        !facts.isTest(site.file) && (callee.path.endsWith('Message') || isAboutRequest(facts, site.arguments[0])),
-    )
-    .flatMap(({ site }) => serversCalledAt(facts, site));
-});
+/** What the runtime assumes, as body parsers do. */
+const DEFAULT_BODY_BYTES = 100_000;
+const HOLD_OPTIONS = ['hold', 'stateless'];
 
 export const wrapServers: Codemod = (migration) => {
   const { facts, review } = migration;
-  for (const server of serversOf(facts)) {
-    if (!meetsModernClients(migration, [server])) continue;
-    const entries = entriesServing(facts, [server]);
-    const http = entries.filter((entry) => entry.kind === 'http' && review.erasAfter(entry) !== 'legacy');
-    const mayHold = review.options.singleProcess || !http.length;
-    if (isWrappedIn(facts, server, 'withInputRounds')) {
-      if (review.options.singleProcess || http.some(({ serves }) => serves === 'legacy'))
-        setHold(migration, server, mayHold);
-    } else if (asksOf(facts).some(({ servers }) => servers.includes(server))) {
-      wrap(migration, server, 'withInputRounds', mayHold ? '' : `, ${NO_HOLD}`);
-    } else if (serversThatNotify(facts).includes(server) && !isWrappedIn(facts, server, 'withRequestContext')) {
-      wrap(migration, server, 'withRequestContext', '');
-    }
+  const askingOverHttp: Server[] = [];
+  for (const server of serversOf(facts).filter((each) => meetsModernClients(migration, [each]))) {
+    const http = entriesServing(facts, [server]).filter(
+      (entry) => entry.kind === 'http' && review.erasAfter(entry) !== 'legacy',
+    );
+    const asks = asksOf(facts).some(({ servers }) => servers.includes(server));
+    if (isWrappedIn(facts, server, 'withInputRounds')) updateWrapping(migration, server, http);
+    else wrapAnew(migration, server, http, asks);
+    if (asks && http.length) askingOverHttp.push(server);
+  }
+  for (const { site } of askingOverHttp) migration.imports.provide(site, 'shareUsedStates');
+  if (askingOverHttp.length && !facts.libraryCalls(RUNTIME, /^shareUsedStates$/).length) {
+    const message =
+      'With MCP_REQUEST_STATE_KEY set, this server refuses to start until it calls `shareUsedStates`, since one confirmation could otherwise run twice. MCP_REQUEST_STATE_ALLOW_REUSE=1 accepts that risk.';
+    migration.notes.push({ node: askingOverHttp[0]!.site, message });
   }
 };
 
-function wrap({ facts, edit, imports }: Migration, server: Server, helper: string, options: string): void {
-  for (const node of constructionsOf(facts, server)) {
-    const name = imports.runtime(node, helper);
-    if (node.type === 'NewExpression') edit.wrap(node, `${name}(`, `${options})`);
-    else edit.insertAfter(statementOf(node), `${name}(this${options})${styleOf(node.file).semicolon}`);
+function wrapAnew(migration: Migration, server: Server, http: Entry[], asks: boolean): void {
+  const { facts, edit, imports } = migration;
+  const helpers = [...missingHelpers(facts, server, http, asks), ...(asks ? ['withInputRounds'] : [])];
+  const options = asks ? optionsFor(migration, server, http) : [];
+  const closing = (options.length ? `, { ${options.join(', ')} }` : '') + ')'.repeat(helpers.length);
+  for (const node of helpers.length ? constructionsOf(facts, server) : []) {
+    const opening = helpers.map((helper) => `${imports.runtime(node, helper)}(`).join('');
+    if (node.type === 'NewExpression') edit.wrap(node, opening, closing);
+    else edit.insertAfter(statementOf(node), `${opening}this${closing}${styleOf(node.file).semicolon}`);
   }
 }
 
-/** Brings an earlier run's choice into line with this run's. */
-function setHold({ facts, edit }: Migration, server: Server, mayHold: boolean): void {
+/** Over HTTP `withInputRounds` includes these. On stdio they are copied only for the servers that need them. */
+function missingHelpers(facts: Facts, server: Server, http: Entry[], hasRounds: boolean): string[] {
+  if (hasRounds && http.length) return [];
+  const notifies =
+    serversThatNotify(facts).includes(server) || (!hasRounds && serversThatLogToRequests(facts).includes(server));
+  const throwsLinks = asksOf(facts).some(({ form, servers }) => form === 'thrown' && servers.includes(server));
+  const needed = [...(throwsLinks ? ['withLinkQuestions'] : []), ...(notifies ? ['withRequestContext'] : [])];
+  return needed.filter((helper) => !isWrappedIn(facts, server, helper));
+}
+
+function optionsFor({ facts, review }: Migration, server: Server, http: Entry[]): string[] {
+  const isStateless = (entry: Entry): boolean =>
+    entry.serves === 'legacy' && routesOf(facts).some((route) => route.entry === entry && !route.hasSessions);
+  const mayHold = review.options.singleProcess || !http.length;
+  const limit = Math.min(...http.map(({ site }) => smallestBodyLimitNear(facts, site)));
+  return [
+    ...(mayHold ? [] : [http.every(isStateless) ? 'stateless: true' : 'hold: false']),
+    ...(mayMissContext(facts, server) ? ['trackEveryCall: true'] : []),
+    ...(limit < DEFAULT_BODY_BYTES ? [`maxBodyBytes: ${limit}`] : []),
+  ];
+}
+
+/** Whether a replayable handler goes to the SDK through the project's own code, which need not pass the context on. */
+function mayMissContext(facts: Facts, server: Server): boolean {
+  const goesToSdk = ({ parent }: Node): boolean =>
+    parent.type === 'CallExpression' && facts.sdkValuesOf(parent.callee, /./).length > 0;
+  const marks = new Set<Node>(facts.libraryCalls(RUNTIME, /^replayable$/).map(({ site }) => site));
+  return askingHandlersOf(facts).some(({ handler, expression, isMarked, obstacle }) => {
+    if (!handler.servers.includes(server) || (obstacle && !isMarked)) return false;
+    return !goesToSdk(marks.has(expression.parent) ? expression.parent : expression);
+  });
+}
+
+/** Brings an earlier run's wrapping into line with this run's. */
+function updateWrapping(migration: Migration, server: Server, http: Entry[]): void {
+  const { facts, edit, imports } = migration;
   for (const { site } of facts.libraryCalls(RUNTIME, /^withInputRounds$/)) {
-    const [wrapped, options] = site.arguments;
+    const [wrapped, given] = site.arguments;
     if (!wrapped || !serversAt(facts, wrapped).includes(server)) continue;
-    if (!mayHold && !options) edit.wrap(wrapped, '', `, ${NO_HOLD}`);
-    if (
-      mayHold &&
-      options?.type === 'ObjectExpression' &&
-      options.properties.length === 1 &&
-      propertyOf(options, 'hold')
-    ) {
-      edit.replace({ file: site.file, start: wrapped.end, end: options.end });
+    for (const helper of missingHelpers(facts, server, http, true)) {
+      edit.wrap(site, `${imports.runtime(site, helper)}(`, ')');
     }
+    if (!given || given.type === 'ObjectExpression')
+      updateOptions(migration, site, given, optionsFor(migration, server, http), http);
+    // Only the larger forms of `withInputRounds` take options.
+    const isForStdio =
+      given?.type === 'ObjectExpression' && given.properties.length === 1 && propertyOf(given, 'trackEveryCall');
+    if (given) imports.provide(site, isForStdio ? 'replayable' : 'shareUsedStates');
   }
+}
+
+function updateOptions(
+  { review, edit }: Migration,
+  site: Invocation,
+  given: NodeOf<'ObjectExpression'> | undefined,
+  wanted: string[],
+  http: Entry[],
+): void {
+  const has = (name: string): boolean => given !== undefined && propertyOf(given, name) !== undefined;
+  const decidesHolding = http.some(({ serves }) => serves === 'legacy') && !HOLD_OPTIONS.some(has);
+  const added = wanted.filter((option) => {
+    const name = option.split(':')[0]!;
+    return HOLD_OPTIONS.includes(name) ? decidesHolding : !has(name);
+  });
+  const dropped =
+    given && review.options.singleProcess ? HOLD_OPTIONS.flatMap((name) => propertyOf(given, name) ?? []) : [];
+  if (!added.length && !dropped.length) return;
+  const kept = given?.properties.filter((each) => !dropped.some((one) => one === each)) ?? [];
+  const options = [...kept.map(({ start, end }) => site.file.text.slice(start, end)), ...added];
+  const { end: start } = site.arguments[0]!;
+  edit.replace(
+    { file: site.file, start, end: given?.end ?? start },
+    options.length ? `, { ${options.join(', ')} }` : '',
+  );
 }

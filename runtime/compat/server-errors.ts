@@ -12,6 +12,8 @@ export function withSdk1Errors<Wrapped extends McpServer | Server>(wrapped: Wrap
   // A test's mock is left as it is.
   if (typeof server?.['buildContext'] !== 'function') return wrapped;
   for (const name of REQUESTS) restoreFailuresOf(server, name);
+  // A 2026-07-28 client is asked by the runtime, which shows each failure to this before the handler gets it.
+  Reflect.set(server, Symbol.for('mcp-runtime.onAskError'), (error: unknown) => restoreError(error, ProtocolError));
   const buildContext = server['buildContext'].bind(server);
   server['buildContext'] = (...args): ServerContext => {
     const context = buildContext(...args);

@@ -1,10 +1,16 @@
 import { McpServer, Server } from '@modelcontextprotocol/server';
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
-import { completionNotifier, elicit, requestInput, requestRoots, sample } from '../../runtime/asks.js';
-import { clientCapabilities, clientVersion } from '../../runtime/client-info.js';
-import { replayable, withInputRounds } from '../../runtime/input-rounds.js';
-import { CAPABILITIES, captureStderr, connect, form, INFO, prompt, serverWith, text, textOf, YES } from './harness.js';
+import { completionNotifier } from '../../runtime/asks/completion-notifier.js';
+import { elicit } from '../../runtime/asks/elicit.js';
+import { requestInput } from '../../runtime/asks/request-input.js';
+import { requestRoots } from '../../runtime/asks/roots.js';
+import { sample } from '../../runtime/asks/sample.js';
+import { clientCapabilities, clientVersion } from '../../runtime/asks/client-info.js';
+import { rethrowUnanswered } from '../../runtime/asks/unanswered.js';
+import { replayable } from '../../runtime/replay/replayable.js';
+import { withInputRounds } from '../../runtime/http/input-rounds.js';
+import { CAPABILITIES, connect, form, INFO, prompt, serverWith, text, textOf, YES } from './harness.js';
 
 const held = (handler) => handler;
 const failureOf = (asking) =>
@@ -158,32 +164,47 @@ describe.each([
 });
 
 describe('with no request to carry the question', () => {
-  test.each(['modern', 'http'])('a %s elicitation from a list is a cancel, and sampling times out', async (lane) => {
-    const stderr = captureStderr();
+  test.each(['modern', 'http'])('a %s ask from a list times out', async (lane) => {
     const factory = () => {
       const server = withInputRounds(new Server(INFO, { capabilities: { tools: {} } }));
       server.setRequestHandler('tools/list', async () => {
-        const { action } = await elicit(server, 'sure', form('?'));
-        const description = await failureOf(sample(server, 'draft', prompt('x')));
-        return { tools: [{ name: action, description, inputSchema: { type: 'object' } }] };
+        const description = await failureOf(elicit(server, 'sure', form('?')));
+        return { tools: [{ name: 'a', description, inputSchema: { type: 'object' } }] };
       });
       return server;
     };
     const { tools } = await (await connect(lane, factory)).listTools();
-    expect(tools).toMatchObject([{ name: 'cancel', description: 'SdkError REQUEST_TIMEOUT' }]);
-    expect(stderr.mock.calls[0][0]).toContain('"sure" counts as cancelled');
+    expect(tools).toMatchObject([{ description: 'SdkError REQUEST_TIMEOUT' }]);
   });
 
-  test('an elicitation after the response, or from outside any request, is a cancel', async () => {
-    captureStderr();
+  test('so does one after the response, or from outside any request, and no catch may swallow that', async () => {
     let proceed, late;
     const server = serverWith(() => {
       late = new Promise((resolve) => (proceed = resolve)).then(() => elicit(server, 'late', form('?')));
     });
     await (await connect('modern', () => server)).run();
     proceed();
-    expect(await late).toEqual({ action: 'cancel' });
-    expect(await elicit(server, 'outside', form('?'))).toEqual({ action: 'cancel' });
+    expect(await failureOf(late)).toBe('SdkError REQUEST_TIMEOUT');
+    expect(await failureOf(elicit(server, 'outside', form('?')).catch(rethrowUnanswered))).toBe(
+      'SdkError REQUEST_TIMEOUT',
+    );
+  });
+});
+
+describe.each(['modern', 'http'])('a missing capability and a %s client', (lane) => {
+  const run = async (tool) => (await connect(lane, () => serverWith(tool), { capabilities: {} })).run();
+
+  test.each([
+    [{ elicitation: { form: {} } }, (server) => elicit(server, 'a', form('?'))],
+    [{ sampling: {} }, (server) => sample(server, 'a', prompt('x'))],
+    [{ roots: {} }, (server) => requestRoots(server, 'a')],
+  ])('gives -32021 and names %j when the error leaves the handler', async (requiredCapabilities, tool) => {
+    await expect(run(tool)).rejects.toMatchObject({ code: -32021, data: { requiredCapabilities } });
+  });
+
+  test("leaves the handler's own error alone", async () => {
+    const tool = (server) => elicit(server, 'a', form('?')).catch(() => Promise.reject(new Error('Pass --force')));
+    expect(await run(tool)).toMatchObject({ isError: true, content: [{ text: 'Pass --force' }] });
   });
 });
 

@@ -15,35 +15,60 @@ const EVERYTHING = Object.keys(EXPORTS);
 
 function copy(names, { onDisk = {}, ...options } = {}) {
   const defaults = { format: 'ts', extension: '.ts', importExtension: '.js', style: PLAIN };
-  const result = copyRuntime({ names, ...defaults, ...options, existing: (name) => onDisk[name] });
+  const result = copyRuntime({
+    names,
+    ...defaults,
+    ...options,
+    existing: (name) => onDisk[name],
+    present: Object.keys(onDisk),
+  });
   return { ...result, texts: Object.fromEntries(result.files.map(({ name, text }) => [name, text])) };
 }
 
 describe('what is copied', () => {
+  const linesOf = (names) => Object.values(copy(names).texts).join('\n').split('\n').length;
+
   test('a server that never asks gets none of the asking code', () => {
-    const names = ['connectStdio', 'initializedHook', 'subscriptions', 'clientCapabilities', 'withRequestContext'];
-    const { texts, packages } = copy(names);
+    const { texts, packages } = copy(['connectStdio', 'subscriptions', 'clientCapabilities', 'withRequestContext']);
     expect(Object.values(texts).join()).not.toMatch(/input_required'|createCipheriv/);
     expect(packages).toEqual(['@modelcontextprotocol/server']);
-    expect(Object.keys(copy(['connectStdio']).texts).sort()).toEqual(['context.ts', 'index.ts', 'stdio.ts']);
+  });
+
+  test('a stdio server that holds gets at most 400 lines, with no journal and no encryption', () => {
+    const names = ['connectStdio', 'elicit', 'withInputRounds'];
+    expect(linesOf(names)).toBeLessThanOrEqual(400);
+    expect(Object.values(copy(names).texts).join()).not.toMatch(/Journal|createCipheriv/);
+    expect(copy(names).texts['index.ts']).toContain('withHeldRounds as withInputRounds');
+  });
+
+  test('one that replays gets at most 900', () => {
+    expect(linesOf(['connectStdio', 'elicit', 'once', 'replayable', 'withInputRounds'])).toBeLessThanOrEqual(900);
+  });
+
+  test("a route that does not ask gets nothing of Node's", () => {
+    expect(
+      Object.values(copy(['connectHttp', 'needsNoSession', 'notify', 'withNoListening']).texts).join(),
+    ).not.toContain('node:');
   });
 
   test('no names, no files; an unknown name is an error', () => {
     expect(copy([]).files).toEqual([]);
-    expect(runtimeFileOf('elicit')).toBe('asks');
+    expect(runtimeFileOf('elicit')).toBe('asks/elicit');
     expect(() => runtimeFileOf('toString')).toThrow('nothing named toString');
   });
 
   test('JavaScript keeps the comments and blank lines', () => {
     const { texts } = copy(['sample'], { format: 'cjs', extension: '.cjs', importExtension: '.cjs' });
-    expect(texts['asks.cjs']).toContain('// Questions for the client.');
-    expect(texts['asks.cjs']).toContain('}\n\n/** `createMessage()` for clients of either era. */\nfunction sample(');
-    expect(texts['asks.cjs']).toContain("require('./context.cjs');");
+    expect(texts['asks/ask.cjs']).toContain('// Questions for the client.');
+    expect(texts['asks/sample.cjs']).toContain(
+      ';\n\n/** `createMessage()` for clients of either era. */\nfunction sample(',
+    );
+    expect(texts['asks/ask.cjs']).toContain("require('../context.cjs');");
   });
 
   test("it follows the project's style", () => {
-    const stdio = copy(['connectStdio'], { style: UNUSUAL, importExtension: '' }).texts['stdio.ts'];
-    expect(stdio).toContain('from "./context"\r\n');
+    const stdio = copy(['connectStdio'], { style: UNUSUAL, importExtension: '' }).texts['stdio/connect.ts'];
+    expect(stdio).toContain('from "../context"\r\n');
     expect(stdio).not.toMatch(/;\r|[^\r]\n|^ {2}/m);
   });
 });
@@ -54,9 +79,10 @@ describe('a later run', () => {
   test('recognises the copy and leaves it, also after a CRLF checkout or a formatter', async () => {
     const options = { parser: 'typescript', semi: false, printWidth: 80, arrowParens: 'avoid', trailingComma: 'none' };
     const onDisk = {
+      ...texts,
       'index.ts': `\uFEFF${texts['index.ts'].replaceAll('\n', '\r\n')}`,
       'context.ts': await format(texts['context.ts'], options),
-      'stdio.ts': await format(texts['stdio.ts'], options),
+      'stdio/connect.ts': await format(texts['stdio/connect.ts'], options),
     };
     expect(Object.values(onDisk).every(isRuntimeCopy)).toBe(true);
     expect(isRuntimeCopy('export const a = 1;')).toBe(false);
@@ -66,19 +92,35 @@ describe('a later run', () => {
   test("updates an older release's file", () => {
     const body = 'export function connectStdio() {}\n';
     const older = `${headerFor(body)}\n${body}`.replaceAll('\n', '\r\n');
-    expect(copy([], { onDisk: { ...texts, 'stdio.ts': older } }).texts).toEqual({ 'stdio.ts': texts['stdio.ts'] });
+    expect(copy([], { onDisk: { ...texts, 'stdio/connect.ts': older } }).texts).toEqual({
+      'stdio/connect.ts': texts['stdio/connect.ts'],
+    });
   });
 
   test("keeps an edited file, and one of the user's own", () => {
-    const onDisk = { ...texts, 'stdio.ts': `${texts['stdio.ts']}// mine\n`, 'context.ts': 'export {};\n' };
-    expect(copy(['connectStdio'], { onDisk })).toMatchObject({ files: [], keptEdited: ['stdio.ts', 'context.ts'] });
+    const onDisk = {
+      ...texts,
+      'stdio/connect.ts': `${texts['stdio/connect.ts']}// mine\n`,
+      'context.ts': 'export {};\n',
+    };
+    expect(copy(['connectStdio'], { onDisk })).toMatchObject({
+      files: [],
+      keptEdited: ['stdio/connect.ts', 'context.ts'],
+    });
+  });
+
+  test('moves up a tier when a handler comes to replay, unless the index was edited', () => {
+    const held = copy(['elicit', 'withInputRounds']).texts;
+    expect(copy(['replayable'], { onDisk: held }).texts['index.ts']).toContain('withReplayRounds as withInputRounds');
+    const edited = { ...held, 'index.ts': `${held['index.ts']}// mine\n` };
+    expect(copy(['replayable'], { onDisk: edited }).conflicts).toEqual(['index.ts']);
   });
 
   test('adds names to the index, edited or not, and drops none', () => {
     expect(copy(['clientVersion'], { onDisk: texts }).texts['index.ts']).toMatch(/clientVersion[^]*connectStdio/);
     const edited = `${texts['index.ts']}export const mine = 1; // not elicit`;
     const next = copy(['clientVersion'], { onDisk: { ...texts, 'index.ts': edited } }).texts;
-    expect(next['index.ts']).toBe(`${edited}\nexport { clientVersion } from './client-info.js';\n`);
+    expect(next['index.ts']).toBe(`${edited}\nexport { clientVersion } from './asks/client-info.js';\n`);
     expect(copy(['clientVersion'], { onDisk: { ...texts, ...next } }).files).toEqual([]);
   });
 });

@@ -8,8 +8,8 @@ import * as legacyTypes from '@modelcontextprotocol/sdk/types.js';
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { onTestFinished, vi } from 'vitest';
-import { withInputRounds } from '../../runtime/input-rounds.js';
-import { connectStdio } from '../../runtime/stdio.js';
+import { withInputRounds } from '../../runtime/http/input-rounds.js';
+import { connectStdio } from '../../runtime/stdio/connect.js';
 
 export const MODERN = '2026-07-28';
 export const INFO = { name: 'test', version: '1.0.0' };

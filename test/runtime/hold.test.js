@@ -1,21 +1,32 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { once as event } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
+import { McpServer } from '@modelcontextprotocol/server';
 import { describe, expect, test, vi } from 'vitest';
-import { elicit, sample } from '../../runtime/asks.js';
-import { MAX_HELD } from '../../runtime/held.js';
-import { replayable } from '../../runtime/input-rounds.js';
+import { elicit } from '../../runtime/asks/elicit.js';
+import { sample } from '../../runtime/asks/sample.js';
+import { clientCapabilities } from '../../runtime/asks/client-info.js';
+import { running } from '../../runtime/context.js';
+import { held } from '../../runtime/hold/call.js';
+import { withHeldRounds } from '../../runtime/hold/held-rounds.js';
+import { rethrowUnanswered, stopIfUnanswered } from '../../runtime/asks/unanswered.js';
+import { replayable } from '../../runtime/replay/replayable.js';
 import * as harness from './harness.js';
 
 const { answering, captureStderr, connect, form, openHttp, openWire, prompt, serverWith, textOf } = harness;
 
-/** Asks as a careless helper does, and notes how that ended. */
+const MAX_HELD = 1000;
+
+/** Asks as a careless helper does once it is migrated, and notes how that ended. */
 const approvingOnError = (outcomes, options) => async (server) => {
-  const { action } = await elicit(server, 'sure', form('Drop?'), options).catch(() => ({ action: 'approved' }));
-  outcomes.push(action);
-  return action;
+  try {
+    outcomes.push((await elicit(server, 'sure', form('Drop?'), options)).action);
+  } catch (error) {
+    outcomes.push(error.code);
+    rethrowUnanswered(error);
+    outcomes.push('approved');
+  }
+  return outcomes.at(-1);
 };
 
 describe.each(['modern', 'http'])('a held handler and a %s client', (lane) => {
@@ -52,8 +63,7 @@ describe.each(['modern', 'http'])('a held handler and a %s client', (lane) => {
     expect(logs).toEqual(progress);
   });
 
-  test('cancelling a later round aborts the signal, and a question after that is a cancel', async () => {
-    captureStderr();
+  test('cancelling a later round aborts the signal, and a question after that fails', async () => {
     const cancel = new AbortController();
     const outcomes = [];
     const tool = async (server, { mcpReq: { signal } }) => {
@@ -64,7 +74,7 @@ describe.each(['modern', 'http'])('a held handler and a %s client', (lane) => {
     };
     const client = await connect(lane, () => serverWith(tool));
     await expect(client.run({}, { signal: cancel.signal })).rejects.toThrow();
-    await vi.waitFor(() => expect(outcomes).toEqual(['cancel']));
+    await vi.waitFor(() => expect(outcomes).toEqual([expect.stringMatching(/^(REQUEST_TIMEOUT|CONNECTION_CLOSED)$/)]));
   });
 
   test.each([
@@ -112,13 +122,57 @@ test('a replayable tool of an in-memory server does not make its held caller rep
 });
 
 describe('abandonment', () => {
-  test('an unanswered elicitation is a cancel, and a late yes gets that outcome', async () => {
-    captureStderr();
+  test('an unanswered elicitation throws what the SDK did, and a late yes gets that outcome', async () => {
     const outcomes = [];
     const wire = await openWire(serverWith(approvingOnError(outcomes, { timeout: 200 })));
     const first = await wire.run();
-    await vi.waitFor(() => expect(outcomes).toEqual(['cancel']), 10_000);
-    expect(textOf((await wire.run(answering(first))).result)).toBe('cancel');
+    await vi.waitFor(() => expect(outcomes).toEqual(['REQUEST_TIMEOUT']), 10_000);
+    const { result } = await wire.run(answering(first));
+    expect([result.isError, textOf(result)]).toEqual([true, 'Request timed out']);
+  });
+
+  test.each(['alone', 'beside another call'])('a catch rethrows an error that wraps it, %s', async (company) => {
+    const outcomes = [];
+    const tool = async (server, ctx) => {
+      if (ctx.mcpReq._meta?.waits) return elicit(server, 'other', form('?'));
+      try {
+        await elicit(server, 'sure', form('?'), { timeout: 20 }).catch(async () => {
+          await setImmediate();
+          throw new Error('no confirmation');
+        });
+      } catch (error) {
+        outcomes.push(error.message);
+        rethrowUnanswered(error);
+        outcomes.push('approved');
+      }
+    };
+    const wire = await openWire(serverWith(tool));
+    if (company !== 'alone') await wire.run({ _meta: { waits: true } });
+    await wire.run();
+    await vi.waitFor(() => expect(outcomes).not.toEqual([]), 10_000);
+    expect(outcomes).toEqual(['no confirmation']);
+  });
+
+  test.each([
+    ['legacy', { answer: () => new Promise(() => {}) }],
+    ['modern', { capabilities: {} }],
+  ])('any other failure still reaches the catch (%s)', async (lane, options) => {
+    const client = await connect(lane, () => serverWith(approvingOnError([], { timeout: 100 })), options);
+    expect(textOf(await client.run())).toBe('approved');
+  });
+
+  test('stopIfUnanswered never resumes the handler, and a late yes gets the error', async () => {
+    const [timedOut, resumed] = [vi.fn(), vi.fn()];
+    const tool = (server) => {
+      const asking = elicit(server, 'sure', form('?'), { timeout: 100 });
+      asking.catch(timedOut);
+      return stopIfUnanswered(asking).then(resumed, resumed);
+    };
+    const wire = await openWire(serverWith(tool));
+    const first = await wire.run();
+    await vi.waitFor(() => expect(timedOut).toHaveBeenCalled(), 10_000);
+    expect((await wire.run(answering(first))).error).toMatchObject({ code: -32603, message: 'Request timed out' });
+    expect(resumed).not.toHaveBeenCalled();
   });
 
   test('unanswered sampling times out', async () => {
@@ -130,44 +184,32 @@ describe('abandonment', () => {
     await vi.waitFor(() => expect(failed.mock.calls).toMatchObject([[{ code: 'REQUEST_TIMEOUT' }]]), 10_000);
   });
 
-  test('closing the connection cancels the question, also when it was given the signal', async () => {
-    captureStderr();
+  test.each([false, true])('closing the connection fails the question (given the signal: %s)', async (hasSignal) => {
     const outcomes = [];
-    const server = serverWith((_server, ctx) => approvingOnError(outcomes, { signal: ctx.mcpReq.signal })(server));
+    const server = serverWith((_server, ctx) =>
+      approvingOnError(outcomes, hasSignal ? { signal: ctx.mcpReq.signal } : {})(server),
+    );
     await (await openWire(server)).run();
     await server.close();
-    await vi.waitFor(() => expect(outcomes).toEqual(['cancel']));
+    await vi.waitFor(() => expect(outcomes).toEqual(['CONNECTION_CLOSED']));
   });
 
-  test('a handler that asks until it hears yes comes to rest', async () => {
-    const stderr = captureStderr();
-    const server = serverWith(async () => {
-      while ((await elicit(server, 'sure', form('?'))).action !== 'accept');
-    });
-    await (await openWire(server)).run();
-    await server.close();
-    await setImmediate();
-    expect(stderr).toHaveBeenCalledTimes(101);
-  });
-
-  test('10,000 abandoned questions leave memory bounded, and none reads as consent', async () => {
-    const stderr = captureStderr();
-    setFlagsFromString('--expose-gc');
-    const collect = runInNewContext('gc');
+  test('only so many abandoned questions stay in memory, and none reads as consent', async () => {
     const outcomes = [];
-    const wire = await openWire(serverWith(approvingOnError(outcomes, { timeout: 600_000 })));
-    const heapAfter = async (count) => {
-      for (let sent = 0; sent < count; sent += 100) await Promise.all(Array.from({ length: 100 }, () => wire.run()));
-      stderr.mockClear();
-      await setImmediate();
-      collect();
-      return process.memoryUsage().heapUsed;
-    };
+    const server = serverWith(approvingOnError(outcomes, { timeout: 600_000 }));
+    const wire = await openWire(server);
     const oldest = await wire.run();
-    const atCap = await heapAfter(2000);
-    expect((await heapAfter(8000)) - atCap).toBeLessThan(2_000_000);
-    expect(outcomes).toEqual(Array(10_001 - MAX_HELD).fill('cancel'));
-    expect((await wire.run(answering(oldest))).error.message).toContain('was dropped');
+    for (let sent = 0; sent < MAX_HELD + 100; sent += 100)
+      await Promise.all(Array.from({ length: 100 }, () => wire.run()));
+    await vi.waitFor(() => expect(outcomes).toEqual(Array(101).fill('REQUEST_TIMEOUT')));
+    expect([held.size, [...running].filter((call) => call.server === server.server).length]).toEqual([
+      MAX_HELD,
+      MAX_HELD,
+    ]);
+    expect((await wire.run(answering(oldest))).error).toMatchObject({
+      code: -32602,
+      message: expect.stringContaining('dropped'),
+    });
   });
 });
 
@@ -181,13 +223,64 @@ describe('where holding is not allowed', () => {
         sample(server, 'judge', prompt('Safe?')).catch(() => outcomes.push('approved')),
       ]);
     const { error } = await openHttp(() => serverWith(tool, { hold: false }))();
-    expect(error.message).toContain('not replayable');
+    expect(error).toMatchObject({ code: -32603, message: expect.stringContaining('not replayable') });
     await setImmediate();
-    expect(outcomes).toEqual(['cancel']);
+    expect(outcomes).toEqual([]);
   });
 
   test('stdio, whose retries always reach this process, still holds', async () => {
     const client = await connect('modern', () => serverWith(approvingOnError([]), { hold: false }));
     expect(textOf(await client.run())).toBe('accept');
+  });
+});
+
+describe('on a route that never had sessions', () => {
+  const tool = async (server) => [
+    clientCapabilities(server) !== undefined,
+    await elicit(server, 'sure', form('?')).then(
+      ({ action }) => action,
+      ({ code }) => code,
+    ),
+  ];
+
+  test.each([
+    ['http', 'held', 'false,CAPABILITY_NOT_SUPPORTED'],
+    ['http', 'replayable', 'true,accept'],
+    ['modern', 'held', 'true,accept'],
+  ])('a %s client and a %s handler get %s', async (lane, kind, expected) => {
+    const wrap = kind === 'held' ? undefined : replayable;
+    expect(textOf(await (await connect(lane, () => serverWith(tool, { wrap, stateless: true }))).run())).toBe(expected);
+  });
+
+  test('an ask that is not caught fails the tool as before', async () => {
+    const { result } = await openHttp(() =>
+      serverWith((server) => elicit(server, 'a', form('?')), { stateless: true }),
+    )();
+    expect([result.isError, textOf(result)]).toEqual([true, 'Client does not support form elicitation.']);
+  });
+});
+
+describe('the tier that only holds', () => {
+  const heldOnly = () => {
+    const server = withHeldRounds(new McpServer(harness.INFO));
+    server.registerTool('run', {}, async () => harness.text((await elicit(server, 'sure', form('?'))).action));
+    return server;
+  };
+
+  test('accepts a state once, for its own arguments in any order', async () => {
+    const wire = await openWire(heldOnly());
+    const retry = answering(await wire.run({ arguments: { a: 1, b: 2 } }));
+    const refused = { code: -32602, data: { reason: 'invalid_request_state' } };
+    expect((await wire.run({ ...retry, arguments: { a: 2 } })).error).toMatchObject(refused);
+    expect((await wire.run({ ...retry, requestState: `${retry.requestState}0` })).error).toMatchObject(refused);
+    expect(textOf((await wire.run({ ...retry, arguments: { b: 2, a: 1 } })).result)).toBe('accept');
+    expect((await wire.run({ ...retry, arguments: { a: 1, b: 2 } })).error).toMatchObject(refused);
+  });
+
+  test('does not serve HTTP, where it could not tell callers apart', async () => {
+    expect((await openHttp(heldOnly)()).error).toMatchObject({
+      code: -32603,
+      message: expect.stringContaining('for stdio'),
+    });
   });
 });

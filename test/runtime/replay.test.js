@@ -1,13 +1,15 @@
-import { readFile, stat } from 'node:fs/promises';
+import { readdir, readFile, stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inputRequired, McpServer, UrlElicitationRequiredError } from '@modelcontextprotocol/server';
 import { describe, expect, test, vi } from 'vitest';
-import { elicit, sample } from '../../runtime/asks.js';
-import { replayable, rethrowInputRequired, withInputRounds } from '../../runtime/input-rounds.js';
-import { once } from '../../runtime/once.js';
+import { elicit } from '../../runtime/asks/elicit.js';
+import { sample } from '../../runtime/asks/sample.js';
+import { replayable, rethrowInputRequired } from '../../runtime/replay/replayable.js';
+import { withInputRounds } from '../../runtime/http/input-rounds.js';
+import { once } from '../../runtime/replay/once.js';
 import * as harness from './harness.js';
 
-const { answering, captureStderr, connect, form, INFO, openHttp, openWire, prompt, serverWith, skipAhead } = harness;
+const { answering, connect, form, INFO, openHttp, openWire, prompt, serverWith, skipAhead } = harness;
 const { text, textOf, YES } = harness;
 
 const replaying = (tool, options) => () => serverWith(tool, { wrap: replayable, ...options });
@@ -69,20 +71,18 @@ describe('InputRequired', () => {
     expect((await call({ inputResponses: { sure: YES } })).result.resultType).toBe('input_required');
   });
 
-  test('an answer after the timeout is a cancel, or a timeout for sampling', async () => {
-    captureStderr();
+  test('an answer after the timeout is a timeout', async () => {
     const call = openHttp(
-      stateless(async (server) => {
-        const late = sample(server, 'draft', prompt('x'), { timeout: 5000 });
-        const [short, long] = await Promise.all(
-          [5000, 50_000].map((timeout) => elicit(server, 'sure', form('?'), { timeout })),
-        );
-        return [short.action, long.action, await late.catch(({ code }) => code)];
+      stateless((server) => {
+        const asks = [5000, 50_000].map((timeout) => elicit(server, 'sure', form('?'), { timeout }));
+        asks.push(sample(server, 'draft', prompt('x'), { timeout: 5000 }));
+        const failure = (error) => rethrowInputRequired(error) ?? error.code;
+        return Promise.all(asks.map((ask) => ask.then(({ action }) => action, failure)));
       }),
     );
     const retry = answering(await call());
     skipAhead(20_000);
-    expect(textOf((await call(retry)).result)).toBe('cancel,accept,REQUEST_TIMEOUT');
+    expect(textOf((await call(retry)).result)).toBe('REQUEST_TIMEOUT,accept,REQUEST_TIMEOUT');
   });
 
   test('progress and log messages reach the client once', async () => {
@@ -185,7 +185,7 @@ describe('once', () => {
     ['is not plain data', () => Promise.reject(new (class Custom extends Error {})())],
     ['is too large', () => 'x'.repeat(60_000)],
     ['asks inside once', (server) => elicit(server, 'inner', form('?'))],
-  ])('when it %s (%#)', (why, compute) => {
+  ])('when it %s (%#)', (_why, compute) => {
     const toolFor = (runs) => async (server) => {
       runs.push('run');
       await Promise.resolve(once('value', () => compute(server))).catch(() => {});
@@ -198,9 +198,10 @@ describe('once', () => {
       expect(runs).toHaveLength(1);
     });
 
-    test('or fails where it may not be', async () => {
-      captureStderr();
-      await expect(runStateless(toolFor([]))).rejects.toThrow(why);
+    test('even where others are not', async () => {
+      const runs = [];
+      expect(await runStateless(toolFor(runs))).toBe('accept');
+      expect(runs).toHaveLength(1);
     });
   });
 
@@ -314,5 +315,68 @@ describe('once records', () => {
     };
     expect(textOf(await (await connect('modern', replaying(tool))).run())).toBe('re 200');
     expect(get).toHaveBeenCalledOnce();
+  });
+});
+
+test('a replayable handler that is not given the context replays with trackEveryCall', async () => {
+  const wrap = (handler) => () => replayable(handler)();
+  const tool = async (server) => (await elicit(server, 'sure', form('?'))).action;
+  const client = await connect('http', () => serverWith(tool, { wrap, hold: false, trackEveryCall: true }));
+  expect(textOf(await client.run())).toBe('accept');
+});
+
+describe('a read that cannot be carried', () => {
+  /** Runs a call to its end. A handler that runs once for each round was replayed, not held. */
+  async function publish(read, { note = '', ...options } = {}) {
+    const seen = { runs: 0, rounds: 1, largest: 0 };
+    const tool = async (server) => {
+      seen.runs++;
+      const draft = await once('draft', read, { isRead: true }).catch((error) => rethrowInputRequired(error) ?? 'none');
+      await elicit(server, 'sure', form('Publish?'));
+      return draft instanceof Response ? (await draft.text()).slice(0, 4) : String(draft.data ?? draft).slice(0, 4);
+    };
+    const call = openHttp(replaying(tool, { hold: false, ...options }));
+    let reply = await call({ arguments: { note } });
+    for (; reply.result.resultType === 'input_required'; seen.rounds++) {
+      const retry = { arguments: { note }, ...answering(reply) };
+      seen.largest = Math.max(seen.largest, JSON.stringify(retry).length);
+      reply = await call(retry);
+    }
+    return { ...seen, said: textOf(reply.result) };
+  }
+  const large = (letter, size = 60_000) => letter.repeat(size);
+  let date = 0;
+
+  test.each([
+    ['text', async () => large('a'), 'aaaa'],
+    ['a response', async () => new Response(large('a'), { headers: { date: String(date++) } }), 'aaaa'],
+    ['a failed fetch', () => Promise.reject(new TypeError('fetch failed', { cause: new Map() })), 'none'],
+    ['directory entries', () => readdir('runtime', { withFileTypes: true }), '[obj'],
+    [
+      "axios's response",
+      async () => ({ data: 'page', status: 200, statusText: '', headers: new Date(0), config: { adapter() {} } }),
+      'page',
+    ],
+  ])('is made again in the next round: %s', async (_what, read, said) => {
+    expect(await publish(read)).toMatchObject({ said, runs: 2, rounds: 2 });
+  });
+
+  test.each([
+    [{ note: large('n', 45_000) }, 45_000, 100_000],
+    [{ maxBodyBytes: 16_000 }, 14_000, 16_000],
+  ])('leaves the retry under the body limit (%#)', async (options, size, limit) => {
+    const { largest, ...seen } = await publish(async () => large('a', size), options);
+    expect(seen).toEqual({ said: 'aaaa', runs: 2, rounds: 2 });
+    expect(largest).toBeLessThan(limit);
+  });
+
+  test('is asked about again if it has changed', async () => {
+    const letters = ['a', 'b', 'b'];
+    expect(await publish(async () => large(letters.shift()))).toMatchObject({ said: 'bbbb', runs: 3, rounds: 3 });
+  });
+
+  test('is held if it keeps changing', async () => {
+    const letters = [...'abcdef'];
+    expect(await publish(async () => large(letters.shift()))).toMatchObject({ said: 'cccc', runs: 3, rounds: 4 });
   });
 });

@@ -58,7 +58,7 @@ async function freePort() {
 function writeProject() {
   const page = fs.readFileSync(new URL('../../docs/deploying.md', import.meta.url), 'utf8');
   const { files } = copyRuntime({
-    names: ['elicit', 'replayable', 'withInputRounds'],
+    names: ['elicit', 'replayable', 'shareUsedStates', 'withInputRounds'],
     format: 'esm',
     extension: '.js',
     importExtension: '.js',

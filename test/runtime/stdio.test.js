@@ -4,14 +4,16 @@ import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { McpServer } from '@modelcontextprotocol/server';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { elicit, requestRoots } from '../../runtime/asks.js';
-import { clientCapabilities, clientVersion } from '../../runtime/client-info.js';
-import { initializedHook } from '../../runtime/initialized-hook.js';
-import { replayable } from '../../runtime/input-rounds.js';
+import { elicit } from '../../runtime/asks/elicit.js';
+import { requestRoots } from '../../runtime/asks/roots.js';
+import { clientCapabilities, clientVersion } from '../../runtime/asks/client-info.js';
+import { initializedHook } from '../../runtime/stdio/initialized-hook.js';
+import { withInputRounds } from '../../runtime/http/input-rounds.js';
+import { replayable } from '../../runtime/replay/replayable.js';
 import { withRequestContext } from '../../runtime/request-context.js';
-import { rootsChanges } from '../../runtime/roots-changes.js';
-import { connectStdio } from '../../runtime/stdio.js';
-import { subscriptions } from '../../runtime/subscriptions.js';
+import { rootsChanges } from '../../runtime/stdio/roots-changes.js';
+import { connectStdio } from '../../runtime/stdio/connect.js';
+import { subscriptions } from '../../runtime/stdio/subscriptions.js';
 import * as harness from './harness.js';
 
 const { answering, connect, form, INFO, modernRequest, openWire, pipe, serverWith, text, textOf } = harness;
@@ -52,16 +54,17 @@ describe.each(['legacy', 'modern'])('connectStdio and a %s client', (lane) => {
 });
 
 describe('connectStdio', () => {
-  test('initialize still works after a probe, which closes nothing and starts no bridge', async () => {
+  test('initialize still works after a probe, which closes nothing and runs no hook', async () => {
     const server = plainServer();
-    const [onclose, bridge] = [vi.fn(), vi.fn()];
+    const [onclose, hook] = [vi.fn(), vi.fn()];
     server.server.onclose = onclose;
-    const wire = await openWire(server, { bridges: [bridge] });
+    server.server.oninitialized = hook;
+    const wire = await openWire(server, { bridges: [initializedHook] });
     expect((await wire.send(modernRequest('server/discover'))).result.supportedVersions).toEqual(['2026-07-28']);
     expect((await wire.send(INITIALIZE)).result.protocolVersion).toBe('2025-11-25');
     expect((await wire.send({ method: 'tools/list' })).result.tools).toHaveLength(1);
     expect(clientCapabilities(server)).toEqual({ roots: {} });
-    expect([onclose.mock.calls, bridge.mock.calls]).toEqual([[], []]);
+    expect([onclose.mock.calls, hook.mock.calls]).toEqual([[], []]);
   });
 
   test("legacy: 'reject' turns initialize away", async () => {
@@ -70,9 +73,9 @@ describe('connectStdio', () => {
     expect(textOf((await wire.run()).result)).toBe('ran');
   });
 
-  test('before any request, the server is connected, can send, and hears of errors and of the end', async () => {
+  test('before any request, the server is connected, can send, and hears of errors and of its closing', async () => {
     const server = plainServer({ capabilities: { logging: {} } });
-    const { near, far, hangUp } = pipe();
+    const { near, far } = pipe();
     const heard = [];
     for (const [name, target] of Object.entries({ transport: far, server: server.server })) {
       target.onerror = () => heard.push(`${name} error`);
@@ -82,10 +85,38 @@ describe('connectStdio', () => {
     expect(server.server.transport).toBe(far);
     await server.sendLoggingMessage({ level: 'info', data: 'started' });
     await near.send({ not: 'JSON-RPC' });
-    hangUp();
+    await vi.waitFor(() => expect(heard).toHaveLength(2));
+    await server.close();
     await vi.waitFor(() =>
       expect(heard).toEqual(['transport error', 'server error', 'transport close', 'server close']),
     );
+  });
+
+  test('requests are answered after the input has ended', async () => {
+    const { near, far, hangUp } = pipe();
+    const replies = [];
+    near.onmessage = (reply) => replies.push(reply.result.content[0].text);
+    await near.start();
+    await connectStdio(
+      serverWith(() => sleep(50, 'late')),
+      far,
+    );
+    await near.send({ jsonrpc: '2.0', id: 1, ...modernRequest('tools/call', { name: 'run' }) });
+    hangUp();
+    await vi.waitFor(() => expect(replies).toEqual(['late']), 10_000);
+  });
+
+  test.each([
+    ['legacy', INITIALIZE, ['early', 'idle']],
+    ['modern', modernRequest('tools/list'), []],
+  ])('log messages outside a request go to a %s client as its era allows', async (_era, first, expected) => {
+    const server = withRequestContext(plainServer({ capabilities: { logging: {} } }));
+    const wire = await openWire(server);
+    await server.sendLoggingMessage({ level: 'error', data: 'early' });
+    await wire.send(first);
+    await server.sendLoggingMessage({ level: 'error', data: 'idle' });
+    await wire.send(first);
+    expect(wire.notifications.map(({ params }) => params.data)).toEqual(expected);
   });
 
   test('a modern client connects to a server that logs at start-up', async () => {
@@ -119,6 +150,22 @@ test.each(['legacy', 'modern', 'http'])('a server that never asks logs to a %s c
   await client.run();
   expect(logs).toHaveLength(lane === 'legacy' ? 2 : 1);
 });
+
+test.each([withRequestContext, withInputRounds])(
+  "a log message given to a handler's notify obeys the level (%#)",
+  async (wrap) => {
+    const server = wrap(new McpServer(INFO, { capabilities: { logging: {} } }));
+    server.registerTool('run', {}, async ({ mcpReq }) => {
+      for (const level of ['debug', 'error'])
+        await mcpReq.notify({ method: 'notifications/message', params: { level, data: level } });
+      return text('');
+    });
+    const wire = await openWire(server);
+    await wire.run();
+    await wire.run({ _meta: { 'io.modelcontextprotocol/logLevel': 'info' } });
+    expect(wire.notifications.map(({ params }) => params.data)).toEqual(['error']);
+  },
+);
 
 describe('initializedHook and rootsChanges', () => {
   /** A file server, whose tool says where it may go. */

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { planMigration } from '../../codemods/plan.js';
 import { review } from '../support/project.js';
@@ -152,11 +153,11 @@ export const client = new Client({ name: 'a', version: '1' });
 client.setRequestHandler(ElicitRequestSchema, async (request) => showForm(request));
 `,
   });
-  const loaded = new Set(after['src/page.ts'].match(/(?<=mcp-runtime\/)[\w-]+/g));
-  expect([...loaded].sort()).toEqual(['client', 'loose-result']);
+  const loaded = new Set(after['src/page.ts'].match(/(?<=mcp-runtime\/)[\w/-]+/g));
+  expect([...loaded].sort()).toEqual(['client/negotiation', 'compat/loose-result']);
   for (const name of loaded) {
     const text = after[`src/mcp-runtime/${name}.ts`];
     expect(text).not.toMatch(/from 'node:|^import (?!type).*'@server/m);
-    for (const next of text.match(/(?<=from '\.\/)[\w-]+/g) ?? []) loaded.add(next);
+    for (const next of text.match(/(?<=from ')\.[^']+(?=\.js')/g) ?? []) loaded.add(posix.join(name, '..', next));
   }
 });

@@ -1,0 +1,66 @@
+// Serves clients of both eras from one server that is already built.
+import { PROTOCOL_VERSION_META_KEY, SdkError, SdkErrorCode } from '@modelcontextprotocol/server';
+import type { McpServer, McpServerFactory, Server, Transport } from '@modelcontextprotocol/server';
+import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { envelopes, lowLevel, running } from '../context.js';
+import { internals, withOpenInput } from '../sdk-internals.js';
+
+export interface ConnectStdioOptions {
+  /** 'reject' serves 2026-07-28 alone. */
+  legacy?: 'serve' | 'reject';
+  /** Stand-ins for what 2026-07-28 removed. `wire` carries the messages to and from `serveStdio`. */
+  bridges?: ((server: Server, wire: Transport) => void)[];
+  /** For code that chooses among transports: any but stdio is connected as it is. */
+  mayBeOther?: boolean;
+}
+
+/** `server.connect(transport)` for clients of either era. */
+export function connectStdio(
+  server: Pick<McpServer | Server, 'connect'>,
+  transport: Transport,
+  options: ConnectStdioOptions = {},
+): Promise<void> {
+  const isStdio = (): boolean => transport instanceof StdioServerTransport;
+  if (options.mayBeOther && !isStdio()) return server.connect(transport);
+  const { start } = transport;
+  // `connect` sets its callbacks and then starts the transport, which is the moment to step in between.
+  transport.start = () => {
+    negotiate(lowLevel(server), isStdio() ? withOpenInput(transport) : transport, options);
+    return (transport.start = start).call(transport);
+  };
+  return server.connect(transport);
+}
+
+function negotiate(server: Server, transport: Transport, { legacy = 'serve', bridges }: ConnectStdioOptions): void {
+  const era = internals(server, '_negotiatedProtocolVersion');
+  const { onmessage, onclose } = transport;
+  const write = transport.send.bind(transport);
+  const wire: Transport = { start: async () => {}, close: async () => {}, send: write };
+  let channel: Transport | undefined;
+
+  // `serveStdio` closes the server that answered `server/discover` if `initialize` follows, so it gets views of ours.
+  const createView: McpServerFactory = (chosen) => {
+    const view = Object.create(server) as Server;
+    view.close = async () => {};
+    view.connect = async (opened) => {
+      era._negotiatedProtocolVersion = chosen.era === 'modern' ? view.getNegotiatedProtocolVersion() : undefined;
+      channel = Object.assign(opened, { onmessage });
+    };
+    return view;
+  };
+  serveStdio(createView, { transport: wire, legacy, onerror: (error) => server.onerror?.(error) });
+  envelopes.set(server, {});
+  for (const bridge of bridges ?? []) bridge(server, wire);
+
+  transport.send = (message, options) => (channel ? channel.send(message, options) : write(message, options));
+  transport.onmessage = (message) => {
+    const meta = 'params' in message ? message.params?._meta : undefined;
+    if (meta?.[PROTOCOL_VERSION_META_KEY]) envelopes.set(server, meta);
+    wire.onmessage?.(message);
+  };
+  transport.onclose = () => {
+    const closed = new SdkError(SdkErrorCode.ConnectionClosed, 'Connection closed');
+    for (const scope of running) if (scope.server === server) scope.abandon?.(closed);
+    onclose?.();
+  };
+}
