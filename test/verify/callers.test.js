@@ -82,6 +82,11 @@ describe('a client without credentials', () => {
     ]);
   });
 
+  test('is reported as left out where no header looks like a credential', async () => {
+    const { server } = await start({ guards: () => false }, { header: ['X-Door: open'] });
+    expect(weaknessesOf(await record(server, calls())).join()).toContain('no header is named like a credential');
+  });
+
   test('keeps the headers and query values that may choose the data', () => {
     const header = ['X-Tenant: test', 'X-Api-Key: abc', 'Cookie: a=b'];
     const { url, headers } = withoutCredentials(
@@ -118,6 +123,13 @@ describe('a user who never answers', () => {
       'legacy: purge, user never answers',
     );
     expect((await verifyMigrated(baseline, { fault: 'purges-unanswered' }, ANN, { wait: false })).failed).toEqual([]);
+  });
+
+  test('accepts the questions that the scenario does not leave open', async () => {
+    const script = calls({ tool: 'purge', leaveOpen: 'Which account' }, { tool: 'purge', leaveOpen: 'Purge' });
+    const baseline = await record((await start()).server, script, { patience: 30 });
+    expect(baseline.calls.map((call) => call['never-answers'].result.isError)).toEqual([undefined, true]);
+    expect(weaknessesOf(baseline)).toEqual(['No question of purge #1 contains its "leaveOpen" text.']);
   });
 
   test('is reported where the original goes ahead, or waits longer', async () => {

@@ -52,8 +52,12 @@ export async function recordVisits(run: Run, surface: Surface): Promise<Baseline
   const visits: Baseline['visits'] = {};
   for (const caller of CALLERS) {
     const endpoint = endpointOf(caller, run);
-    const visit = endpoint && (await orNoAnswer(recordVisit(caller, endpoint, surface, run)));
-    if (visit) visits[caller] = visit instanceof NoAnswer ? { skipped: visit.message } : visit;
+    if (endpoint) {
+      const visit = await orNoAnswer(recordVisit(caller, endpoint, surface, run));
+      visits[caller] = visit instanceof NoAnswer ? { skipped: visit.message } : visit;
+    } else if ([...run.target.endpoint.headers].length > 0) {
+      visits[caller] = { skipped: 'no header is named like a credential, so there was none to leave out.' };
+    }
   }
   return visits;
 }

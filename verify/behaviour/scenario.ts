@@ -21,6 +21,8 @@ export interface Call {
   resource?: string;
   arguments?: JsonObject;
   answers?: Answer[];
+  /** Text of the question that the user who never answers leaves open. Others are accepted. Without it, the first. */
+  leaveOpen?: string;
   /** Whether a client with no credentials makes the call too. By default it does where that is likely to be harmless. */
   withoutCredentials?: boolean;
 }
@@ -70,13 +72,14 @@ function objectWith(keys: string[], value: unknown, where: string, fail: Fail): 
 }
 
 function parseCall(value: unknown, where: string, fail: Fail): Call {
-  const call = objectWith([...KINDS, 'arguments', 'answers', 'withoutCredentials'], value, where, fail);
+  const call = objectWith([...KINDS, 'arguments', 'answers', 'leaveOpen', 'withoutCredentials'], value, where, fail);
   const [name, ...others] = KINDS.filter((kind) => kind in call).map((kind) => call[kind]);
   if (!name || typeof name !== 'string' || others.length > 0)
     fail(where, 'must name one "tool", "prompt" or "resource"');
   if ('arguments' in call && !isRecord(call.arguments)) fail(`${where}.arguments`, 'must be an object');
   if ('arguments' in call && call.resource) fail(where, 'reads a resource, which takes no arguments');
-  const { answers = [], withoutCredentials = false } = call;
+  const { answers = [], leaveOpen = '', withoutCredentials = false } = call;
+  if (typeof leaveOpen !== 'string') fail(`${where}.leaveOpen`, 'must be a string');
   if (typeof withoutCredentials !== 'boolean') fail(`${where}.withoutCredentials`, 'must be true or false');
   if (!Array.isArray(answers)) fail(`${where}.answers`, 'must be a list such as [{ "content": { "confirm": true } }]');
   answers.forEach((answer, index) => checkAnswer(answer, `${where}.answers[${index}]`, fail));

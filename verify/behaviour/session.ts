@@ -15,7 +15,7 @@ import { openLink, TimeoutError, within, type Link } from '../server/link.js';
 import type { Target } from '../server/target.js';
 import { answerTo, ASK_METHODS, isForUser, type Question, type User } from './answers.js';
 import type { Failure, Observation, Outcome } from './baseline.js';
-import type { Answer, Call } from './scenario.js';
+import type { Call } from './scenario.js';
 
 export interface Visitor {
   era: Era;
@@ -44,7 +44,7 @@ export class Session {
   lastStirred = 0;
   /** How often the server has asked for anything, roots included. */
   asks = 0;
-  #answers: Answer[] | undefined;
+  #call: Call | undefined;
   #questions: Question[] = [];
   #progress: JsonObject[] = [];
   #onUnanswered: (() => void) | undefined;
@@ -92,7 +92,7 @@ export class Session {
    * answers moves on `patience` seconds after the first question, and does not cancel, which a modern client could not.
    */
   async observe(call: Call, patience = 0): Promise<Observation> {
-    this.#answers = call.answers ?? [];
+    this.#call = call;
     const questions = (this.#questions = []);
     const progress = (this.#progress = []);
     let askedAt: number | undefined;
@@ -109,7 +109,7 @@ export class Session {
       return { questions, progress, ...outcome, ...(waited || {}) };
     } finally {
       clearTimeout(timer);
-      this.#answers = undefined;
+      this.#call = undefined;
       this.#questions = [];
       this.#progress = [];
     }
@@ -179,12 +179,13 @@ export class Session {
     // The modern era has no elicitationId, and a random one would shift the numbers of masked ids.
     else this.#questions.push({ method, params: omit(params ?? {}, 'elicitationId') });
     // The scenario consents to its own calls, and to nothing that a server asks between them.
-    const user = this.#answers ? this.visitor.user : 'declines';
-    if (user === 'never-answers' && isForUser({ method })) {
+    const user = this.#call ? this.visitor.user : 'declines';
+    const { answers = [], leaveOpen = '' } = this.#call ?? {};
+    if (user === 'never-answers' && isForUser({ method }) && String(params?.message).includes(leaveOpen)) {
       this.#onUnanswered?.();
       return new Promise(() => {});
     }
-    return answerTo({ method, params }, user, this.#answers ?? [], this.visitor.roots);
+    return answerTo({ method, params }, user, answers, this.visitor.roots);
   }
 
   /** Progress is read off the wire: the SDK adds notices of its own, and drops one that arrives with the result. */

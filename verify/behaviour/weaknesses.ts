@@ -1,4 +1,5 @@
 import { sameJson, type JsonObject } from '../json.js';
+import { isForUser } from './answers.js';
 import { CALLERS, LISTS, type Baseline, type Observations, type Visit } from './baseline.js';
 import { CALLER_LABELS } from './callers.js';
 import { callLabels } from './scenario.js';
@@ -25,7 +26,10 @@ export function weaknessesOf({ scenario, surface, calls, visits = {} }: Baseline
 }
 
 function silenceWeaknesses({ accepts, declines, 'never-answers': silent }: Observations, label = ''): string[] {
-  if (silent?.waited === undefined) return [];
+  if (!silent) return [];
+  if (silent.waited === undefined) {
+    return silent.questions.some(isForUser) ? [`No question of ${label} contains its "leaveOpen" text.`] : [];
+  }
   if (silent.error?.message === STILL_WAITING) {
     return [`${label} was ${STILL_WAITING} after ${silent.waited} s. Raise --patience to record what follows.`];
   }
