@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { UserError } from '../analysis/project/user-error.js';
+import { causeOf } from '../codemods/disk/causes.js';
 import { addCheckCommand } from './commands/check.js';
 import { addMigrateCommand } from './commands/migrate.js';
 import { addProbeCommand } from './commands/probe.js';
@@ -9,9 +10,16 @@ import { addRecordCommand } from './commands/record.js';
 import { addUndoCommand } from './commands/undo.js';
 import { addVerifyCommand } from './commands/verify.js';
 
-// A reader such as `head` may close the pipe early, which is no failure of the command.
+let outputFailure: Error | undefined;
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
+  // A reader such as `head` may close the pipe early, which is no failure of the command.
+  if (error.code !== 'EPIPE') outputFailure ??= error;
+});
+// At the very end, so that the command's own exit code does not replace this one.
+process.on('exit', () => {
+  if (!outputFailure) return;
+  console.error(`mcp-migrate: Cannot write to stdout: ${causeOf(outputFailure)}.`);
+  process.exitCode = 2;
 });
 
 const program = new Command('mcp-migrate')

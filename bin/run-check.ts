@@ -1,10 +1,14 @@
+import { existsSync, statSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
 import picocolors from 'picocolors';
 import { Facts } from '../analysis/flow/facts.js';
-import { openProject } from '../analysis/project/project.js';
+import { isInside, readIfPresent, realPath } from '../analysis/project/paths.js';
+import { openProject, type Project } from '../analysis/project/project.js';
 import { UserError } from '../analysis/project/user-error.js';
 import { interruptedRun, writeOutput } from '../codemods/disk/index.js';
 import { auditOf } from '../report/audit.js';
 import { formatAudit, type FormatName } from '../report/formats.js';
+import { isReport } from '../report/recognise.js';
 import { verdictOf } from '../report/wording.js';
 import { Review } from '../rules/review.js';
 import { DEFAULT_OPTIONS } from '../rules/rule.js';
@@ -20,7 +24,7 @@ export async function runCheck(paths: string[], flags: CheckFlags): Promise<numb
   const { format, output, singleProcess, maxWarnings = Infinity } = flags;
   const cwd = process.cwd();
   const project = openProject(paths);
-  if (output && (project.fileAt(output) || /(^|[\\/])package\.json$/.test(output))) {
+  if (output && belongsTo(project, output)) {
     throw new UserError(`${output} is part of the project, and the report would replace it. Name another file.`);
   }
   const interrupted = interruptedRun(project.root);
@@ -44,6 +48,14 @@ export async function runCheck(paths: string[], flags: CheckFlags): Promise<numb
   const { errors, warnings } = audit.summary;
   if (warnings > maxWarnings) console.error(`Too many warnings: ${warnings}, and --max-warnings is ${maxWarnings}.`);
   return errors > 0 || warnings > maxWarnings || audit.unreadable.length > 0 ? 1 : 0;
+}
+
+/** Any file in the project with something in it, unless that is an earlier report. */
+function belongsTo(project: Project, output: string): boolean {
+  const path = realPath(resolve(output));
+  const isOwn = isInside(path, project.root) || !!project.fileAt(path) || basename(path) === 'package.json';
+  const text = isOwn && existsSync(path) && statSync(path).isFile() ? readIfPresent(path) : undefined;
+  return !!text && !isReport(text);
 }
 
 async function proposedDiff(review: Review, cwd: string): Promise<string[]> {

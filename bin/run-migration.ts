@@ -3,6 +3,7 @@ import { counted } from '../rules/counted.js';
 import { relativeName } from '../analysis/project/paths.js';
 import { declaresSdk } from '../analysis/project/manifest.js';
 import { UserError } from '../analysis/project/user-error.js';
+import { installCommand } from '../codemods/manifest/index.js';
 import { migrate } from '../codemods/migrate.js';
 import type { Plan } from '../codemods/plan.js';
 import { formatDiff } from '../report/diff.js';
@@ -11,7 +12,7 @@ import { printable } from '../report/wording.js';
 import type { Options } from '../rules/rule.js';
 import { nextSteps } from './next-steps.js';
 import { showProgress } from './progress.js';
-import { canPrompt } from './prompts.js';
+import { canPrompt, confirm } from './prompts.js';
 import { Interview } from './questions.js';
 
 export interface MigrateFlags extends Options {
@@ -24,9 +25,14 @@ export interface MigrateFlags extends Options {
 /** Gives the exit code. */
 export async function runMigration(paths: string[], flags: MigrateFlags): Promise<number> {
   const progress = showProgress();
-  const wantsInstall = (plan: Plan): boolean => {
+  const wantsInstall = (plan: Plan): boolean | Promise<boolean> => {
     refuseEmptyProject(plan);
-    return !!flags.install;
+    if (flags.install || flags.typecheck || !plan.changes.length || !canPrompt(flags)) return !!flags.install;
+    progress.clear();
+    return confirm(
+      `Also run \`${installCommand(plan.review.facts.project)}\` with scripts off, and check types?`,
+      true,
+    );
   };
   const interview = canPrompt(flags) ? new Interview(progress.clear) : undefined;
   const consult = interview?.consult.bind(interview);

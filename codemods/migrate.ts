@@ -5,6 +5,7 @@ import { Review } from '../rules/review.js';
 import type { Options } from '../rules/rule.js';
 import { assumptionChanges, type GivenAssumption } from './assumption-comments.js';
 import { applyChanges, interruptedRun, settleInterruptedRun, withLock } from './disk/index.js';
+import { shrinkwrapWarning } from './manifest/install.js';
 import { type Plan, planMigration } from './plan.js';
 import { formatNewCode } from './prettier.js';
 
@@ -46,7 +47,7 @@ export async function migrateLocked(paths: string[], given: MigrateOptions): Pro
   }
   options.onStage?.('Writing');
   applyChanges(root, planned.changes);
-  return withNote(recovery, planned);
+  return withNote(recovery, withNote(shrinkwrapWarning(planned.changes), planned));
 }
 
 /** The comments are written at once, so that what was typed outlasts a failure or an undo of the migration. */

@@ -1,7 +1,8 @@
-import { dirname } from 'node:path';
+import { dirname, extname } from 'node:path';
 import { SourceFile } from '../syntax/source-file.js';
 import { isInstalled } from './layout.js';
 import { declaresSdk, dependencyNames, type ManifestFile } from './manifest.js';
+import { COMPONENT_EXTENSION } from './other-files.js';
 import { cached, isInside, isTypeScriptSource, relativeName, SOURCE_EXTENSION } from './paths.js';
 import { importsSdk, isVendoredBundle, readSource, specifiersIn } from './read-source.js';
 import { linkedFolder, Resolver } from './resolver.js';
@@ -130,6 +131,7 @@ export class Gatherer {
     const { text, refusal } = supplied === undefined ? readSource(path) : { text: supplied, refusal: undefined };
     const isOutOfReach = !isInside(path, this.around.root) && importsSdk(text);
     const outside = isOutOfReach ? 'it lies outside the project; name its folder as another PATH' : undefined;
-    return new SourceFile(path, relativeName(home.dir, path), text, refusal ?? outside);
+    const component = COMPONENT_EXTENSION.test(path) ? `scripts in ${extname(path)} files are not read` : undefined;
+    return new SourceFile(path, relativeName(home.dir, path), text, refusal ?? outside ?? component);
   }
 }

@@ -5,6 +5,7 @@ import { UserError } from './user-error.js';
 import { loadLibrary } from './formats.js';
 import type { Layout } from './layout.js';
 import type { ManifestFile } from './manifest.js';
+import { isOtherSdkFile, mayHoldCode } from './other-files.js';
 import {
   cached,
   errorCode,
@@ -57,7 +58,7 @@ export class Lister {
     return nested.flatMap((folder) => {
       const found = this.layout.unlessInvalid(() => this.layout.packageIn(folder));
       // Passing over a package that names the SDK would leave it behind in silence, so its error is shown.
-      const text = found ? '' : (readIfPresent(join(folder, 'package.json')) ?? '');
+      const text = found ? '' : (readIfPresent(join(folder, 'package.json')) ?? '').replaceAll('\0', '');
       if (text.includes('"@modelcontextprotocol/') && !TEMPLATE_MARK.test(text)) this.layout.manifestIn(folder);
       return found ? [found, ...this.packagesBelow(folder, target)] : [];
     });
@@ -85,9 +86,9 @@ export class Lister {
         } else {
           this.walk(path, packageDir, ignores, listing);
         }
-      } else if (SOURCE_EXTENSION.test(entry.name) && (!isIgnored(ignores, path) || this.targets.includes(path))) {
+      } else if (mayHoldCode(entry.name) && (!isIgnored(ignores, path) || this.targets.includes(path))) {
         const real = entry.isFile() ? path : linkedFile(path);
-        if (real) listing.files.push(real);
+        if (real && (SOURCE_EXTENSION.test(entry.name) || isOtherSdkFile(real))) listing.files.push(real);
       }
     }
   }

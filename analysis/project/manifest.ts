@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { UserError } from './user-error.js';
 import { isRecord } from './formats.js';
-import { readIfPresent, withoutBom } from './paths.js';
+import { readSettings, withoutBom } from './paths.js';
 
 export const DEPENDENCY_SECTIONS = [
   'dependencies',
@@ -39,7 +39,7 @@ const SDK_PACKAGE = /^@modelcontextprotocol\/(sdk|core|server|client|node|expres
 
 export function readManifest(dir: string): ManifestFile | undefined {
   const manifestPath = join(dir, 'package.json');
-  const manifestText = readIfPresent(manifestPath);
+  const manifestText = readSettings(manifestPath);
   if (manifestText === undefined) return undefined;
   let manifest: unknown;
   try {

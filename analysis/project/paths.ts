@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
+import { UserError } from './user-error.js';
 
 export const SOURCE_EXTENSION = /\.(?:[cm]?[jt]s|[jt]sx)$/;
 export const DECLARATION_EXTENSION = /\.d\.[cm]?ts$/;
@@ -44,6 +45,13 @@ export function readIfPresent(path: string): string | undefined {
     if (['ENOENT', 'ENOTDIR', 'EISDIR'].includes(errorCode(error))) return undefined;
     throw error;
   }
+}
+
+/** As `readIfPresent`, for a file of settings. Windows PowerShell saves those as UTF-16, which would read as empty. */
+export function readSettings(path: string): string | undefined {
+  const text = readIfPresent(path);
+  if (text?.includes('\0')) throw new UserError(`${path} is UTF-16. Save it as UTF-8.`);
+  return text;
 }
 
 export function errorCode(error: unknown): string {

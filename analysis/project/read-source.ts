@@ -5,7 +5,7 @@ import { UserError } from './user-error.js';
 
 export const MAX_FILE_BYTES = 8 * 1024 * 1024;
 
-const SDK_IMPORT = /\b(?:from|import|require|mock)\s*\(?\s*['"`]@modelcontextprotocol\//;
+const SDK_IMPORT = /\b(?:from|import|require|mock)\s*\(?\s*['"`](npm:)?@modelcontextprotocol\//;
 /** An error message that every release of the SDK has, and that minifiers keep. */
 const INLINED_SDK = 'Received a response for an unknown message ID';
 const BUNDLER_MARK = /\n\/\/(?:#region)? (?:\.\.\/)*node_modules\/|__webpack_require__/;
@@ -17,8 +17,8 @@ const MIN_BUNDLE_LENGTH = 20_000;
 const MINIFIED_LINE_LENGTH = 500;
 
 /** A refused file still has a text, so that a search can tell whether it matters. It is never written back. */
-export function readSource(path: string): { text: string; refusal?: string } {
-  const bytes = readAtMost(path, MAX_FILE_BYTES + 1);
+export function readSource(path: string, limit: number = MAX_FILE_BYTES + 1): { text: string; refusal?: string } {
+  const bytes = readAtMost(path, limit);
   const text = bytes.toString();
   if (bytes.length > MAX_FILE_BYTES) return { text, refusal: `it is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB` };
   if (!isUtf8(bytes)) return { text: text.replaceAll('\0', ''), refusal: 'it is not UTF-8; save it as UTF-8' };

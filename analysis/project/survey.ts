@@ -41,7 +41,11 @@ export function surveyProject(paths: string[], options: OpenOptions): Survey {
 
   starts.forEach((dir, index) => {
     if (layout.packageIn(dir) || lister.packagesBelow(dir, targets[index]!).length > 0) return;
-    throw new UserError(`There is no package.json in or above ${dir}. Run this in a Node.js project.`);
+    const isDeno = lister.list(dir).files.some((path) => readSource(path).text.includes('npm:@modelcontextprotocol/'));
+    const remedy = isDeno
+      ? 'Imports with an `npm:` specifier are not migrated: declare the SDK in a package.json, and import it by name.'
+      : 'Run this in a Node.js project.';
+    throw new UserError(`There is no package.json in or above ${dir}. ${remedy}`);
   });
   const owners = starts.flatMap((dir) =>
     borrowsSdk(dir, layout, lister) ? [dir, layout.sdkProviderAbove(dir)!.dir] : dir,

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { isRecord, parseJsonc } from './formats.js';
-import { cached, foldersUp, isInside, readIfPresent } from './paths.js';
+import { cached, foldersUp, isInside, readSettings } from './paths.js';
 
 /** The settings that say where code is, with `extends` applied and every path absolute. */
 export interface Tsconfig {
@@ -46,7 +46,7 @@ export class Tsconfigs {
   }
 
   private read(path: string, configDir: string, chain: string[]): Partial<Tsconfig> {
-    const json = chain.includes(path) ? undefined : parseJsonc(readIfPresent(path) ?? '');
+    const json = chain.includes(path) ? undefined : parseJsonc(readSettings(path) ?? '');
     if (!isRecord(json)) return {};
     const dir = dirname(path);
     const absolute = (value: string): string =>

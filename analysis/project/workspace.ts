@@ -4,7 +4,7 @@ import type * as Glob from 'tinyglobby';
 import { UserError } from './user-error.js';
 import { isRecord, loadLibrary, yamlLibrary } from './formats.js';
 import type { Manifest } from './manifest.js';
-import { readIfPresent } from './paths.js';
+import { readSettings } from './paths.js';
 import { strings } from './tsconfig.js';
 
 export interface Workspace {
@@ -52,7 +52,7 @@ function findMembers(dir: string, patterns: string[]): string[] {
 }
 
 function readYaml(path: string): Record<string, unknown> | undefined {
-  const text = readIfPresent(path);
+  const text = readSettings(path);
   if (text === undefined) return undefined;
   try {
     // Every scalar stays a string, so that the range `4.10` is not read as the number 4.1.

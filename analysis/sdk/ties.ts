@@ -2,6 +2,7 @@
 import { derive, type Facts } from '../flow/facts.js';
 import { type External, SDK } from '../flow/values.js';
 import { dependencyNames } from '../project/manifest.js';
+import { COMPONENT_EXTENSION } from '../project/other-files.js';
 import type { Package } from '../project/project.js';
 import type { SourceFile } from '../syntax/source-file.js';
 import type { Node } from '../syntax/nodes.js';
@@ -11,6 +12,7 @@ import { type InterceptionKind, interceptionsOf } from './interception.js';
 import { type LibraryTieKind, libraryTiesOf } from './libraries.js';
 import { computedLoadsIn, localOf, type Sdk1Load, sdk1LoadsIn, usesOfVariable } from './loads.js';
 import { untracedRedemptionsOf } from './oauth-callbacks.js';
+import { type NameTieKind, otherNameTiesOf } from './other-names.js';
 import { isOnSdk1, packagesOnSdk1 } from './sides.js';
 import { destinationOf, mainModuleOf, renamedValuesOf, SDK_1 } from '../catalog/sdk-exports.js';
 import { isTasksImport, taskUsesOf } from './tasks.js';
@@ -19,7 +21,9 @@ import { majorOfEntry, zodEntriesOf, zodEntryAt, zodMajorOf } from './zod.js';
 type TieKind =
   | LibraryTieKind
   | InterceptionKind
+  | NameTieKind
   | 'unreadable'
+  | 'component'
   | 'computed-load'
   | 'whole-module'
   | 'removed-export'
@@ -51,6 +55,7 @@ export const sdk1TiesOf = derive((facts): Sdk1Tie[] => {
     ...[...packagesOnSdk1(facts)].flatMap((pkg) => [...oauthErrorsInClient(pkg), ...mixedZod(facts, pkg)]),
     ...schemasInZod3(facts),
     ...libraryTiesOf(facts),
+    ...otherNameTiesOf(facts),
   ];
   const pinned = [...own.map(({ node }) => node), ...taskUsesOf(facts), ...untracedRedemptionsOf(facts)].filter(
     ({ file }) => isOnSdk1(facts, file) || own.some(({ node }) => node.file === file),
@@ -59,7 +64,8 @@ export const sdk1TiesOf = derive((facts): Sdk1Tie[] => {
 });
 
 function unreadable(file: SourceFile): Sdk1Tie[] {
-  return file.text.includes(SDK_1) && file.problem ? [{ node: file.ast, kind: 'unreadable' }] : [];
+  const kind = COMPONENT_EXTENSION.test(file.path) ? 'component' : 'unreadable';
+  return file.text.includes(SDK_1) && file.problem ? [{ node: file.ast, kind }] : [];
 }
 
 function unmovable(load: Sdk1Load): Sdk1Tie[] {

@@ -17,16 +17,7 @@ import {
 import { basename, dirname, join, resolve } from 'node:path';
 import { errorCode, realPath } from '../../analysis/project/paths.js';
 import { UserError } from '../../analysis/project/user-error.js';
-
-const CAUSES: Record<string, string> = {
-  ENOSPC: 'the disk is full',
-  EDQUOT: 'the disk quota is used up',
-  EFBIG: 'it would pass the limit on file size',
-  EROFS: 'the file system is read-only',
-  EACCES: 'permission is denied',
-  EPERM: 'permission is denied',
-  EISDIR: 'it is a folder',
-};
+import { causeOf } from './causes.js';
 
 /** Writes a report or a baseline whole or not at all, creating its folder. */
 export function writeOutput(path: string, text: string, { ownerOnly = false } = {}): void {
@@ -95,10 +86,6 @@ export function removeIfEmpty(dir: string): void {
   } catch {
     // It holds something else by now, or is gone.
   }
-}
-
-export function causeOf(error: unknown): string {
-  return CAUSES[errorCode(error)] ?? (error as Error).message;
 }
 
 function keepOwner(descriptor: number, uid: number, gid: number): void {

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from '../../analysis/project/paths.js';
 import { UserError } from '../../analysis/project/user-error.js';
+import { causeOf } from './causes.js';
 import { checkedDataFolder, DATA_FOLDER, dataFileNames, removeUnusedDataFolder } from './data-folder.js';
-import { causeOf } from './files.js';
 
 const CLAIM = /^lock-(\d+)-\w+@(.*)$/;
 const WAIT_MS = 180_000;

@@ -2,8 +2,9 @@ import { accessSync, constants, mkdirSync, renameSync, rmSync, statSync } from '
 import { dirname } from 'node:path';
 import { relativeName } from '../../analysis/project/paths.js';
 import { UserError } from '../../analysis/project/user-error.js';
+import { causeOf } from './causes.js';
 import { removeUnusedDataFolder } from './data-folder.js';
-import { causeOf, removeIfEmpty, stage, stagedPath } from './files.js';
+import { removeIfEmpty, stage, stagedPath } from './files.js';
 import { pathOf, type RecordedFile, type RunRecord, type Slot } from './record.js';
 
 export interface Write {

@@ -5,11 +5,11 @@ import { packageNameOf } from '../../analysis/sdk/libraries.js';
 import { packagesOnSdk1 } from '../../analysis/sdk/sides.js';
 import { CLIENT, CORE, EXPRESS, EXT_APPS, LEGACY, NODE, SDK_1, SERVER } from '../../analysis/catalog/sdk-exports.js';
 import { isBelow, lowestVersion, staysOnZod3 } from '../../analysis/sdk/zod.js';
-import { specifiersIn } from '../../analysis/project/read-source.js';
 import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { FileChange } from '../disk/change.js';
 import { type DependencyRequest, engineWarning, updateDependencies } from '../manifest/index.js';
 import type { Migration } from '../migration.js';
+import { specifiersLoadedBy } from './loaded-packages.js';
 
 /** The runtime relies on middleware, which SDK 2 may change in any minor release. */
 const SDK_RANGES: Record<string, string> = {
@@ -46,8 +46,6 @@ const PEERS: Record<string, string[]> = {
   [`${LEGACY}/auth`]: ['express'],
 };
 
-const SPECIFIER = /(?:from|import|require|mock|Actual|ockModule)\s*\(?\s*['"]([@\w][^'"\s]*)['"]/g;
-
 /** @param runtimePackages what the copy of the runtime that a file uses imports */
 export function updateManifests(migration: Migration, runtimePackages: Map<SourceFile, string[]>): FileChange[] {
   const { facts, review, edit, notes } = migration;
@@ -60,13 +58,12 @@ export function updateManifests(migration: Migration, runtimePackages: Map<Sourc
     if (!usesSdk || review.isPinned(pkg.files[0]!)) return [];
     // Whether only tests and tools need each package.
     const needs = new Map<string, boolean>();
+    const mayBeAdded = (name: string): boolean =>
+      Object.hasOwn(SDK_RANGES, name) ||
+      ((Object.hasOwn(BROUGHT_ALONG, name) || name === 'zod') && !project.declaredRange(pkg, name));
     for (const file of pkg.files) {
       const text = edited.has(file) ? edit.textOf(file) : file.text;
-      const namesSdk = edited.has(file) || text.includes('@modelcontextprotocol/');
-      const specifiers = [
-        ...(namesSdk ? Array.from(text.matchAll(SPECIFIER), (found) => found[1]!) : specifiersIn(file)),
-        ...(runtimePackages.get(file) ?? []),
-      ];
+      const specifiers = [...specifiersLoadedBy(file, text, mayBeAdded), ...(runtimePackages.get(file) ?? [])];
       for (const specifier of specifiers.flatMap((each) => [each, ...(PEERS[each] ?? [])])) {
         const name = packageNameOf(specifier);
         needs.set(name, (needs.get(name) ?? true) && file.isTest);

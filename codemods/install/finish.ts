@@ -1,16 +1,24 @@
 // `--install`: writes the migration, installs its packages, and lets the compiler finish the job.
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { dependencyNames } from '../../analysis/project/manifest.js';
 import { isTypeScriptSource, readIfPresent } from '../../analysis/project/paths.js';
 import type { Package } from '../../analysis/project/project.js';
 import { isRuntimeCopy } from '../../analysis/project/runtime-copy.js';
 import type { Review } from '../../rules/review.js';
 import { applyChanges, asOneRun, type FileChange, originalTexts, removeIfEmpty } from '../disk/index.js';
+import { shrinkwrapWarning } from '../manifest/install.js';
 import type { Plan } from '../plan.js';
 import { type Compiled, Compiler } from '../types/compiler.js';
 import { type TypeCheck, typeChecksOf } from '../types/configs.js';
 import { type Diagnostic, errorsOf, subtract, withoutImplicitAny } from '../types/diagnostics.js';
-import { type InstallFailure, installPackages, type InstallSite, installSitesOf, isInstalledAt } from './packages.js';
+import {
+  hasSdk1Installed,
+  type InstallFailure,
+  installPackages,
+  type InstallSite,
+  installSitesOf,
+  isInstalledAt,
+} from './packages.js';
 
 export interface Installation {
   sites: InstallSite[];
@@ -73,17 +81,32 @@ class Finisher {
 
   async run(): Promise<Plan> {
     const bare = this.sites.filter((site) => !isInstalledAt(site));
-    const isFirstRun = this.originals.size === 0 && this.plan.changes.length > 0;
+    const { isFirstRun } = this;
     // The errors that the project had before can be told only with the packages that it had.
     const needsOldPackages = isFirstRun && this.checks.length > 0 && bare.length > 0;
     let failure = needsOldPackages ? await this.install(bare) : undefined;
     if (needsOldPackages) this.plan = await this.steps.plan();
     if (isFirstRun && !failure) this.older = errorsOf(await this.compile('Checking types as they are'));
+    // An earlier run without an install has left SDK 1 in place, and the originals still compile as they did.
+    const hasOldPackages = !isFirstRun && this.originals.size > 0 && this.sites.some(hasSdk1Installed);
+    if (hasOldPackages) this.older = await this.originalErrors();
 
     applyChanges(this.root, this.plan.changes);
     failure ??= await this.install(this.sites);
-    const types = failure || this.checks.length === 0 ? undefined : await this.finishTypes(isFirstRun);
-    return { ...this.plan, installation: { sites: this.sites, wasFresh: needsOldPackages, failure, types } };
+    const types =
+      failure || this.checks.length === 0 ? undefined : await this.finishTypes(isFirstRun || hasOldPackages);
+    const isUpToDate = !failure && this.sites.every(({ manager }) => manager === 'npm');
+    const warning = isUpToDate ? undefined : shrinkwrapWarning(this.plan.changes);
+    const notes = [...(warning ? [{ message: warning }] : []), ...this.plan.notes];
+    return { ...this.plan, notes, installation: { sites: this.sites, wasFresh: needsOldPackages, failure, types } };
+  }
+
+  /** Whether the disk holds the code from before the migration. An earlier run may have written only assumptions. */
+  private get isFirstRun(): boolean {
+    const isManifest = (path: string): boolean => basename(path) === 'package.json';
+    const paths = this.plan.changes.map(({ path }) => path);
+    if (this.originals.size === 0) return paths.length > 0;
+    return paths.some(isManifest) && ![...this.originals.keys()].some(isManifest);
   }
 
   private async install(sites: InstallSite[]): Promise<InstallFailure | undefined> {
@@ -106,9 +129,11 @@ class Finisher {
     return subtract(errorsOf(this.results), this.older);
   }
 
-  private async finishTypes(isFirstRun: boolean): Promise<Installation['types']> {
+  private async finishTypes(knowsOlder: boolean): Promise<Installation['types']> {
     this.results = await this.compile('Checking types');
-    if (!isFirstRun && this.originals.size > 0 && this.newErrors.length > 0) this.older = await this.originalErrors();
+    if (!knowsOlder && this.originals.size > 0 && this.newErrors.length > 0) {
+      this.older = withoutImplicitAny(await this.originalErrors(), new Set(this.originals.keys()));
+    }
     const broken = this.newErrors.length;
     for (let round = 0; round < MOST_REPAIR_ROUNDS && this.newErrors.length > 0; round++) {
       if (!(await this.repair())) break;
@@ -128,12 +153,12 @@ class Finisher {
     };
   }
 
-  /** After an earlier run the originals are only in the undo data, and SDK 1 is gone. */
+  /** After an earlier run the originals are only in the undo data. */
   private async originalErrors(): Promise<Diagnostic[]> {
     const { compileInMemory } = await import('../types/in-memory.js');
     const texts = new Map([...this.plan.changes.map(({ path, before }) => [path, before] as const), ...this.originals]);
     const results = this.checks.map((check) => compileInMemory(this.root, check, texts));
-    return withoutImplicitAny(errorsOf(results), new Set(texts.keys()));
+    return errorsOf(results);
   }
 
   private async repair(): Promise<boolean> {

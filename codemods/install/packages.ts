@@ -1,6 +1,7 @@
 // Runs the project's own package manager. No install script runs, neither the project's nor a dependency's.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { SDK_1 } from '../../analysis/catalog/sdk-exports.js';
 import type { Package, Project } from '../../analysis/project/project.js';
 import { installedVersion } from '../../analysis/project/versions.js';
 import { groupBy } from '../../analysis/syntax/source-file.js';
@@ -55,6 +56,10 @@ export function isInstalledAt({ packages }: InstallSite): boolean {
   return packages.every(({ dir, manifest }) =>
     Object.keys({ ...manifest.dependencies, ...manifest.devDependencies }).every((name) => installedVersion(dir, name)),
   );
+}
+
+export function hasSdk1Installed({ packages }: InstallSite): boolean {
+  return packages.some(({ dir }) => installedVersion(dir, SDK_1));
 }
 
 /** What it does to lockfiles and manifests goes into the undo data, whether or not it succeeds. */

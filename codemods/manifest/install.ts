@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type intersects from 'semver/ranges/intersects.js';
 import type validRange from 'semver/ranges/valid.js';
 import { isRecord, loadLibrary } from '../../analysis/project/formats.js';
 import { foldersUp, isInside } from '../../analysis/project/paths.js';
 import type { Package, Project } from '../../analysis/project/project.js';
+import type { FileChange } from '../disk/change.js';
 
 const SDK_NODE_MAJOR = 20;
 
@@ -38,6 +39,14 @@ export function engineWarning({ manifest }: Package): string | undefined {
   const overlaps: typeof intersects = loadLibrary('semver/ranges/intersects.js');
   if (!valid(range, true) || !overlaps(range, `<${SDK_NODE_MAJOR}.0.0-0`, true)) return undefined;
   return `package.json allows Node ${range}, but SDK 2 needs Node ${SDK_NODE_MAJOR} or later. Raise engines.node.`;
+}
+
+/** Unlike other lockfiles, this one is published, and so decides what the package's users install. */
+export function shrinkwrapWarning(changes: FileChange[]): string | undefined {
+  const isStale = ({ path }: FileChange): boolean =>
+    basename(path) === 'package.json' && existsSync(join(dirname(path), 'npm-shrinkwrap.json'));
+  if (!changes.some(isStale)) return undefined;
+  return 'npm-shrinkwrap.json is out of date, and is published with the package. Run `npm install` before you publish.';
 }
 
 function managerIn(project: Project, dir: string): string | undefined {

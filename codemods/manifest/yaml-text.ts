@@ -1,4 +1,4 @@
-import type { Pair, Scalar, YAMLMap } from 'yaml';
+import type { Pair, Range, Scalar, YAMLMap } from 'yaml';
 import { yamlLibrary } from '../../analysis/project/formats.js';
 import { insertionIndex, type JsonPath } from './json-text.js';
 
@@ -19,6 +19,8 @@ export class YamlText {
   /** The map must be there and have an entry. */
   set(path: JsonPath, value: string, near: string[] = []): void {
     const [parent, name] = [path.slice(0, -1), path.at(-1)!];
+    if (this.get(path) === value) return;
+    this.handOverAnchor(parent, name, { keepsOwnAliases: true });
     const entries = this.entriesOf(parent);
     const existing = entries.find(({ key }) => key.value === name)?.value;
     if (existing) return this.replace(existing.range![0], existing.range![1], this.quoted(value, existing));
@@ -36,6 +38,7 @@ export class YamlText {
   }
 
   remove(parent: JsonPath, name: string): void {
+    this.handOverAnchor(parent, name, { keepsOwnAliases: false });
     const entries = this.entriesOf(parent);
     const index = entries.findIndex(({ key }) => key.value === name);
     const [previous, entry, next] = [entries[index - 1], entries[index], entries[index + 1]];
@@ -46,6 +49,32 @@ export class YamlText {
     } else {
       const lineBreakBefore = this.text.slice(0, this.lineStart(start)).replace(/\r?\n$/, '').length;
       this.replace(lineBreakBefore, this.lineEnd(endOf(entry)), '');
+    }
+  }
+
+  /**
+   * Before an entry changes or goes, its anchor moves to the first alias, so that the aliases keep their value.
+   * @param keepsOwnAliases leaves the anchor if only entries of the same name follow it, as an override does
+   */
+  private handOverAnchor(parent: JsonPath, name: string, { keepsOwnAliases }: { keepsOwnAliases: boolean }): void {
+    const { isAlias, visit } = yamlLibrary();
+    const entry = this.entriesOf(parent).find(({ key }) => key.value === name);
+    for (const side of ['value', 'key'] as const) {
+      const node = entry?.[side];
+      if (!node?.anchor || (side === 'key' && keepsOwnAliases)) continue;
+      const [start, end] = node.range!;
+      const document = this.parse();
+      const aliases: { range: Range; isOwn: boolean }[] = [];
+      visit(document, (_key, each, path) => {
+        if (!isAlias(each) || each.resolve(document)?.range?.[0] !== start) return;
+        aliases.push({ range: each.range!, isOwn: String((path.at(-1) as Pair).key) === name });
+      });
+      if (!aliases[0] || (keepsOwnAliases && aliases.every(({ isOwn }) => isOwn))) continue;
+      const anchor = `&${node.anchor} `;
+      const at = this.text.lastIndexOf(anchor, start);
+      this.replace(aliases[0].range[0], aliases[0].range[1], anchor + this.text.slice(start, end));
+      this.replace(at, start, '');
+      return this.handOverAnchor(parent, name, { keepsOwnAliases });
     }
   }
 
@@ -62,7 +91,9 @@ export class YamlText {
   }
 
   private mapAt(path: JsonPath): YAMLMap | undefined {
-    const node = this.parse().getIn(path, true);
+    const document = this.parse();
+    const found = document.getIn(path, true);
+    const node = yamlLibrary().isAlias(found) ? found.resolve(document) : found;
     return yamlLibrary().isMap(node) ? node : undefined;
   }
 

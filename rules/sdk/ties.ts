@@ -24,6 +24,22 @@ const WORDING: TieWording<Sdk1Tie['kind']> = {
       remedy: 'Repair the file, or delete it if nothing uses it.',
     };
   },
+  component: () => ({
+    message: 'A script in this file imports SDK 1, and only JavaScript and TypeScript files can be migrated.',
+    remedy: 'Move the code that uses the SDK into a .ts or .js file, and import that here.',
+  }),
+  'url-specifier': ({ name }) => ({
+    message: `\`${name}\` loads SDK 1 by an \`npm:\` specifier or a URL, which the migration does not rewrite.`,
+    remedy: 'Declare @modelcontextprotocol/sdk in package.json, and import it by that name.',
+  }),
+  'aliased-sdk': ({ name }) => ({
+    message: `\`${name}\` is an \`npm:\` alias of SDK 1, which the migration does not follow.`,
+    remedy: 'Declare and import @modelcontextprotocol/sdk by its own name.',
+  }),
+  'forked-sdk': ({ name }) => ({
+    message: `package.json takes SDK 1 from \`${name}\`, and SDK 2 would lack whatever that copy changes.`,
+    remedy: 'Depend on the published @modelcontextprotocol/sdk, once you can do without those changes.',
+  }),
   'computed-load': () => ({
     message: 'This loads SDK 1 by a name that is put together at run time.',
     remedy: 'Write the name of the module out in the call.',

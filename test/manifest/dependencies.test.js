@@ -142,3 +142,31 @@ test('engines that allow an older Node get a warning', () => {
   expect(['>=18', '^18 || ^20', '*', '>= 16.0'].filter(warns)).toHaveLength(4);
   expect(['>=20', '22.x', '^20.19 || >=22', 'lts', undefined].filter(warns)).toEqual([]);
 });
+
+describe('YAML anchors survive', () => {
+  const workspace = (settings, request) =>
+    update(
+      {
+        'package.json': { name: 'root' },
+        'pnpm-workspace.yaml': `packages: [a]\n${settings}`,
+        'a/package.json': { name: 'a', dependencies: { [SDK]: 'catalog:', zod: 'catalog:' } },
+      },
+      { a: request },
+    )['pnpm-workspace.yaml'].replace('packages: [a]\n', '');
+
+  test('an entry that goes leaves its anchor with the first alias', () => {
+    const rest = (first) => `overrides:\n  '${SDK}': ${first}\n  'b>${SDK}': *mcp\n`;
+    expect(workspace(`catalog:\n  '${SDK}': &mcp ^1.32.0\n${rest('*mcp')}`, MOVE)).toBe(
+      `catalog:\n  '${NEW}': ~2.6.0\n${rest('&mcp ^1.32.0')}`,
+    );
+  });
+
+  test.each([
+    ['catalog:\n  zod: &v ^4.0.0\n  other: *v\n', 'catalog:\n  zod: ^4.2.0\n  other: &v ^4.0.0\n'],
+    ['catalog:\n  other: &v ^4.0.0\n  zod: *v\n', "catalog:\n  other: &v ^4.0.0\n  zod: '^4.2.0'\n"],
+    ['catalog:\n  zod: &v ^4.0.0\noverrides:\n  zod: *v\n', 'catalog:\n  zod: &v ^4.2.0\noverrides:\n  zod: *v\n'],
+    ['shared: &all\n  zod: ^4.0.0\ncatalog: *all\n', 'shared: &all\n  zod: ^4.2.0\ncatalog: *all\n'],
+  ])('raising a range changes no other package: %j', (before, after) => {
+    expect(workspace(before, { raise: { zod: '^4.2.0' } })).toBe(after);
+  });
+});
