@@ -3,6 +3,7 @@ import type { Review } from '../rules/review.js';
 import { clientCodemods } from './client/index.js';
 import type { FileChange } from './disk/change.js';
 import { Editor } from './edit/editor.js';
+import { frameworkCodemods } from './frameworks/index.js';
 import { httpCodemods } from './http/index.js';
 import { Imports } from './imports/imports.js';
 import { keepImportsSorted } from './imports/order.js';
@@ -23,7 +24,7 @@ export interface Plan {
 /** A later codemod's edit of a node encloses an earlier one's. */
 function codemodsFor({ options }: Review): Codemod[] {
   const protocol = options.sdkOnly ? [] : [...httpCodemods, ...serverCodemods];
-  return [...sdkCodemods, ...clientCodemods, ...protocol, markBlockers];
+  return [...sdkCodemods, ...clientCodemods, ...frameworkCodemods, ...protocol, markBlockers];
 }
 
 export function planMigration(review: Review, codemods: Codemod[] = codemodsFor(review)): Plan {

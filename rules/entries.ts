@@ -1,14 +1,14 @@
 import type { Entry } from '../analysis/server/connections.js';
 import { bySourceOrder, derive, type Facts } from '../analysis/flow/facts.js';
 import { httpEntriesOf } from '../analysis/http/entries.js';
-import { ownedEntriesOf } from '../analysis/sdk/frameworks/uses.js';
+import { frameworkEntriesOf } from '../analysis/sdk/frameworks/migrated.js';
 import type { Server } from '../analysis/server/servers.js';
 import { stdioEntriesOf } from '../analysis/server/stdio.js';
 
 export type { Entry } from '../analysis/server/connections.js';
 
 export const entriesOf = derive((facts): Entry[] =>
-  [...stdioEntriesOf(facts), ...httpEntriesOf(facts), ...ownedEntriesOf(facts)].sort((a, b) =>
+  [...stdioEntriesOf(facts), ...httpEntriesOf(facts), ...frameworkEntriesOf(facts)].sort((a, b) =>
     bySourceOrder(a.site, b.site),
   ),
 );

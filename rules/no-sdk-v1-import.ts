@@ -1,4 +1,4 @@
-import { oldAppsLoadsIn } from '../analysis/sdk/libraries.js';
+import { migratedLoadsIn, oldAppsLoadsIn } from '../analysis/sdk/frameworks/releases.js';
 import { sdk1LoadsIn } from '../analysis/sdk/loads.js';
 import { sdk1TiesOf } from '../analysis/sdk/ties.js';
 import { isTasksImport } from '../analysis/sdk/tasks.js';
@@ -13,11 +13,16 @@ export const noSdkV1Import: Rule = {
     const { files, packages } = facts.project;
     const ties = sdk1TiesOf(facts);
     const loads = files.flatMap(sdk1LoadsIn).filter(({ path }) => !isTasksImport(path, ''));
-    const apps = packages.flatMap((pkg) => oldAppsLoadsIn(facts, pkg));
+    const apps = packages.flatMap((pkg) => oldAppsLoadsIn(facts.project, pkg));
+    const frameworks = packages.flatMap((pkg) => migratedLoadsIn(facts.project, pkg));
     const movable = [
       ...loads.map(({ source, specifier }) => ({
         node: source,
         message: `\`${specifier}\` is part of SDK 1, which cannot speak 2026-07-28.`,
+      })),
+      ...frameworks.map(({ source, specifier }) => ({
+        node: source,
+        message: `\`${specifier}\` is tied to SDK 1 here.`,
       })),
       ...apps.map(({ source }) => ({ node: source, message: 'Release 1 of ext-apps is tied to SDK 1.' })),
     ];

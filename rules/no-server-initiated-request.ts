@@ -38,8 +38,8 @@ function reportOn(facts: Facts, options: Options, ask: Ask): Report<Ask> | undef
   };
   const isServed =
     /^(bridged|thrown)$/.test(form) && servers.every((each) => isWrappedIn(facts, each, 'withInputRounds'));
-  const held = options.singleProcess || form === 'thrown' ? [] : handlers.filter(isHeld);
-  const blocker = outOfReach(facts, ask) ?? heldOverHttp(facts, ask, held, isServed);
+  const held = form === 'thrown' ? [] : handlers.filter(isHeld);
+  const blocker = outOfReach(facts, ask) ?? heldOverHttp(facts, options, ask, held, isServed);
   if (blocker) return { ...report, ...blocker, message: `${report.message} ${blocker.message}` };
   return isServed ? undefined : report;
 }
@@ -72,9 +72,16 @@ function outOfReach(facts: Facts, { site, form, servers }: Ask): Blocker | undef
   return { message, remedy: 'Give that class a constructor that calls `super`.', blocks: waiting };
 }
 
-function heldOverHttp(facts: Facts, ask: Ask, held: AskingHandler[], isServed: boolean): Blocker | undefined {
+function heldOverHttp(
+  facts: Facts,
+  options: Options,
+  ask: Ask,
+  held: AskingHandler[],
+  isServed: boolean,
+): Blocker | undefined {
   // An entry that already serves this ask had the user's word when it was migrated.
-  const needsWord = ({ kind, serves }: Entry): boolean => kind === 'http' && !(isServed && serves !== 'legacy');
+  const needsWord = ({ kind, serves, isServerless }: Entry): boolean =>
+    isServerless || (kind === 'http' && !options.singleProcess && !(isServed && serves !== 'legacy'));
   const entriesOfHandler = ({ handler }: AskingHandler): Entry[] =>
     entriesServing(facts, handler.servers).filter(needsWord);
   const first = held.find((each) => entriesOfHandler(each).length);
@@ -85,10 +92,14 @@ function heldOverHttp(facts: Facts, ask: Ask, held: AskingHandler[], isServed: b
     { node, label: `prevents replay: ${reason}` },
     ...(through ? [{ node: through, label: 'leads to that' }] : []),
   ];
+  const mayBeOneProcess = !entriesOfHandler(first).some(({ isServerless }) => isServerless);
+  const advice = mayBeOneProcess
+    ? 'Pass --single-process if one process serves every request. Otherwise'
+    : 'Its framework keeps no process, so';
   return {
     message: `${first.name} has to wait for the answer in memory, because ${reason}, and over HTTP the retry may reach another process.`,
-    remedy: `Pass --single-process if one process serves every request. Otherwise ${remedyFor(first.obstacle)}.`,
-    needsSingleProcess: true,
+    remedy: `${advice} ${remedyFor(first.obstacle)}.`,
+    needsSingleProcess: mayBeOneProcess,
     trail: [...trailTo(first, ask), ...cause],
     blocks: [...new Set(held.flatMap(entriesOfHandler))],
   };

@@ -1,4 +1,4 @@
-import { constructionsOf } from '../analysis/client/clients.js';
+import { constructionsOf } from '../analysis/server/constructions.js';
 import { entriesServing } from './entries.js';
 import type { Facts } from '../analysis/flow/facts.js';
 import { type Server, serversBehindCall } from '../analysis/server/servers.js';
@@ -25,8 +25,8 @@ export const noUnverifiedRequestState: Rule = {
     }),
 };
 
-function verifiesState(facts: Facts, { site }: Server): boolean {
-  const options = constructionsOf(facts, site).flatMap((call) => call.arguments.slice(1, 2));
+function verifiesState(facts: Facts, server: Server): boolean {
+  const options = constructionsOf(facts, server).flatMap((call) => call.arguments.slice(1, 2));
   const state = options.flatMap((node) => facts.flow.read(facts.valuesOf(node), 'requestState'));
   return facts.flow.read(state, 'verify').length > 0;
 }

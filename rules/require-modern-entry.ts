@@ -4,6 +4,7 @@ import { specifiersIn } from '../analysis/project/read-source.js';
 import { mentionsMcp } from '../analysis/flow/relevance.js';
 import type { SourceFile } from '../analysis/syntax/source-file.js';
 import { connectCallsOf, type StdioEntry, stdioEntriesOf } from '../analysis/server/stdio.js';
+import { frameworkEntryReports } from './frameworks/entries.js';
 import { httpEntryReports } from './http/entry-reports.js';
 import { LOST_VALUE_MESSAGE_IDS, lostValueReports } from './lost-values.js';
 import type { Report, Rule } from './rule.js';
@@ -16,6 +17,7 @@ export const requireModernEntry: Rule<Entry> = {
   check: (facts, options) => [
     ...stdioEntriesOf(facts).flatMap((entry) => (entry.serves === 'legacy' ? stdioReport(facts, entry) : [])),
     ...httpEntryReports(facts, options),
+    ...frameworkEntryReports(facts, options),
     ...unreadableReports(facts),
     ...lostValueReports(facts),
   ],

@@ -14,7 +14,9 @@ export interface Framework {
   modules: RegExp;
   /** Its first release on SDK 2, if it has one. */
   onSdk2?: Release;
-  /** Whether the migration moves a project to that release. Otherwise the upgrade is the maintainer's. */
+  /** Where one release serves both SDKs: the source text that shows a package to use SDK 1. */
+  signOfSdk1?: RegExp;
+  /** Whether the migration moves a project on it to SDK 2. Otherwise the upgrade is the maintainer's. */
   isMigrated?: boolean;
   /** Calls that register handlers. Each is the last argument, or is stored in it under one of `keys`. */
   registrations?: { call: RegExp; keys?: string[] };
@@ -91,9 +93,15 @@ const FRAMEWORKS: Framework[] = [
     },
     sessionUses: /^Context\.session$|\.(sendNotificationToSession|getActiveSessions|getServerForSession|sessions)$/,
   },
-  { name: MCP_HANDLER, modules: /^mcp-handler(\/|$)/, onSdk2: [2, 0] },
-  { name: VERCEL_ADAPTER, modules: /^@vercel\/mcp-adapter(\/|$)/ },
-  { name: AGENTS, modules: /^agents\/mcp$/ },
+  { name: MCP_HANDLER, modules: /^mcp-handler(\/|$)/, onSdk2: [2, 0], isMigrated: true },
+  { name: VERCEL_ADAPTER, modules: /^@vercel\/mcp-adapter(\/|$)/, isMigrated: true },
+  { name: HONO_MCP, modules: /^@hono\/mcp(\/|$)/ },
+  {
+    name: AGENTS,
+    modules: /^agents\/mcp(\/server)?$/,
+    signOfSdk1: /['"]@modelcontextprotocol\/sdk\/|\bextends McpAgent\b/,
+    isMigrated: true,
+  },
 ];
 
 export function frameworkOf(specifier: string): Framework | undefined {

@@ -1,6 +1,7 @@
 // What frameworks, Tasks and Apps do with the functions and servers that they are given.
 import { APP_HANDLER, APP_OBJECT, COMMON_APP_HANDLER } from '../catalog/apps.js';
-import { type Framework, frameworkOf, MCP_HANDLER, VERCEL_ADAPTER } from '../catalog/frameworks.js';
+import { type Framework, frameworkOf, HONO_MCP, MCP_HANDLER, VERCEL_ADAPTER } from '../catalog/frameworks.js';
+import { HONO_TRANSPORT } from '../catalog/hosts.js';
 import { wrapperOf } from '../catalog/wrappers.js';
 import { assumptionOver } from '../project/assumptions.js';
 import type { Node } from '../syntax/nodes.js';
@@ -26,6 +27,10 @@ export function callFramework(graph: Graph, callee: External, call: Invoke): boo
     );
   }
   const framework = frameworkOf(callee.module);
+  if (callee.module === HONO_MCP && callee.path === HONO_TRANSPORT.name) {
+    invoke(graph, graph.of(graph.member(graph.library(SDK), HONO_TRANSPORT.replacement)), call);
+    return true;
+  }
   if (!first || !framework) return false;
   if (makesServerForCallback(callee)) {
     const server = sdkObject('McpServer()', call.site);

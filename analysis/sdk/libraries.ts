@@ -7,19 +7,26 @@ import type { Facts } from '../flow/facts.js';
 import { SDK, type Value } from '../flow/values.js';
 import { isRecord, parseJsonc } from '../project/formats.js';
 import { dependencyNames, type Manifest } from '../project/manifest.js';
-import { foldersUp, readIfPresent } from '../project/paths.js';
+import { readIfPresent } from '../project/paths.js';
 import type { Package } from '../project/project.js';
 import type { Node } from '../syntax/nodes.js';
 import { groupBy } from '../syntax/source-file.js';
-import { runsReleaseBelow, sdk1FrameworkLoadsIn } from './frameworks/releases.js';
-import { type Load, loadsIn } from './loads.js';
+import { type FrameworkTieKind, frameworkTiesOf } from './frameworks/migrated.js';
+import { installedManifest, oldAppsLoadsIn, runsReleaseBelow, sdk1FrameworkLoadsIn } from './frameworks/releases.js';
+import { loadsIn } from './loads.js';
 import type { Sdk1Tie } from './ties.js';
 import { isOnSdk1, packagesOnSdk1 } from './sides.js';
-import { CLIENT, EXT_APPS, SDK_1, SERVER } from '../catalog/sdk-exports.js';
-import { isBelow, staysOnZod3, zodMajorOf } from './zod.js';
+import { CLIENT, SDK_1, SERVER } from '../catalog/sdk-exports.js';
+import { staysOnZod3, zodMajorOf } from './zod.js';
 
 export type LibraryTieKind =
-  'framework' | 'old-wrapper' | 'library-on-sdk-1' | 'unknown-library' | 'apps-with-zod-3' | 'peer-of-zod-3';
+  | FrameworkTieKind
+  | 'framework'
+  | 'old-wrapper'
+  | 'library-on-sdk-1'
+  | 'unknown-library'
+  | 'apps-with-zod-3'
+  | 'peer-of-zod-3';
 
 /** A library's value that is given one of the SDK's objects at `node`, or that stands in for one. */
 interface Handover {
@@ -45,7 +52,7 @@ export function libraryTiesOf(facts: Facts): Sdk1Tie[] {
   );
   // Packages on SDK 2 are looked at too, so that the assumption which let them move still counts as needed.
   const ofLibraries = byLibrary.flatMap(([, uses]) => tieOfLibrary(facts, uses) ?? []);
-  return [...ofPackages, ...ofLibraries.filter(({ node }) => isOnSdk1(facts, node.file))];
+  return [...ofPackages, ...frameworkTiesOf(facts), ...ofLibraries.filter(({ node }) => isOnSdk1(facts, node.file))];
 }
 
 /** @param uses those of one library in one package */
@@ -68,15 +75,8 @@ function tieOfLibrary(facts: Facts, uses: Handover[]): Sdk1Tie | undefined {
   return assumed.length ? undefined : { node, kind: 'unknown-library', name };
 }
 
-/** The imports of ext-apps 1, which needs SDK 1. */
-export function oldAppsLoadsIn(facts: Facts, pkg: Package): Load[] {
-  if (!isBelow(facts.project.declaredRange(pkg, EXT_APPS), 2, 0)) return [];
-  const files = pkg.files.filter(({ text }) => text.includes(EXT_APPS));
-  return files.flatMap((file) => loadsIn(file, (specifier) => packageNameOf(specifier) === EXT_APPS));
-}
-
 function appsWithZod3(facts: Facts, pkg: Package): Sdk1Tie[] {
-  const [load] = oldAppsLoadsIn(facts, pkg);
+  const [load] = oldAppsLoadsIn(facts.project, pkg);
   if (!load || zodMajorOf(facts.project, pkg) === 4) return [];
   return [{ node: load.source, kind: 'apps-with-zod-3' }];
 }
@@ -136,12 +136,4 @@ function sdkOfInstalled(pkg: Package, name: string): 1 | 2 | undefined {
   const names = dependencyNames({ ...installedManifest(pkg, name), devDependencies: {} });
   if (names.includes(SERVER) || names.includes(CLIENT)) return 2;
   return names.includes(SDK_1) ? 1 : undefined;
-}
-
-function installedManifest(pkg: Package, name: string): Manifest | undefined {
-  for (const folder of foldersUp(pkg.dir)) {
-    const manifest = parseJsonc(readIfPresent(join(folder, 'node_modules', name, 'package.json')) ?? '');
-    if (isRecord(manifest)) return manifest as Manifest;
-  }
-  return undefined;
 }

@@ -2,6 +2,7 @@ import { derive, type Facts } from '../flow/facts.js';
 import { writtenRange } from '../project/manifest.js';
 import type { Package } from '../project/project.js';
 import type { SourceFile } from '../syntax/source-file.js';
+import { migratedLoadsIn, oldAppsLoadsIn } from './frameworks/releases.js';
 import { computedLoadsIn, sdk1LoadsIn } from './loads.js';
 import { CLIENT, SDK_1, SERVER } from '../catalog/sdk-exports.js';
 
@@ -43,5 +44,10 @@ export const packagesOnSdk1 = derive((facts): Set<Package> => {
     if (file.problem || sdk1LoadsIn(file).length || computedLoadsIn(file).length) return true;
     return !!writtenRange(pkg.manifest, SDK_1) && file.comments.some(({ value }) => inJsDoc.test(value));
   };
-  return new Set(facts.project.packages.filter((pkg) => pkg.files.some((file) => loadsSdk1(file, pkg))));
+  const { project } = facts;
+  const loadsItThroughAnother = (pkg: Package): boolean =>
+    migratedLoadsIn(project, pkg).length > 0 || oldAppsLoadsIn(project, pkg).length > 0;
+  return new Set(
+    project.packages.filter((pkg) => pkg.files.some((file) => loadsSdk1(file, pkg)) || loadsItThroughAnother(pkg)),
+  );
 });

@@ -24,6 +24,8 @@ export interface Entry {
   servers: Server[];
   /** The eras that it serves as the code stands. */
   serves: 'legacy' | 'both' | 'modern';
+  /** Nothing in memory is sure to outlast a response, whatever the number of processes. */
+  isServerless?: boolean;
 }
 
 /** One place that makes a server transport, and the servers that get connected to it. */

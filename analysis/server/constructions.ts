@@ -4,9 +4,9 @@ import type { Server } from './servers.js';
 import type { Invocation } from '../syntax/nodes.js';
 import { isFunction } from '../syntax/tree.js';
 
-/** Where a server comes to be, and so can be wrapped: its class's `super()`, or else each `new`. */
+/** Where a server comes to be, and so can be wrapped: its class's `super()`, each `new`, or a framework's call. */
 export function constructionsOf(facts: Facts, { site }: Server): Invocation[] {
-  if (site.type === 'NewExpression') return [site];
+  if ('arguments' in site) return [site];
   const constructors = site.body.body.flatMap((member) => {
     return member.type === 'MethodDefinition' && member.kind === 'constructor' && isFunction(member.value)
       ? member.value

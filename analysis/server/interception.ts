@@ -45,7 +45,7 @@ const interceptionsOf = derive((facts): Interception[] => {
       return /^(handler|callback|readCallback)$/.test(name) && facts.sdkValuesOf(node.object, /^Registered/).length > 0;
     });
   const overrides = serversOf(facts).flatMap((server) => {
-    const members = server.site.type === 'NewExpression' ? [] : server.site.body.body;
+    const members = 'arguments' in server.site ? [] : server.site.body.body;
     const node = members.find((each) => 'key' in each && ON_THE_WAY.test(keyOf(each) ?? ''));
     return node && 'key' in node ? { node: node.key, servers: [server] } : [];
   });

@@ -1,10 +1,11 @@
 import { derive, type Facts } from '../flow/facts.js';
+import { makesServerForCallback } from '../flow/framework-model.js';
 import { type External, SDK } from '../flow/values.js';
-import type { ClassNode, Invocation, Node, NodeOf } from '../syntax/nodes.js';
+import type { ClassNode, Invocation, Node } from '../syntax/nodes.js';
 
-/** A place that makes an `McpServer` or a `Server`: a `new`, or a class that extends one. */
+/** A place that makes an `McpServer` or a `Server`: a `new`, a class that extends one, or a framework's call. */
 export interface Server {
-  site: NodeOf<'NewExpression'> | ClassNode;
+  site: Invocation | ClassNode;
   lowLevel: boolean;
 }
 
@@ -18,7 +19,10 @@ export const serversOf = derive((facts): Server[] => {
   const extended = facts
     .sdkSubclasses(SERVER_CLASS)
     .map(({ site, callee }) => ({ site, lowLevel: callee.path === 'Server' }));
-  return [...made, ...extended].filter(({ site }) => !facts.isTest(site.file));
+  const ofFrameworks = facts.flow.libraryCalls.flatMap(({ site, callee }): Server[] => {
+    return site.type === 'CallExpression' && makesServerForCallback(callee) ? [{ site, lowLevel: false }] : [];
+  });
+  return [...made, ...extended, ...ofFrameworks].filter(({ site }) => !facts.isTest(site.file));
 });
 
 /** The servers that these SDK values belong to. One that is known by its type alone may be any of them. */

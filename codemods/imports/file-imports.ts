@@ -6,6 +6,7 @@ import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Identifier, Node } from '../../analysis/syntax/nodes.js';
 import { isVariable, lookUp } from '../../analysis/syntax/scope.js';
 import { type Item, itemOf } from './list.js';
+import { frameworkDestinationOf } from '../../analysis/catalog/hosts.js';
 
 export interface List {
   load: Load;
@@ -49,9 +50,10 @@ export class FileImports {
     const module = RUNTIME_SPECIFIER.test(load.specifier) ? RUNTIME : load.specifier;
     return load.uses.flatMap((use) => {
       const item = itemOf(load, use, module);
-      if (path === undefined) return item;
+      const moved = frameworkDestinationOf(load.specifier, use.name);
+      if (path === undefined && !moved) return item;
       // A name that SDK 2 lacks is either unused, or replaced by a codemod, or keeps the package on SDK 1.
-      const destination = destinationOf(path, use.name);
+      const destination = moved ?? destinationOf(path!, use.name);
       if (!destination) return [];
       const isRenamed = item.variable?.name === use.name && destination.name !== use.name;
       if (isRenamed && this.canRename(item.variable!, destination.name)) item.local = destination.name;

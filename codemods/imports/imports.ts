@@ -15,6 +15,7 @@ import { updateManifests } from './manifests.js';
 import { moveOtherLoads } from './other-loads.js';
 import { placeRuntime } from './runtime-files.js';
 import { type Group, groupImports, splitByRuntimeFile, writeImports } from './write-lists.js';
+import { migratedLoadsIn } from '../../analysis/sdk/frameworks/releases.js';
 
 export interface ImportOptions {
   /** The name is used as a type alone. */
@@ -52,7 +53,8 @@ export class Imports {
   /** Runs last. Edits the import statements, and gives the changes to the runtime's files and the manifests. */
   write(migration: Migration): FileChange[] {
     const { facts, review, edit } = migration;
-    const edited = new Set(edit.files);
+    const frameworks = facts.project.packages.flatMap((pkg) => migratedLoadsIn(facts.project, pkg));
+    const edited = new Set([...edit.files, ...frameworks.map(({ source }) => source.file)]);
     const files = facts.project.files.filter((file) => {
       const matters = edited.has(file) || file.text.includes(SDK_1) || file.text.includes(RUNTIME_FOLDER);
       return matters && !isRuntimeCopy(file.text) && !review.isPinned(file) && !file.problem;

@@ -10,6 +10,7 @@ import type { FileChange } from '../disk/change.js';
 import { type DependencyRequest, engineWarning, updateDependencies } from '../manifest/index.js';
 import type { Migration } from '../migration.js';
 import { specifiersLoadedBy } from './loaded-packages.js';
+import { withFrameworks } from '../frameworks/dependencies.js';
 
 /** The runtime relies on middleware, which SDK 2 may change in any minor release. */
 const SDK_RANGES: Record<string, string> = {
@@ -71,7 +72,7 @@ export function updateManifests(migration: Migration, runtimePackages: Map<Sourc
     }
     const warning = leavesSdk1 && engineWarning(pkg);
     if (warning) notes.push({ message: warning });
-    return requestFor(project, pkg, needs, leavesSdk1);
+    return withFrameworks(facts, requestFor(project, pkg, needs, leavesSdk1), SDK_RANGES[SERVER]!);
   });
   return updateDependencies(project, requests);
 }

@@ -94,7 +94,7 @@ export function writeImports(edit: Editor, imports: FileImports, groups: Group[]
   const { file } = imports;
   const render = ({ layout, items, module, list, runtimeFile = 'index' }: Group): string => {
     const placed = runtimeSpecifier.replace(/index(?=[^/]*$)/, runtimeFile);
-    const runtime = list && !isSdk1(list.load) ? list.load.specifier : placed;
+    const runtime = list?.load.specifier.startsWith('.') ? list.load.specifier : placed;
     return renderList(layout, inOrder(items, list), module === RUNTIME ? runtime : module);
   };
   const survives = (node: Node): boolean => edit.survives(node);
@@ -110,7 +110,7 @@ export function writeImports(edit: Editor, imports: FileImports, groups: Group[]
     const { load } = list;
     const own = groups.filter((group) => group.list === list);
     const isSame = own.length === 1 && own[0]!.layout.head === layoutOf(load).head && hasSameNames(own[0]!, load);
-    if (isSame && !isSdk1(load)) continue;
+    if (isSame && (load.specifier.startsWith('.') || own[0]!.module === load.specifier)) continue;
     if (isSame && own[0]!.module !== RUNTIME) setSpecifier(edit, load.source, own[0]!.module);
     else if (own.length) edit.replace(load.node, own.map(render).join(`\n${own[0]!.layout.indent}`));
     else if (!hasMoreThanNames(load)) edit.removeStatement(load.node);

@@ -39,6 +39,6 @@ export function frameworkSessionReports(facts: Facts): Report[] {
 function entriesBehind(facts: Facts, { node, framework }: FrameworkUse): Entry[] {
   const home = facts.project.packageOf(node.file);
   return ownedEntriesOf(facts).filter(
-    (entry) => entry.framework === framework && facts.project.packageOf(entry.site.file) === home,
+    (entry) => entry.framework === framework.name && facts.project.packageOf(entry.site.file) === home,
   );
 }

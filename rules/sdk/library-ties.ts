@@ -3,9 +3,11 @@ import { frameworkOf } from '../../analysis/catalog/frameworks.js';
 import { EXT_APPS } from '../../analysis/catalog/sdk-exports.js';
 import { placeOfAssumption } from '../../analysis/project/assumptions.js';
 import type { LibraryTieKind } from '../../analysis/sdk/libraries.js';
+import { FRAMEWORK_WORDING } from '../frameworks/ties.js';
 import type { TieWording } from './ties.js';
 
 export const LIBRARY_WORDING: TieWording<LibraryTieKind> = {
+  ...FRAMEWORK_WORDING,
   framework: ({ name: specifier }) => {
     const { name, onSdk2 } = frameworkOf(specifier!)!;
     if (onSdk2) {

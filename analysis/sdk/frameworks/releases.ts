@@ -1,5 +1,10 @@
 // Which release of a framework a package runs, and where it loads it.
+import { join } from 'node:path';
 import { type Framework, FRAMEWORK_WORD, frameworkOf, type Release } from '../../catalog/frameworks.js';
+import { EXT_APPS } from '../../catalog/sdk-exports.js';
+import { isRecord, parseJsonc } from '../../project/formats.js';
+import type { Manifest } from '../../project/manifest.js';
+import { foldersUp, readIfPresent } from '../../project/paths.js';
 import type { Package, Project } from '../../project/project.js';
 import { isRuntimeCopy } from '../../project/runtime-copy.js';
 import { type Load, loadsIn } from '../loads.js';
@@ -21,7 +26,8 @@ export function runsReleaseBelow(project: Project, pkg: Package, name: string, [
   return /^(\^[1-9]|\d+(\.x)?$)/.test(declared) ? isBelow(declared, major, 0) : isBelow(declared, major, minor);
 }
 
-export function runsOnSdk1(project: Project, pkg: Package, { name, onSdk2 }: Framework): boolean {
+export function runsOnSdk1(project: Project, pkg: Package, { name, onSdk2, signOfSdk1 }: Framework): boolean {
+  if (signOfSdk1) return pkg.files.some(({ text }) => signOfSdk1.test(text));
   return !onSdk2 || runsReleaseBelow(project, pkg, name, onSdk2);
 }
 
@@ -38,4 +44,24 @@ export function sdk1FrameworkLoadsIn(project: Project, pkg: Package): FrameworkL
     .filter(({ framework }) => framework.name !== pkg.manifest.name && runsOnSdk1(project, pkg, framework));
   loadsByPackage.set(pkg, loads);
   return loads;
+}
+
+/** Those of them that the migration moves. */
+export function migratedLoadsIn(project: Project, pkg: Package): FrameworkLoad[] {
+  return sdk1FrameworkLoadsIn(project, pkg).filter(({ framework }) => framework.isMigrated);
+}
+
+/** The imports of ext-apps 1, which needs SDK 1. */
+export function oldAppsLoadsIn(project: Project, pkg: Package): Load[] {
+  if (!isBelow(project.declaredRange(pkg, EXT_APPS), 2, 0)) return [];
+  const files = pkg.files.filter(({ text }) => text.includes(EXT_APPS));
+  return files.flatMap((file) => loadsIn(file, (specifier) => specifier.startsWith(EXT_APPS)));
+}
+
+export function installedManifest(pkg: Package, name: string): Manifest | undefined {
+  for (const folder of foldersUp(pkg.dir)) {
+    const manifest = parseJsonc(readIfPresent(join(folder, 'node_modules', name, 'package.json')) ?? '');
+    if (isRecord(manifest)) return manifest as Manifest;
+  }
+  return undefined;
 }

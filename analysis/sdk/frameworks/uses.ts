@@ -5,7 +5,8 @@ import { bySourceOrder, derive, type Facts } from '../../flow/facts.js';
 import type { Entry } from '../../server/connections.js';
 import type { Invocation, Node } from '../../syntax/nodes.js';
 import { definitionOf } from '../../syntax/scope.js';
-import { propertyOf, stringOf } from '../../syntax/tree.js';
+import { keyOf, propertyOf, stringOf, unwrap } from '../../syntax/tree.js';
+import type { Sdk1Tie } from '../ties.js';
 import { runsOnSdk1 } from './releases.js';
 
 export interface FrameworkUse {
@@ -19,7 +20,8 @@ export interface FrameworkCall extends FrameworkUse {
 }
 
 export interface FrameworkEntry extends Entry {
-  framework: Framework;
+  /** The package's name. */
+  framework: string;
 }
 
 export const frameworkCallsOf = derive((facts): FrameworkCall[] => {
@@ -65,7 +67,13 @@ export const ownedEntriesOf = derive((facts): FrameworkEntry[] =>
   frameworkCallsOf(facts)
     .filter((call) => call.framework.entries?.call.test(call.path) && isUsedOnSdk1(facts, call))
     .map(({ node, framework }) => {
-      return { kind: transportOf(node, framework), site: node, servers: [], serves: 'legacy', framework };
+      return {
+        kind: transportOf(node, framework),
+        site: node,
+        servers: [],
+        serves: 'legacy',
+        framework: framework.name,
+      };
     }),
 );
 
@@ -78,4 +86,13 @@ function transportOf(call: Invocation, { entries }: Framework): Entry['kind'] {
   const name = chosen && stringOf(definitionOf(chosen));
   if (name === undefined) return entries!.otherwise;
   return name === 'stdio' || name === 'sse' ? name : 'http';
+}
+
+/** The parts of an options argument that are not seen to be among the known ones. */
+export function unknownOptionsIn(argument: Node | undefined, known: RegExp): Sdk1Tie[] {
+  const options = argument && unwrap(argument);
+  if (!options) return [];
+  const parts: Node[] = options.type === 'ObjectExpression' ? options.properties : [options];
+  const unknown = parts.filter((part) => part.type !== 'Property' || !known.test(keyOf(part) ?? ''));
+  return unknown.map((node) => ({ node, kind: 'framework-option' }));
 }
