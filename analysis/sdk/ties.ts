@@ -13,6 +13,7 @@ import { type LibraryTieKind, libraryTiesOf } from './libraries.js';
 import { computedLoadsIn, localOf, type Sdk1Load, sdk1LoadsIn, usesOfVariable } from './loads.js';
 import { untracedRedemptionsOf } from './oauth-callbacks.js';
 import { type NameTieKind, otherNameTiesOf } from './other-names.js';
+import { oauthErrorUsesOf } from './oauth-errors.js';
 import { isOnSdk1, packagesOnSdk1 } from './sides.js';
 import { destinationOf, mainModuleOf, renamedValuesOf, SDK_1 } from '../catalog/sdk-exports.js';
 import { isTasksImport, taskUsesOf } from './tasks.js';
@@ -52,7 +53,8 @@ export const sdk1TiesOf = derive((facts): Sdk1Tie[] => {
     ...files.flatMap(computedLoadsIn).map((node): Sdk1Tie => ({ node, kind: 'computed-load' })),
     ...interceptionsOf(facts),
     ...files.flatMap((file) => requestInfoFromTransport(facts, file)),
-    ...[...packagesOnSdk1(facts)].flatMap((pkg) => [...oauthErrorsInClient(pkg), ...mixedZod(facts, pkg)]),
+    ...[...packagesOnSdk1(facts)].flatMap((pkg) => mixedZod(facts, pkg)),
+    ...oauthErrorsInClients(facts),
     ...schemasInZod3(facts),
     ...libraryTiesOf(facts),
     ...otherNameTiesOf(facts),
@@ -98,19 +100,9 @@ function requestInfoFromTransport(facts: Facts, file: SourceFile): Sdk1Tie[] {
   return given.filter(isAlone).map((node) => ({ node, kind: 'request-info' }));
 }
 
-/** The frozen classes serve a server. A client of SDK 2 throws others, which they would never match. */
-function oauthErrorsInClient({ files }: Package): Sdk1Tie[] {
-  const loads = files.filter(({ isTest }) => !isTest).flatMap(sdk1LoadsIn);
-  if (!loads.some(({ path }) => path === 'client/auth')) return [];
-  const variables = loads.flatMap(({ path, uses }) =>
-    path === 'server/auth/errors' ? uses.flatMap((use) => localOf(use) ?? []) : [],
-  );
-  const servesAuth = loads.some(({ path }) => /^server\/auth\/(router|middleware|handlers|provider)/.test(path));
-  const tests = variables.flatMap(usesOfVariable).filter(({ parent, file }) => {
-    const isClient = !servesAuth || sdk1LoadsIn(file).some(({ path }) => path.startsWith('client'));
-    return isClient && parent.type === 'BinaryExpression' && parent.operator === 'instanceof';
-  });
-  return tests.map((node) => ({ node, kind: 'oauth-error-class', name: node.name }));
+function oauthErrorsInClients(facts: Facts): Sdk1Tie[] {
+  const uses = oauthErrorUsesOf(facts).filter(({ kind }) => kind === 'other');
+  return uses.map(({ node, name }) => ({ node, kind: 'oauth-error-class', name }));
 }
 
 /** The zod 4 inside zod 3.25 lacks the converter that SDK 2 needs, and raising zod would change the rest. */

@@ -7,7 +7,8 @@ export function joined(place: Node, left: Part[], operator: '||' | '&&', right: 
   const parts = [...left, ` ${operator} `, ...right];
   const isEnclosed = file.text[start - 1] === '(' && file.text[end] === ')';
   const bindsTighter =
-    parent.type === 'BinaryExpression' || (parent.type === 'LogicalExpression' && parent.operator !== operator);
+    /^(Binary|Unary)Expression$/.test(parent.type) ||
+    (parent.type === 'LogicalExpression' && parent.operator !== operator);
   return bindsTighter && !isEnclosed ? ['(', ...parts, ')'] : parts;
 }
 

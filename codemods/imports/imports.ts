@@ -44,9 +44,14 @@ export class Imports {
 
   /** Has a file take from the runtime a name that it took from SDK 1. */
   takeFromRuntime(file: SourceFile, name: string): void {
+    this.takeFrom(RUNTIME, file, name);
+  }
+
+  /** As `takeFromRuntime`, for any module. */
+  takeFrom(module: string, file: SourceFile, name: string): void {
     const lists = this.of(file).lists.filter(({ load }) => load.specifier.startsWith(SDK_1));
     for (const { load, items } of lists) {
-      for (const item of items) if (item.use?.name === name) Object.assign(item, itemOf(load, item.use, RUNTIME));
+      for (const item of items) if (item.use?.name === name) Object.assign(item, itemOf(load, item.use, module));
     }
   }
 

@@ -1,13 +1,15 @@
 // `callTool` no longer takes a result schema, and no longer says that structured content is an object.
+import { hasSdk1Clients } from '../../analysis/error-codes/restored.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { zodEntryAt } from '../../analysis/sdk/zod.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { bindingOf, definitionOf } from '../../analysis/syntax/scope.js';
 import { keyOf, methodCall, textOf, unwrap, withWrappers } from '../../analysis/syntax/tree.js';
+import { withParentheses } from '../client/parentheses.js';
 import type { Migration } from '../migration.js';
 
 export function moveClientCalls(migration: Migration): void {
-  const { facts, edit } = migration;
+  const { facts, edit, imports } = migration;
   for (const { site } of facts.sdkCalls(/^Client\(\)\.callTool$/)) {
     const [params, schema] = site.arguments;
     if (!params || !schema || schema.type === 'SpreadElement' || !isOnSdk1(facts, site.file)) continue;
@@ -17,8 +19,14 @@ export function moveClientCalls(migration: Migration): void {
     const isSchema =
       isStandard || site.arguments.length === 3 || zodEntryAt(facts, schema) || /schema$/i.test(textOf(schema));
     if (!isSchema) continue;
+    if (!isStandard && hasSdk1Clients(facts) && !facts.isTest(site.file)) {
+      const helper = imports.runtime(site, 'resultSchemaOption');
+      edit.wrap({ file: site.file, start: schema.start, end: site.arguments.at(-1)!.end }, `${helper}(`, ')');
+      continue;
+    }
     edit.replace({ file: site.file, start: params.end, end: schema.end });
-    if (!isStandard) edit.replace(site, site, '.then((result) => ', schema, '?.parse(result) ?? result)');
+    if (isStandard) continue;
+    edit.replace(site, site, '.then((result) => ', ...withParentheses(schema), '?.parse(result) ?? result)');
   }
   typeStructuredContent(migration);
 }

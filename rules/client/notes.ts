@@ -17,7 +17,7 @@ interface Note {
 
 const CHANGES: Record<ClientChange['kind'], string> = {
   oauth:
-    "SDK 2's sign-in refuses a token endpoint that is neither https nor loopback, and metadata whose `issuer` is not the address that it came from. It rejects where saving refreshed tokens or reaching the metadata fails, and registers with an `application_type`.",
+    "SDK 2's sign-in refuses a token endpoint that is neither https nor loopback, and metadata whose `issuer` is not the address that it came from. It rejects where saving refreshed tokens or reaching the metadata fails. It registers with an `application_type`, and a refused registration is not an OAuthError.",
   'no-discovery-state':
     'This provider has no `saveDiscoveryState` and `discoveryState`, so SDK 2 warns at each sign-in that it cannot tie the callback to its authorization server. Keep that state beside the code verifier.',
   'no-expected-issuer':

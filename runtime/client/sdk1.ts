@@ -4,7 +4,8 @@ import type { Client, JSONRPCMessage } from '@modelcontextprotocol/client';
 import { restoreError, restoreMessage } from '../compat/sdk1-errors.js';
 import { around, aroundRequests, isRealClient } from './hooks.js';
 import { restoreHttpError, withSdk1HttpErrors } from './http-errors.js';
-import { callListedTools, listByPage } from './lists.js';
+import { listByPage } from './lists.js';
+import { callListedTools } from './tool-calls.js';
 
 export interface Sdk1Options {
   /** The code of a resource that a 2026-07-28 server does not have. Legacy servers chose between the two. */

@@ -4,9 +4,11 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import * as http1 from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { McpError } from '@modelcontextprotocol/sdk/types.js';
 import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
 import { StreamableHTTPError, withSdk1HttpErrors } from '../../runtime/client/http-errors.js';
 import { withVersionNegotiation } from '../../runtime/client/negotiation.js';
 import { withSdk1Behaviour, withSdk1Results } from '../../runtime/client/sdk1.js';
+import { resultSchemaOption } from '../../runtime/client/tool-calls.js';
 
 const INFO = { name: 'test', version: '1' };
 const ADDRESS = new URL('http://127.0.0.1/mcp');
@@ -108,6 +110,16 @@ describe('output schemas', () => {
     const outcome = await outcomes(answer, (client) => client.listTools().then(() => client.callTool({ name: 'a' })));
     expect(outcome.code).toBe(code);
   });
+});
+
+test("a tool's result is read with the caller's own schema", async () => {
+  const schema = z.object({ content: z.string().transform((text) => text.length) });
+  const call = (client) => {
+    const rest =
+      client instanceof Client ? [schema, { timeout: 20_000 }] : [resultSchemaOption(schema, { timeout: 20_000 })];
+    return client.callTool({ name: 'a' }, ...rest);
+  };
+  expect(await outcomes(() => ({ result: { content: 'four' } }), call)).toEqual({ content: 4 });
 });
 
 test('a list comes a page at a time, also one that is not advertised', async () => {
