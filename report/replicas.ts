@@ -1,11 +1,13 @@
 import { counted } from '../rules/counted.js';
 import { type AskingHandler, askingHandlersOf } from '../analysis/asks/asking-handlers.js';
+import { holdingOf } from '../analysis/asks/holding.js';
+import { couldNeverAsk } from '../analysis/http/never-asks.js';
 import type { Entry } from '../rules/entries.js';
 import type { HttpEntry } from '../analysis/http/entries.js';
 import { keepsSessions } from '../analysis/http/plan.js';
 import { groupBy } from '../analysis/syntax/source-file.js';
 import type { Node } from '../analysis/syntax/nodes.js';
-import { reasonFor } from '../rules/obstacles.js';
+import { reasonFor } from '../rules/replay-hazards.js';
 import type { Review } from '../rules/review.js';
 import type { Remark, Replicas } from './audit-types.js';
 import type { Locate } from './places.js';
@@ -20,8 +22,10 @@ export function replicasOf(review: Review, entry: Entry, locate: Locate): Replic
   const asking = askingHandlersOf(review.facts).filter(({ handler }) =>
     handler.servers.some((server) => entry.servers.includes(server)),
   );
+  const neverAsks =
+    couldNeverAsk(review.facts, entry) || entry.servers.some((each) => holdingOf(review.facts, each) === 'never-asks');
   const held = groupBy(
-    asking.filter(({ obstacle }) => obstacle),
+    asking.filter(({ obstacle }) => obstacle && (review.options.singleProcess || !neverAsks)),
     ({ obstacle }) => `${obstacle!.node.file.path} ${obstacle!.node.start}`,
   ).map(([, group]) => at(group[0]!.obstacle!.node, whyHeld(group)));
   const sessionState = review.findings

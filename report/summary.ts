@@ -9,7 +9,7 @@ import { isTypeScriptSource, relativeName } from '../analysis/project/paths.js';
 import { groupBy } from '../analysis/syntax/source-file.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { noFailOpenConfirmation } from '../rules/no-fail-open-confirmation.js';
-import { reasonFor } from '../rules/obstacles.js';
+import { reasonFor } from '../rules/replay-hazards.js';
 import { openQuestionsOf } from '../rules/open-questions.js';
 import type { Review } from '../rules/review.js';
 import type { Finding } from '../rules/rule.js';

@@ -26,6 +26,7 @@ export function withTidyBlockers(facts: Facts, findings: Finding[]): Finding[] {
 /** A file that loads an entry point is where the program starts. In a library, any file may be imported from outside. */
 function isUnconnected(facts: Facts, file: SourceFile): boolean {
   const { flow, project } = facts;
+  if (/\.d\.[cm]?ts$/.test(file.path)) return false;
   const entries = entriesOf(facts);
   const loaded = flow.loadedBy([file]);
   if (!entries.length || flow.hasComputedImport || entries.some(({ site }) => loaded.has(site.file))) return false;

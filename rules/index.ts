@@ -8,6 +8,7 @@ import { noInputOutsideRequest } from './no-input-outside-request.js';
 import { noServerInitiatedRequest } from './no-server-initiated-request.js';
 import { noSwallowedInputRequired } from './no-swallowed-input-required.js';
 import { requireModernEntry } from './require-modern-entry.js';
+import { requireReplayOverHttp } from './require-replay-over-http.js';
 import type { Rule } from './rule.js';
 import { sdkRules } from './sdk-rules.js';
 import { validAssumption } from './valid-assumption.js';
@@ -17,6 +18,7 @@ export const rules: Rule[] = [
   noInputOutsideRequest,
   noHandshakeState,
   requireModernEntry,
+  requireReplayOverHttp,
   ...httpRules,
   ...clientRules,
   ...sdkRules,

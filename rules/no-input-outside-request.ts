@@ -7,7 +7,7 @@ import { type LongExchange, longExchangesOf, MAX_ROUNDS } from '../analysis/asks
 import { callPathsAlong } from '../analysis/asks/call-paths/call-paths.js';
 import { placeOfAssumption } from '../analysis/project/assumptions.js';
 import { contains, nameOf } from '../analysis/syntax/tree.js';
-import { type Report, type Rule, uniqueByNode } from './rule.js';
+import { type Report, type Rule, mergedByNode } from './rule.js';
 import { code, trailOf } from './trail.js';
 
 const IN_A_TOOL = 'Ask in the tool, prompt or resource that needs the answer';
@@ -42,7 +42,7 @@ export const noInputOutsideRequest: Rule = {
     // One for each ask: that which blocks the most.
     reports.sort((a, b) => (a.blocks?.length ?? -1) - (b.blocks?.length ?? -1));
     const long = longExchangesOf(facts).flatMap((each) => reportOnRounds(facts, each));
-    return [...uniqueByNode(reports.reverse()), ...uniqueByNode(long)];
+    return [...mergedByNode(reports.reverse()), ...mergedByNode(long)];
   },
 };
 

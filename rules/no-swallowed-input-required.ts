@@ -1,8 +1,9 @@
-import { askingHandlersOf } from '../analysis/asks/asking-handlers.js';
-import { rethrowsUnanswered } from '../analysis/asks/unanswered/open-catches.js';
+import { type AskingHandler, askingHandlersOf } from '../analysis/asks/asking-handlers.js';
+import type { Facts } from '../analysis/flow/facts.js';
 import type { NodeOf } from '../analysis/syntax/nodes.js';
-import { reasonFor, remedyFor } from './obstacles.js';
-import { type Report, type Rule, uniqueByNode } from './rule.js';
+import { entriesServing } from './entries.js';
+import { reasonFor, remedyFor } from './replay-hazards.js';
+import { type Report, type Rule, mergedByNode } from './rule.js';
 
 type Catch = NodeOf<'CatchClause'>;
 
@@ -10,26 +11,27 @@ export const noSwallowedInputRequired: Rule<Catch> = {
   id: 'no-swallowed-input-required',
   summary: 'Let the signal that ends a round get out of a replayable handler',
   level: 'error',
-  check(facts) {
-    const reports = askingHandlersOf(facts)
-      .filter(({ isMarked }) => isMarked)
-      .flatMap(({ name, replay }): Report<Catch>[] => [
-        ...replay.catches
-          .filter((node) => !rethrowsUnanswered(facts, node))
-          .map((node) => ({
-            node,
-            span: { start: node.start, end: node.body.start },
-            message: `This \`catch\` would run each time that ${name} asks, before the user has answered. It has to call \`rethrowInputRequired\` first.`,
-            subject: node,
-          })),
-        ...replay.obstacles
-          .filter(({ kind }) => kind === 'absorbs')
-          .map((obstacle) => ({
-            node: obstacle.node,
-            message: `In ${name}, which is replayable, ${reasonFor(obstacle)}.`,
-            remedy: `Remove \`replayable\`, or ${remedyFor(obstacle)}.`,
-          })),
-      ]);
-    return uniqueByNode(reports);
-  },
+  messageIds: ['catch-takes-signal', 'signal-absorbed'],
+  check: (facts) => mergedByNode(askingHandlersOf(facts).flatMap((asking) => reportsOn(facts, asking))),
 };
+
+function reportsOn(facts: Facts, { handler, name, replayed }: AskingHandler): Report<Catch>[] {
+  if (!replayed) return [];
+  const catches = replayed.catches.map((node) => ({
+    node,
+    span: { start: node.start, end: node.body.start },
+    messageId: 'catch-takes-signal',
+    message: `This \`catch\` would run each time that ${name} asks, before the user has answered. It has to call \`rethrowInputRequired\` first.`,
+    subject: node,
+  }));
+  const absorbers = replayed.hazards
+    .filter(({ kind }) => kind === 'absorbs')
+    .map((hazard) => ({
+      node: hazard.node,
+      messageId: 'signal-absorbed',
+      message: `In ${name}, which is replayed, ${reasonFor(hazard)}.`,
+      remedy: `Remove \`replayable\`, or ${remedyFor(hazard)}.`,
+      blocks: entriesServing(facts, handler.servers),
+    }));
+  return [...catches, ...absorbers];
+}

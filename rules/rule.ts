@@ -59,7 +59,13 @@ export interface Rule<Subject = unknown> {
   check(facts: Facts, options: Options, earlier: Report[]): Report<Subject>[];
 }
 
-/** A helper that many handlers share is reported once. */
-export function uniqueByNode<Subject>(reports: Report<Subject>[]): Report<Subject>[] {
-  return [...new Map(reports.toReversed().map((report) => [report.node, report])).values()];
+/** A helper that many handlers share is reported once, and blocks all that they do. */
+export function mergedByNode<Subject>(reports: Report<Subject>[]): Report<Subject>[] {
+  const merged = new Map<Node, Report<Subject>>();
+  for (const report of reports) {
+    const first = merged.get(report.node) ?? report;
+    const blocks = first.blocks && [...new Set([...first.blocks, ...(report.blocks ?? [])])];
+    merged.set(report.node, { ...first, blocks });
+  }
+  return [...merged.values()];
 }

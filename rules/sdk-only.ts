@@ -20,6 +20,7 @@ const PROTOCOL_RULES = new Set([
   'prefer-stateless',
   'require-mcp-headers',
   'require-modern-entry',
+  'require-replay-over-http',
   'require-version-negotiation',
   'valid-header-parameter',
 ]);

@@ -6,10 +6,10 @@ import type { Handler } from '../server/handlers.js';
 import { interceptorOf } from '../server/interception.js';
 import { CARRIES_INPUT } from '../catalog/protocol.js';
 import { nodesIn } from '../flow/reach.js';
-import { judgeReplay, type Obstacle, type Replay } from './replay.js';
+import { judgeReplay, type ReplayHazard, type Replay } from './replay.js';
 import { type Frame, isRuntimeCall } from './call-paths/frames.js';
 import { executed, repeatedParts } from './call-paths/repeated.js';
-import { framesOf, type CallPath, callPathsAlong } from './call-paths/call-paths.js';
+import { framesOf, type CallPath, callPathsAlong, type Hop, hopsThrough } from './call-paths/call-paths.js';
 import { askingVariantsOf, type Variant } from './call-paths/variants.js';
 import type { Node } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
@@ -26,8 +26,12 @@ export interface AskingHandler {
   expression: Node;
   /** Whether it is there already. */
   isMarked: boolean;
+  /** What runs again as the code stands: all of a marked handler, or the way to a `replayable` function that it calls. */
+  replayed: Replay | undefined;
+  /** `replay` stops looking once the handler has to be held. */
+  allHazards(): ReplayHazard[];
   /** Why it has to be held. */
-  obstacle: Obstacle | undefined;
+  obstacle: ReplayHazard | undefined;
 }
 
 export const askingHandlersOf = derive((facts): AskingHandler[] => {
@@ -59,20 +63,30 @@ function judge(facts: Facts, variant: Variant): AskingHandler {
   const replay = judgeReplay(facts, hops, schemas, hasMark);
   const expression = startsTooLate(facts, variant, replay) ? handler.expression : variant.expression;
 
+  const around: ReplayHazard[] = [];
   const wrapper = interceptorOf(facts, handler) ?? (canBeWrapped(expression) ? undefined : expression);
-  if (wrapper) replay.obstacles.unshift({ node: wrapper, kind: 'wrapped' });
+  if (wrapper) around.push({ node: wrapper, kind: 'wrapped' });
   if (!/^(pure|log)$/.test(kindOfCallbacks(facts, callbacks))) {
-    replay.obstacles.push({ node: handler.site.arguments.at(-2)!, kind: 'early' });
+    around.push({ node: handler.site.arguments.at(-2)!, kind: 'early' });
   }
   const queue = sharedQueueIn(facts, frame);
-  if (queue) replay.obstacles.push({ node: queue, kind: 'queued' });
+  if (queue) around.push({ node: queue, kind: 'queued' });
+  replay.hazards.splice(wrapper ? 0 : replay.hazards.length, 0, ...around);
+  const allHazards = (): ReplayHazard[] => [...around, ...judgeReplay(facts, hops, schemas, true).hazards];
 
   // A mark that comes too late gets another around it, unless the handler is not safe, which has to be reported.
-  const isMarked = replay.obstacles.length ? hasMark : [expression, handler.expression, frame.body].some(isAt);
+  const isMarked = replay.hazards.length ? hasMark : [expression, handler.expression, frame.body].some(isAt);
+  const toMarks = hopsThrough(hops, (hop) => entersMarked(facts, hop));
+  const replayed = isMarked ? replay : toMarks.size ? judgeReplay(facts, toMarks, schemas, true) : undefined;
   const paths = callPathsAlong(hops);
   const asks = [...new Set(paths.map(({ ask }) => ask))];
-  const obstacle = isMarked ? undefined : replay.obstacles[0];
-  return { handler, name, paths, asks, replay, expression, isMarked, obstacle };
+  const obstacle = isMarked ? undefined : replay.hazards[0];
+  return { handler, name, paths, asks, replay, expression, isMarked, replayed, allHazards, obstacle };
+}
+
+function entersMarked(facts: Facts, { site, to }: Hop): boolean {
+  const entered = to ? [to.body, ...('callee' in site ? [site.callee] : [])] : [];
+  return entered.some((node) => isMarkedReplayable(facts, node));
 }
 
 /** Answers and values are recorded from `replayable` on, so a wrapper that asks or reads has to be inside it. */

@@ -17,7 +17,7 @@ import { type Frame, isRuntimeCall } from './call-paths/frames.js';
 import { executed, type Part, repeatedParts } from './call-paths/repeated.js';
 import { instabilityAt } from './instability.js';
 
-export interface Obstacle {
+export interface ReplayHazard {
   node: Node;
   /**
    * - `effect`: it writes. `change`: it may change shared state. `unseen`: it calls code that may do either.
@@ -47,7 +47,7 @@ export interface Obstacle {
 
 export interface Replay {
   /** With none, it is safe once the reads are recorded and the catches rethrow. */
-  obstacles: Obstacle[];
+  hazards: ReplayHazard[];
   /** Ids, clock reads and reads of outside data that come before an ask. */
   reads: Invocation[];
   /** Those on the way that do not yet rethrow the signal. */
@@ -56,9 +56,9 @@ export interface Replay {
 
 /**
  * @param schemas functions that the SDK runs before the handler, such as a schema's transforms
- * @param isMarked whether the handler is replayed whatever is found, so that all of it has to be reported
+ * @param findsAll whether to go on once it is clear that the handler cannot be replayed
  */
-export function judgeReplay(facts: Facts, hops: Map<Frame, Hop[]>, schemas: Frame[], isMarked: boolean): Replay {
+export function judgeReplay(facts: Facts, hops: Map<Frame, Hop[]>, schemas: Frame[], findsAll: boolean): Replay {
   const steps = [...hops.values()].flat();
   const cleanups = steps.flatMap(({ from, site }) =>
     finalizersAround(site).map((each): Part => [from, ownNodes(each)]),
@@ -71,36 +71,36 @@ export function judgeReplay(facts: Facts, hops: Map<Frame, Hop[]>, schemas: Fram
   const sites = new Set(steps.map(({ site }) => site));
   const asks = new Set(steps.flatMap(({ site, ask }) => (ask ? site : [])));
 
-  const obstacles = [...obstaclesOnTheWay(steps, cleanups), ...skippedChanges(facts, run)];
+  const hazards = [...hazardsOnTheWay(steps, cleanups), ...skippedChanges(facts, run)];
   const reads: Invocation[] = [];
   const effects = new Map(
     run.nodes.map((node) => [node, asks.has(node) ? undefined : hazardAt(facts, run, node, origins, sites)]),
   );
   // What changes while serving is a question about the whole project, which a held handler need not ask.
-  const checksValues = isMarked || (!obstacles.length && ![...effects.values()].some(Boolean));
+  const checksValues = findsAll || (!hazards.length && ![...effects.values()].some(Boolean));
   const changing = new Set([...effects].flatMap(([node, effect]) => (effect === 'change' ? origins.get(node)! : [])));
   for (const [node, origin] of inOrderOfRunning(origins)) {
-    if (node.type === 'VariableDeclaration' && node.kind.endsWith('using')) obstacles.push({ node, kind: 'cleanup' });
+    if (node.type === 'VariableDeclaration' && node.kind.endsWith('using')) hazards.push({ node, kind: 'cleanup' });
     const hazard = effects.get(node) ?? (checksValues && !asks.has(node) ? instabilityAt(facts, run, node) : undefined);
     const phase = inParser.has(node) ? 'early' : inCleanup.has(node) ? 'cleanup' : undefined;
     const through = origin !== node && origin.type === 'CallExpression' && !sites.has(origin) ? origin : undefined;
     const changesState = changing.has(through ?? node) || hazard === 'change';
     const isRecorded = phase !== undefined && isRuntimeCall(facts, node, 'once');
-    if (phase && (hazard || isRecorded)) obstacles.push({ node: changeAround(node), kind: phase });
+    if (phase && (hazard || isRecorded)) hazards.push({ node: changeAround(node), kind: phase });
     else if (hazard === 'read') reads.push(node as Invocation);
-    else if (hazard) obstacles.push({ node: changeAround(node), kind: hazard, through, changesState });
+    else if (hazard) hazards.push({ node: changeAround(node), kind: hazard, through, changesState });
   }
 
   const catches: Replay['catches'] = [];
   for (const clause of new Set(
     steps.flatMap(({ promiseUse }) => (promiseUse.end === 'awaited' ? catchesAround(promiseUse.at) : [])),
   )) {
-    if (clause.param && clause.param.type !== 'Identifier') obstacles.push({ node: clause.param, kind: 'absorbs' });
+    if (clause.param && clause.param.type !== 'Identifier') hazards.push({ node: clause.param, kind: 'absorbs' });
     else if (!rethrowsSignal(facts, clause)) catches.push(clause);
   }
   // The first is the one that gets reported, and a certain effect says the most.
-  obstacles.sort((a, b) => Number(b.kind === 'effect') - Number(a.kind === 'effect'));
-  return { obstacles, reads, catches };
+  hazards.sort((a, b) => Number(b.kind === 'effect') - Number(a.kind === 'effect'));
+  return { hazards, reads, catches };
 }
 
 /** So that a call is named before what is done with its result. */
@@ -119,7 +119,7 @@ function hazardAt(
   node: Node,
   origins: Map<Node, Node>,
   sites: Set<Node>,
-): Obstacle['kind'] | undefined {
+): ReplayHazard['kind'] | undefined {
   const effect = effectAt(facts, run, node);
   if (!effect || isAssumed(facts, node, 'no-effect')) return undefined;
   // A comment above a call covers what that runs, unless another call leads there too.
@@ -136,7 +136,7 @@ function hazardAt(
 }
 
 /** As in `once('load', () => (rows = load()))`, after which a replay would go on without its rows. */
-function skippedChanges(facts: Facts, run: Run): Obstacle[] {
+function skippedChanges(facts: Facts, run: Run): ReplayHazard[] {
   return run.nodes
     .filter((node) => isRuntimeCall(facts, node, 'once'))
     .flatMap((call) => {
@@ -153,20 +153,20 @@ function returnsIt({ write }: Filling): boolean {
   return isFunction(body) && returnedExpressions(body).length > 0;
 }
 
-function obstaclesOnTheWay(steps: Hop[], cleanups: Part[]): Obstacle[] {
-  const obstacles: Obstacle[] = [];
+function hazardsOnTheWay(steps: Hop[], cleanups: Part[]): ReplayHazard[] {
+  const hazards: ReplayHazard[] = [];
   for (const { from, site, promiseUse } of steps) {
     const { body } = from;
-    if (promiseUse.mayCatchAt) obstacles.push({ node: promiseUse.mayCatchAt, kind: 'absorbs' });
-    if (isStateMachine(body)) obstacles.push({ node: body.parent, kind: 'absorbs' });
-    for (const node of decoratorsOf(body)) obstacles.push({ node, kind: 'wrapped' });
-    if (cleanups.some(([, nodes]) => nodes.includes(site))) obstacles.push({ node: site, kind: 'cleanup' });
+    if (promiseUse.mayCatchAt) hazards.push({ node: promiseUse.mayCatchAt, kind: 'absorbs' });
+    if (isStateMachine(body)) hazards.push({ node: body.parent, kind: 'absorbs' });
+    for (const node of decoratorsOf(body)) hazards.push({ node, kind: 'wrapped' });
+    if (cleanups.some(([, nodes]) => nodes.includes(site))) hazards.push({ node: site, kind: 'cleanup' });
   }
   for (const [, nodes] of cleanups) {
     const exit = nodes.find(({ type }) => /^(Return|Throw|Break|Continue)Statement$/.test(type));
-    if (exit) obstacles.push({ node: exit, kind: 'absorbs' });
+    if (exit) hazards.push({ node: exit, kind: 'absorbs' });
   }
-  return obstacles;
+  return hazards;
 }
 
 function triesAround(node: Node): NodeOf<'TryStatement'>[] {

@@ -3,8 +3,8 @@ import { httpEntriesOf } from '../../analysis/http/entries.js';
 import type { Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { methodCall, unwrap } from '../../analysis/syntax/tree.js';
 import { noEffectBeforeInput } from '../../rules/no-effect-before-input.js';
-import { noServerInitiatedRequest } from '../../rules/no-server-initiated-request.js';
-import { recommendsOnce } from '../../rules/obstacles.js';
+import { requireReplayOverHttp } from '../../rules/require-replay-over-http.js';
+import { recommendsOnce } from '../../rules/replay-hazards.js';
 import { noSwallowedInputRequired } from '../../rules/no-swallowed-input-required.js';
 import { quoted } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
@@ -13,7 +13,6 @@ import { meetsModernClients } from './reached.js';
 
 export const prepareReplay: Codemod = (migration) => {
   const { facts, review, edit, imports } = migration;
-  const waiting = askingHandlersOf(facts).filter(waitsForAnswers);
   const handlers = newlyReplayed(migration);
   const reads = [
     ...handlers.flatMap(({ replay }) => replay.reads),
@@ -24,11 +23,11 @@ export const prepareReplay: Codemod = (migration) => {
     edit.wrap(expression, `${imports.runtime(expression, 'replayable')}(`, ')');
   }
   // Whoever is told to use `once` must find it in the copied runtime.
-  const blocking = review.findingsOf(noServerInitiatedRequest).filter(({ blocks }) => blocks?.length);
-  for (const { isMarked, obstacle, asks, replay } of waiting) {
-    const isReported = isMarked || (obstacle && blocking.some(({ subject }) => asks.includes(subject!)));
-    for (const each of isReported ? replay.obstacles.filter(recommendsOnce) : [])
-      imports.provide(each.through ?? each.node, 'once');
+  const reported = [noEffectBeforeInput, requireReplayOverHttp].flatMap((rule) => review.findingsOf<unknown>(rule));
+  const places = new Set(reported.map(({ node }) => node));
+  for (const { replay } of askingHandlersOf(facts)) {
+    const advised = replay.hazards.filter(recommendsOnce).map(({ node, through }) => through ?? node);
+    for (const place of advised) if (places.has(place)) imports.provide(place, 'once');
   }
 };
 

@@ -57,14 +57,16 @@ function createServer() {
 }
 
 express().post('/mcp', async (req, res) => {
-  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
+  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: () => crypto.randomUUID() });
   await createServer().connect(transport);
   await transport.handleRequest(req, res, req.body);
 });
 `;
   const blocking = ({ review }) => review.findings.filter(({ blocks }) => blocks?.length);
   const first = migrate(server);
-  expect(blocking(first)).toMatchObject([{ remedy: expect.stringContaining('wrap `reserve()` in `once`') }]);
+  expect(blocking(first)).toMatchObject([
+    { remedy: expect.stringContaining('move `reserve()` after the last question, or wrap it in `once`') },
+  ]);
   expect(first.files['src/mcp-runtime/index.ts']).toMatch(/\bonce\b/);
   expect(migrate(first.files).changes).toEqual([]);
 

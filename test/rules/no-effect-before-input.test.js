@@ -34,3 +34,23 @@ test("flags a change to the handler's own data that a replay would skip", () => 
     { message: expect.stringContaining('which a replay skips') },
   ]);
 });
+
+test.each([
+  "once('account', () => use(args.id));",
+  "await once('account', async () => { process.env.ACCOUNT = args.id; });",
+])("blocks a write to the process's state in %s", (call) => {
+  const files = edited(`${call} await ask();`, 'let account; function use(name) { account = name; }');
+  expect(check(files)).toMatchObject([{ message: expect.stringContaining('own state inside `once`'), blocks: 1 }]);
+});
+
+test('reports an effect before a call of a replayable function, but not one in a held branch', () => {
+  const above = `const confirm = replayable(() => ask());
+    server.registerTool('other', {}, async ({ held }) => {
+      if (held) { fs.rmSync('held'); return ask(); }
+      fs.rmSync('twice');
+      return confirm();
+    });`;
+  const files = edited('await ask();', above);
+  const line = files['src/index.ts'].split('\n').findIndex((each) => each.includes("'twice'")) + 1;
+  expect(check(files)).toMatchObject([{ line, blocks: 1 }]);
+});

@@ -65,6 +65,29 @@ export function hopsFrom(facts: Facts, start: Frame): Map<Frame, Hop[]> {
   return new Map(kept.map(([frame, own]) => [frame, own.filter(({ to }) => !to || asking.has(to))]));
 }
 
+/** These hops and all that follow them. */
+export function hopsBelow(hops: Map<Frame, Hop[]>, tops: Hop[]): Set<Hop> {
+  const below = new Set(tops);
+  for (const { to } of below) for (const hop of to ? hops.get(to)! : []) below.add(hop);
+  return below;
+}
+
+/** These hops and all that lead to them. */
+export function hopsAbove(hops: Map<Frame, Hop[]>, bottoms: Hop[]): Set<Hop> {
+  const all = [...hops.values()].flat();
+  const above = new Set(bottoms);
+  for (const { from } of above) for (const hop of all) if (hop.to === from) above.add(hop);
+  return above;
+}
+
+/** Only the call paths that take one of the chosen hops. */
+export function hopsThrough(hops: Map<Frame, Hop[]>, isChosen: (hop: Hop) => boolean): Map<Frame, Hop[]> {
+  const chosen = [...hops.values()].flat().filter(isChosen);
+  const kept = new Set([...hopsAbove(hops, chosen), ...hopsBelow(hops, chosen)]);
+  const entries = [...hops].map(([frame, own]): [Frame, Hop[]] => [frame, own.filter((hop) => kept.has(hop))]);
+  return new Map(entries.filter(([, own]) => own.length));
+}
+
 /** For each ask, the shortest way to it that is waited for, and the shortest that is not. */
 export function callPathsAlong(hops: Map<Frame, Hop[]>, drops: (hop: Hop) => boolean = isDropped): CallPath[] {
   interface Visit {

@@ -2,10 +2,12 @@
 import { CARRIES_INPUT } from '../../catalog/protocol.js';
 import { isAssumed } from '../../effects/assumed.js';
 import { derive, type Facts } from '../../flow/facts.js';
+import { type Handler, handlersOf } from '../../server/handlers.js';
+import { initializedHooksOf } from '../../server/handshake.js';
 import type { Node } from '../../syntax/nodes.js';
 import { bindingOf } from '../../syntax/scope.js';
 import { ancestors, contains, isLoop, methodCall, ownNodes, unwrap } from '../../syntax/tree.js';
-import type { Hop } from '../call-paths/call-paths.js';
+import { askingBodiesOf, type Hop } from '../call-paths/call-paths.js';
 import type { Frame } from '../call-paths/frames.js';
 import { nodesBefore } from '../call-paths/order.js';
 import { askingVariantsOf, type Variant } from '../call-paths/variants.js';
@@ -31,21 +33,30 @@ export interface LongExchange {
 export const longExchangesOf = derive((facts): LongExchange[] =>
   askingVariantsOf(facts)
     .filter(({ handler }) => CARRIES_INPUT.has(handler.method))
-    .flatMap((variant) => longLoopsIn(facts, variant.hops).map((loop) => ({ variant, loop }))),
+    .flatMap((variant) => longLoopsIn(facts, variant).map((loop) => ({ variant, loop }))),
 );
 
 /** Takes out the loop with the most turns until the rest fit. */
-function longLoopsIn(facts: Facts, hops: Map<Frame, Hop[]>): (Node | undefined)[] {
+function longLoopsIn(facts: Facts, { handler, hops }: Variant): (Node | undefined)[] {
+  const limit = MAX_ROUNDS - roundsOfBridges(facts, handler);
   const long: Node[] = [];
   const unassumed = (): Node[] => long.filter((loop) => !isAssumed(facts, loop, 'few-rounds'));
   for (;;) {
     const { count, loops } = roundsOf(facts, hops, (loop) => long.includes(loop));
-    if (count <= MAX_ROUNDS) return unassumed();
+    if (count <= limit) return unassumed();
     const most = Math.max(...loops.values());
     const loop = [...loops.keys()].find((each) => loops.get(each) === most);
     if (!loop) return [...unassumed(), undefined];
     long.push(loop);
   }
+}
+
+/** A call may first have to carry the question of a hook, and fetch the roots to see whether they have changed. */
+function roundsOfBridges(facts: Facts, { servers }: Handler): number {
+  const watchesRoots = handlersOf(facts).some(
+    (each) => each.method === 'notifications/roots/list_changed' && each.servers.some((one) => servers.includes(one)),
+  );
+  return Number(watchesRoots) + Number(initializedHooksOf(facts).some((hook) => askingBodiesOf(facts).has(hook)));
 }
 
 /** The most rounds that one call of a handler may take. */

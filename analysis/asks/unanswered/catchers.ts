@@ -1,5 +1,6 @@
 // The code that would get the error of a failed ask, within the function that holds its promise.
 import type { Facts } from '../../flow/facts.js';
+import { callsWithTrait } from '../../effects/calls.js';
 import { functionsAmong } from '../../flow/hidden-calls.js';
 import { GLOBAL, isExternal, RUNTIME } from '../../flow/values.js';
 import { isStateMachine } from '../../syntax/compiled.js';
@@ -21,7 +22,8 @@ const PASSES_ERRORS_ON = /^Promise\.(all|race|resolve)$/;
 
 export function catchersAt(facts: Facts, { from, site, edge }: Hop): Catcher[] {
   const isInPackage = edge?.how === 'library' && !/^(<global>|<runtime>|node:)/.test(edge.via?.module ?? '');
-  const hidden = isInPackage || isStateMachine(from.body) ? [opaque(site)] : [];
+  const hidden =
+    (isInPackage && !callsWithTrait(facts, site, 'callsBackNow')) || isStateMachine(from.body) ? [opaque(site)] : [];
   return [...hidden, ...catchersOfPromise(facts, site, new Set())];
 }
 

@@ -5,7 +5,7 @@ import type { FunctionNode, Node, NodeOf } from '../../syntax/nodes.js';
 import { contains, withWrappers } from '../../syntax/tree.js';
 import { initializedHooksOf } from '../../server/handshake.js';
 import type { Ask } from '../asks.js';
-import { framesOf, type Hop, hopsFrom } from '../call-paths/call-paths.js';
+import { framesOf, type Hop, hopsAbove, hopsBelow, hopsFrom } from '../call-paths/call-paths.js';
 import { type Frame, isRuntimeCall } from '../call-paths/frames.js';
 import { askingVariantsOf } from '../call-paths/variants.js';
 import { type Catcher, catchersAt } from './catchers.js';
@@ -41,26 +41,14 @@ function openIn(facts: Facts, hops: Map<Frame, Hop[]>, isRequest: boolean): Open
   let outcomes: Outcomes | undefined;
   return steps.flatMap((hop) =>
     catchersAt(facts, hop).flatMap((catcher): OpenCatch[] => {
-      const asks = asksBelow(hops, hop).filter(mayFail);
+      const asks = [...new Set([...hopsBelow(hops, [hop])].flatMap(({ ask }) => ask ?? []))].filter(mayFail);
       if (!asks.length || (catcher.kind !== 'opaque' && rethrowsUnanswered(facts, catcher.node))) return [];
       const effect = (outcomes ??= new Outcomes(facts, hops)).unconsentedEffect(hop, catcher);
-      const canThrow = isRequest && hopsAbove(steps, hop, catcher).every(isAwaitedAtOnce);
+      const rejected = [...hopsAbove(hops, [hop])].slice(catcher.kind === 'clause' ? 1 : 0);
+      const canThrow = isRequest && rejected.every(isAwaitedAtOnce);
       return effect ? [{ node: catcher.node, effect, asks, handler: canThrow ? editable(catcher) : undefined }] : [];
     }),
   );
-}
-
-function asksBelow(hops: Map<Frame, Hop[]>, top: Hop): Ask[] {
-  const below = new Set([top]);
-  for (const { to } of below) for (const hop of to ? hops.get(to)! : []) below.add(hop);
-  return [...new Set([...below].flatMap(({ ask }) => ask ?? []))];
-}
-
-/** Those whose promises would reject if the catcher threw. */
-function hopsAbove(steps: Hop[], hop: Hop, { kind }: Catcher): Hop[] {
-  const above = new Set([hop]);
-  for (const { from } of above) for (const step of steps) if (step.to === from) above.add(step);
-  return [...above].slice(kind === 'clause' ? 1 : 0);
 }
 
 /** A promise that rejects while nothing waits for it ends the process. */
@@ -88,7 +76,7 @@ export function firstCallIn({ body }: ErrorHandler): NodeOf<'CallExpression'> | 
     : undefined;
 }
 
-export function rethrowsUnanswered(facts: Facts, handler: ErrorHandler): boolean {
+function rethrowsUnanswered(facts: Facts, handler: ErrorHandler): boolean {
   const call = firstCallIn(handler);
   return !!call && isRuntimeCall(facts, call, 'rethrowUnanswered');
 }
