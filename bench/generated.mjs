@@ -1,13 +1,14 @@
-// Servers of a chosen size, to see how cost grows with files, handlers and call depth.
+// Servers of a chosen size, to see how cost grows with each dimension.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CACHE } from './inputs.mjs';
 
 const range = (count) => Array.from({ length: count }, (_, index) => index);
 
-/** Each of `files` files registers `handlers` tools, and each tool asks through a chain of `depth` helpers. */
-export function generateServer({ files, handlers, depth }) {
-  const dir = join(CACHE, `generated-${files}-${handlers}-${depth}`);
+/**
+ * Each of `files` files registers `handlers` tools, and each tool asks through a chain of `depth` helpers. One more tool
+ * reads an array of `literals` objects, and asks in each of the `cases` of a `switch`.
+ */
+export function generateServer(dir, { files, handlers, depth, literals, cases }) {
   rmSync(dir, { recursive: true, force: true });
   mkdirSync(join(dir, 'src'), { recursive: true });
   const write = (name, lines) => writeFileSync(join(dir, name), `${lines.join('\n')}\n`);
@@ -45,12 +46,33 @@ export function generateServer({ files, handlers, depth }) {
       '}',
     ]);
   }
+  write('src/dispatch.ts', [
+    importServer,
+    "import { rm } from 'node:fs/promises';",
+    "import { z } from 'zod';",
+    "import { step0 } from './ask.js';",
+    `const rows = [${range(literals).map((row) => `{ id: ${row} }`)}];`,
+    'export function registerDispatch(server: McpServer) {',
+    "  server.tool('dispatch', { name: z.string() }, async ({ name }) => {",
+    '    switch (name) {',
+    ...range(cases).map(
+      (index) => `      case 'remove${index}':
+        if (await step0(server, 'Remove ${index}?')) await rm('file${index}');
+        break;`,
+    ),
+    '    }',
+    "    return { content: [{ type: 'text', text: rows.map(({ id }) => id).join() }] };",
+    '  });',
+    '}',
+  ]);
   write('src/index.ts', [
+    "import { registerDispatch } from './dispatch.js';",
     importServer,
     "import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';",
     ...range(files).map((file) => `import { register${file} } from './tools${file}.js';`),
     "const server = new McpServer({ name: 'generated', version: '1.0.0' });",
     ...range(files).map((file) => `register${file}(server);`),
+    'registerDispatch(server);',
     'await server.connect(new StdioServerTransport());',
   ]);
   return dir;

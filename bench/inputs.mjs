@@ -1,19 +1,16 @@
 // The packages that are measured, and the tools that they are measured beside. All come from npm, into a temporary folder.
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import packages from './packages.json' with { type: 'json' };
+import { CACHE, flags } from './settings.mjs';
 
-export const CACHE = join(tmpdir(), 'mcp-migrate-bench');
-
+const toInput = ([spec, code]) => ({ spec, code });
 /** `code` is the folder of published code. It is copied to `src`, since the official codemod skips `dist` and `build`. */
-export const INPUTS = [
-  { spec: '@modelcontextprotocol/server-filesystem@2026.8.31', code: 'dist' },
-  { spec: 'mongodb-mcp-server@1.14.0', code: 'dist/esm' },
-  { spec: 'firebase-tools@15.38.1', code: 'lib' },
-  { spec: '@google/gemini-cli-core@0.61.0', code: 'dist/src' },
-  { spec: '@hubspot/cli@8.14.0', code: '.' },
-];
+const LISTED = Object.entries(packages).map(toInput);
+
+export const INPUTS = flags.input?.map((each) => toInput(each.split(':'))) ?? LISTED;
+export const inputNamed = (name) => LISTED.find(({ spec }) => spec.startsWith(`${name}@`));
 
 const PEERS = ['@modelcontextprotocol/codemod@2.3.1', '@booyaka/mcp-vet@0.15.0'];
 

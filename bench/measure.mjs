@@ -1,38 +1,32 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CACHE } from './inputs.mjs';
-
-export const ROOT = join(import.meta.dirname, '..');
-export const CLI = join(ROOT, 'dist/cli.js');
+import { CACHE, flags, ROOT, runs } from './settings.mjs';
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
 
-function runOnce(args, cwd) {
-  const peaks = join(CACHE, `peaks-${process.pid}`);
-  writeFileSync(peaks, '');
-  const env = {
-    ...process.env,
-    BENCH_PEAKS: peaks,
-    NODE_OPTIONS: `--require ${JSON.stringify(join(ROOT, 'bench/peak.cjs'))}`,
-  };
+/** `ms` is the time on the clock, or with `--cpu` that of all threads of all the command's Node processes. */
+export function runOnce({ args, cwd }) {
+  const usageFile = join(CACHE, `usage-${process.pid}`);
+  writeFileSync(usageFile, '');
+  const preload = `--require ${JSON.stringify(join(ROOT, 'bench/usage.cjs'))}`;
+  const env = { ...process.env, BENCH_USAGE: usageFile, NODE_OPTIONS: preload };
+  const stdio = ['ignore', 'ignore', 'pipe'];
   const start = performance.now();
-  const { status, stderr } = spawnSync(process.execPath, args, {
-    cwd,
-    env,
-    stdio: ['ignore', 'ignore', 'pipe'],
-    maxBuffer: 1 << 28,
-  });
-  const ms = performance.now() - start;
+  const { status, stderr } = spawnSync(process.execPath, args, { cwd, env, stdio, maxBuffer: 1 << 28 });
+  const elapsed = performance.now() - start;
   // 1 means findings.
   if (status !== 0 && status !== 1) throw new Error(`${args.join(' ')} failed in ${cwd}:\n${stderr}`);
-  const kilobytes = readFileSync(peaks, 'utf8').split('\n').map(Number);
-  return { ms, mb: Math.max(...kilobytes) / 1024 };
+  const lines = readFileSync(usageFile, 'utf8').trim().split('\n');
+  rmSync(usageFile);
+  const column = (index) => lines.map((line) => Number(line.split(' ')[index]));
+  return { ms: flags.cpu ? sum(column(1)) : elapsed, mb: Math.max(...column(0)) };
 }
 
-/** Runs the commands in turn as whole processes, after one run of each that is not counted, and gives their medians. */
-export function compare(commands, runs) {
-  const rounds = Array.from({ length: runs + 1 }, () => commands.map(({ args, cwd }) => runOnce(args, cwd))).slice(1);
+/** Runs the commands in turn as whole processes, and gives their medians. */
+export function compare(commands) {
+  const rounds = Array.from({ length: runs }, () => commands.map(runOnce));
   return commands.map((_, index) => ({
     ms: median(rounds.map((round) => round[index].ms)),
     mb: median(rounds.map((round) => round[index].mb)),
@@ -41,6 +35,7 @@ export function compare(commands, runs) {
 
 export const cost = ({ ms, mb }) => `${Math.round(ms)} ms, ${Math.round(mb)} MB`;
 export const times = (ratio) => `${ratio.toFixed(1)}×`;
+export const percent = (share) => `${Math.round(100 * share)}%`;
 
 /** Prints a Markdown table's head, and gives the function that prints a row. */
 export function table(title, columns) {
