@@ -30,17 +30,19 @@ export function modelsByName<Model, Groups extends Record<string, string[]>>(
 }
 
 export function argumentCells(graph: Graph, args: Node[]): Cell[] {
-  return args.flatMap((argument) => {
-    if (argument.type !== 'SpreadElement') return graph.cellOf(argument);
-    return spreadCells(graph, graph.cellOf(argument.argument));
-  });
+  const cells: Cell[] = [];
+  for (const argument of args) {
+    if (argument.type === 'SpreadElement') cells.push(...spreadCells(graph, graph.cellOf(argument.argument)));
+    else cells.push(graph.cellOf(argument));
+  }
+  return cells;
 }
 
 export function spreadCells(graph: Graph, list: Cell): Cell[] {
   return Array.from({ length: SPREAD_POSITIONS }, (_, index) => graph.read(list, String(index)));
 }
 
-export function invoke(graph: Graph, callee: Cell, call: Invoke, seen: Set<Value> = new Set()): void {
+export function invoke(graph: Graph, callee: Cell, call: Invoke, seen?: Set<Value>): void {
   graph.watch(callee, (value) => {
     switch (value.kind) {
       case 'function':
@@ -50,11 +52,12 @@ export function invoke(graph: Graph, callee: Cell, call: Invoke, seen: Set<Value
         graph.add(call.result, graph.instantiate(value, call.site));
         return construct(graph, value, call);
       case 'bound':
-        if (seen.has(value)) return;
+        if ((seen ??= new Set()).has(value)) return;
         return invoke(graph, value.target, { ...call, args: [...value.args, ...call.args] }, seen.add(value));
       case 'external':
         if (call.how !== 'call' && call.how !== 'library') return callAsCallback(graph, value, call);
-        return callLibrary(graph, value, call, seen);
+        if (value.wraps) callWrapped(graph, value, call, (seen ??= new Set()));
+        return call.how === 'call' ? callLibrary(graph, value, call) : undefined;
       case 'unknown':
         if (value === LOST) for (const argument of call.args) graph.escaping.add(argument);
         if (call.how === 'library') return;
@@ -112,13 +115,14 @@ function callAsCallback(graph: Graph, callee: External, call: Invoke): void {
   graph.add(call.result, graph.derive(callee, '()', call.site));
 }
 
-function callLibrary(graph: Graph, callee: External, call: Invoke, seen: Set<Value>): void {
-  const wrapped = callee.wraps;
-  if (wrapped && !seen.has(callee)) {
-    graph.watch(wrapped, () => graph.wrappers.add(callee.site!));
-    invoke(graph, wrapped, { ...call, how: 'library', via: call.via ?? callee, constructs: false }, seen.add(callee));
-  }
-  if (call.how === 'library') return;
+function callWrapped(graph: Graph, wrapper: External, call: Invoke, seen: Set<Value>): void {
+  if (seen.has(wrapper)) return;
+  graph.watch(wrapper.wraps!, () => graph.wrappers.add(wrapper.site!));
+  const via = call.via ?? wrapper;
+  invoke(graph, wrapper.wraps!, { ...call, how: 'library', via, constructs: false }, seen.add(wrapper));
+}
+
+function callLibrary(graph: Graph, callee: External, call: Invoke): void {
   const found = { site: call.site, callee };
   graph.libraryCalls.push(found);
   append(graph.callsByLibrary, callee.module, found);

@@ -9,10 +9,11 @@ export function defineMember(graph: Graph, owner: Value, name: string | undefine
     const [parameter] = graph.signatureOf(value).parameters;
     return parameter && graph.link(graph.cellNamed(`setter ${name}`), parameter);
   }
-  if (name !== undefined) (owner.own ??= new Set()).add(name);
+  const field = graph.field(owner, name ?? '*');
+  field.isOwn = name !== undefined;
   if (kind === 'get' && name !== undefined) graph.getterNames.add(name);
-  if (kind === 'get') graph.add(graph.field(owner, name ?? '*'), { kind: 'getter', node: value });
-  else graph.link(graph.cellOf(value), graph.field(owner, name ?? '*'));
+  if (kind === 'get') graph.add(field, { kind: 'getter', node: value });
+  else graph.link(graph.cellOf(value), field);
 }
 
 export function connectClass(graph: Graph, node: ClassNode): void {

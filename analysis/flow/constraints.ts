@@ -25,6 +25,11 @@ export function connectFile(graph: Graph, modules: Modules, file: SourceFile): v
 
 function connect(graph: Graph, modules: Modules, node: Node): void {
   switch (node.type) {
+    // Half of all nodes, which would otherwise be compared with every case.
+    case 'Identifier':
+    case 'Literal':
+    case 'Property':
+      return;
     case 'MemberExpression':
       if (callOf(node) || (node.parent.type === 'AssignmentExpression' && isPlainTarget(node))) return;
       return void graph.read(graph.cellOf(node.object), keyOf(node), graph.cellOf(node), node);
@@ -162,7 +167,7 @@ function connectObject(graph: Graph, node: NodeOf<'ObjectExpression'>): void {
   for (const property of node.properties) {
     if (property.type === 'SpreadElement') {
       graph.link(graph.cellOf(property.argument), graph.parentsOf(object));
-      object.own?.clear();
+      for (const field of object.fields?.values() ?? []) field.isOwn = false;
       continue;
     }
     defineMember(graph, object, keyOf(property), property.kind, property.value);

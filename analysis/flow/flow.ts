@@ -1,6 +1,6 @@
 import type { SourceFile } from '../syntax/source-file.js';
 import type { FunctionNode, Node, NodeOf, NodeType } from '../syntax/nodes.js';
-import { type Body, isFunction } from '../syntax/tree.js';
+import { type Body, FUNCTION_TYPES } from '../syntax/tree.js';
 import { Annotations } from './annotations.js';
 import { connectFile } from './constraints.js';
 import { Graph } from './graph.js';
@@ -10,6 +10,10 @@ import { Modules, type Resolve } from './modules.js';
 import { type Edge, type External, LOST, SDK, type Value } from './values.js';
 
 const NONE: readonly never[] = [];
+
+function mayBeOfSdk(value: Value): boolean {
+  return value.kind === 'external' ? value.module === SDK : value.kind === 'object' && value.class !== undefined;
+}
 
 /** A call of something in a library, with what it is. */
 export interface LibraryCall {
@@ -86,12 +90,7 @@ export class Flow {
   }
 
   sdkValuesAmong(candidates: readonly Value[]): External[] {
-    if (
-      !candidates.some((value) =>
-        value.kind === 'external' ? value.module === SDK : value.kind === 'object' && value.class,
-      )
-    )
-      return [];
+    if (!candidates.some(mayBeOfSdk)) return [];
     const values = new Set(candidates);
     for (const value of values) {
       if (value.kind === 'object' && value.class) for (const parent of value.parents?.values ?? []) values.add(parent);
@@ -153,8 +152,8 @@ export class Flow {
       this.solve();
     }
     for (const file of files) {
-      for (const node of file.nodes) {
-        if (!isFunction(node) || graph.edgesTo.has(node)) continue;
+      for (const node of FUNCTION_TYPES.flatMap((type) => file.nodesOf(type))) {
+        if (graph.edgesTo.has(node)) continue;
         for (const cell of graph.signatureOf(node).parameters) if (!cell.values.length) graph.link(graph.unknown, cell);
       }
     }

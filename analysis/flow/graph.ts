@@ -93,8 +93,8 @@ export class Graph extends Heap {
   classOf(node: ClassNode): ClassValue {
     let value = this.classes.get(node);
     if (value) return value;
-    const prototype: ObjectValue = { kind: 'object', node: node.body, own: new Set() };
-    value = { kind: 'class', node, prototype, typical: prototype, self: new Cell(), sites: 0, own: new Set() };
+    const prototype: ObjectValue = { kind: 'object', node: node.body };
+    value = { kind: 'class', node, prototype, typical: prototype, self: new Cell(), sites: 0 };
     prototype.class = value;
     value.typical = this.instantiate(value, node);
     this.classes.set(node, value);

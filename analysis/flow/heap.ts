@@ -144,7 +144,8 @@ export abstract class Heap extends Solver {
   private lookUp(value: Value, name: string): Cell {
     if (value.kind === 'data' || value.kind === 'constant') return this.data;
     if (value.kind === 'unknown') return this.readUnknown(value, name) === LOST ? this.lost : this.unknown;
-    if (value.own?.has(name)) return this.field(value, name);
+    const own = value.fields?.get(name);
+    if (own?.isOwn) return own;
     const isCollection = value.kind === 'list' || value.kind === 'map';
     if (isCollection && (name === 'length' || name === 'size')) return this.data;
     let found = (value.lookups ??= new Map()).get(name);

@@ -21,6 +21,8 @@ export class Cell {
   watchers: ((value: Value) => void)[] = EMPTY;
   /** The object whose named property this is. */
   owner: Value | undefined = undefined;
+  /** Whether the owner defines the property itself, which hides that of its parents. */
+  isOwn = false;
   /** How many of the values the targets and watchers have had. */
   delivered = 0;
   libraries = 0;

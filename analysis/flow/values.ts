@@ -11,8 +11,6 @@ interface Fields {
   everything?: Cell;
   /** Where a lookup goes on: prototypes, spread objects and `export *`. */
   parents?: Cell;
-  /** Names that hide those of the parents. */
-  own?: Set<string>;
   /** Rises when it turns out to hold code or something of the SDK, and gets it into crowded cells. */
   rank?: number;
 }

@@ -1,7 +1,7 @@
 // Resolves one name at a time. A full scope analysis costs more than parsing, and few names are ever asked about.
 import type { SourceFile } from './source-file.js';
 import type { Identifier, Node, NodeOf } from './nodes.js';
-import { closest, isFunction, isWritten, unwrap } from './tree.js';
+import { closest, FUNCTION_TYPES, isFunction, isWritten, unwrap } from './tree.js';
 
 export interface Binding {
   name: string;
@@ -17,8 +17,17 @@ export interface Binding {
 type Scopes = (Map<string, Binding> | undefined)[];
 const scopesByFile = new WeakMap<SourceFile, Scopes>();
 
-const BLOCK = /^(BlockStatement|Program|SwitchStatement|For(In|Of)?Statement|StaticBlock|TSModuleBlock)$/;
-const blockOf = (node: Node): Node => closest(node, (each) => BLOCK.test(each.type))!;
+const BLOCKS = new Set([
+  'BlockStatement',
+  'Program',
+  'SwitchStatement',
+  'ForStatement',
+  'ForInStatement',
+  'ForOfStatement',
+  'StaticBlock',
+  'TSModuleBlock',
+]);
+const blockOf = (node: Node): Node => closest(node, (each) => BLOCKS.has(each.type))!;
 const hoistOf = (node: Node): Node => closest(node, (each) => isFunction(each) || each.type === 'Program')!;
 
 /** The names that a pattern declares or assigns. */
@@ -52,7 +61,7 @@ function scopesOf(file: SourceFile): Scopes {
       if (!names.has(name)) names.set(name, { name, kind, identifier, declaration, scope });
     }
   };
-  for (const type of ['FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression'] as const) {
+  for (const type of FUNCTION_TYPES) {
     for (const node of file.nodesOf(type)) {
       for (const parameter of node.params) declare(parameter, 'parameter', node, node);
       if (node.id) declare(node.id, 'function', node, type === 'FunctionDeclaration' ? blockOf(node) : node);

@@ -18,6 +18,8 @@ interface Tree {
   byType: Map<string, Node[]>;
 }
 
+const SHAPES = new Map(Object.entries(visitorKeys).map(([type, keys]) => [type, { type, keys }]));
+
 const TEST_PATH = /(^|\/)(tests?|__tests__|__mocks__|e2e)\/|[._-](test|spec|e2e)(\.\w+)?\.[cm]?[jt]sx?$/;
 
 /** One source file. It is parsed on first use, so filter by `text` first. */
@@ -114,16 +116,20 @@ export class SourceFile {
   private index({ ast, nodes, byType }: Tree): void {
     const pending: Node[] = [ast];
     for (let node; (node = pending.pop());) {
+      const { type, keys } = SHAPES.get(node.type) ?? { type: node.type, keys: [] };
+      // Parsed JSON has a new string for each node, which every later test of the type would compare by its characters.
+      (node as { type: string }).type = type;
       node.file = this;
       node.serial = nodes.push(node) - 1;
-      append(byType, node.type, node);
-      const keys = visitorKeys[node.type] ?? [];
+      append(byType, type, node);
       for (let key = keys.length - 1; key >= 0; key--) {
         const child = (node as unknown as Record<string, Node | (Node | null)[] | null>)[keys[key]!];
         if (Array.isArray(child)) {
-          for (let item = child.length - 1; item >= 0; item--) {
-            if (child[item]) child[item]!.parent = node;
-            if (child[item]) pending.push(child[item]!);
+          for (let index = child.length - 1; index >= 0; index--) {
+            const item = child[index];
+            if (!item) continue;
+            item.parent = node;
+            pending.push(item);
           }
         } else if (child) {
           child.parent = node;

@@ -1,5 +1,7 @@
 import type { Call, ClassNode, FunctionNode, Member, Node, NodeOf, Span } from './nodes.js';
 
+export const FUNCTION_TYPES = ['FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression'] as const;
+
 export function isFunction(node: Node): node is FunctionNode {
   return (
     node.type === 'ArrowFunctionExpression' || node.type === 'FunctionExpression' || node.type === 'FunctionDeclaration'
@@ -68,21 +70,27 @@ export function statementOf(node: Node): Node {
 
 /** The node and everything in it, in pre-order. */
 export function descendants(node: Node): Node[] {
-  const { nodes } = node.file;
-  let end = node.serial + 1;
-  while (end < nodes.length && nodes[end]!.parent.serial >= node.serial) end++;
-  return nodes.slice(node.serial, end);
+  return node.file.nodes.slice(node.serial, endOf(node));
 }
 
 /** As `descendants`, without the insides of nested functions and fields, which run at some other time. */
 export function ownNodes(node: Node): Node[] {
-  const hidden = new Set<Node>();
-  return descendants(node).filter((each) => {
-    if (each === node) return true;
-    const inside = hidden.has(each.parent);
-    if (inside || isBody(each)) hidden.add(each);
-    return !inside;
-  });
+  const { nodes } = node.file;
+  const own = [node];
+  for (let serial = node.serial + 1, end = endOf(node); serial < end;) {
+    const each = nodes[serial]!;
+    own.push(each);
+    serial = isBody(each) ? endOf(each) : serial + 1;
+  }
+  return own;
+}
+
+/** The serial of the first node that comes after this one and all that is in it. */
+function endOf(node: Node): number {
+  const { nodes } = node.file;
+  let end = node.serial + 1;
+  while (end < nodes.length && nodes[end]!.parent.serial >= node.serial) end++;
+  return end;
 }
 
 /** The operand of a node that only annotates it: casts, `!`, an optional chain, a compiler's `(0, f)`. */
@@ -128,7 +136,7 @@ export function numberOf(node: Node): number | undefined {
 
 /** The name that a member access reads or that a property declares, where it is fixed. */
 export function keyOf(node: Member | { key: Node; computed: boolean }): string | undefined {
-  const key = 'key' in node ? node.key : node.property;
+  const key = (node as Member).property ?? (node as { key: Node }).key;
   if (key.type === 'PrivateIdentifier') return `#${key.name}`;
   if (key.type === 'Identifier' && !node.computed) return key.name;
   return stringOf(key) ?? numberOf(key)?.toString();
