@@ -1,7 +1,6 @@
 import { migratedLoadsIn, oldAppsLoadsIn } from '../analysis/sdk/frameworks/releases.js';
 import { sdk1LoadsIn } from '../analysis/sdk/loads.js';
 import { sdk1TiesOf } from '../analysis/sdk/ties.js';
-import { isTasksImport } from '../analysis/sdk/tasks.js';
 import type { Rule } from './rule.js';
 import { reportTie } from './sdk/ties.js';
 
@@ -12,7 +11,7 @@ export const noSdkV1Import: Rule = {
   check(facts) {
     const { files, packages } = facts.project;
     const ties = sdk1TiesOf(facts);
-    const loads = files.flatMap(sdk1LoadsIn).filter(({ path }) => !isTasksImport(path, ''));
+    const loads = files.flatMap(sdk1LoadsIn);
     const apps = packages.flatMap((pkg) => oldAppsLoadsIn(facts.project, pkg));
     const frameworks = packages.flatMap((pkg) => migratedLoadsIn(facts.project, pkg));
     const movable = [

@@ -23,6 +23,7 @@ const WORDING: Record<ReplayHazard['kind'], { reason: string; remedy: string }> 
     remedy:
       'take % out of that call: keep what it returns in a variable of the handler, and change anything else after the last question',
   },
+  task: { reason: 'starts a task, which cannot run again', remedy: 'ask in a plain tool, before the task is started' },
   unseen: {
     reason: 'may have an effect before the question',
     remedy: `${MOVE}, or wrap it in \`once\` if it changes nothing inside this process`,

@@ -25,10 +25,11 @@ export interface ReplayHazard {
    * - `absorbs`: it could take the signal that ends a round for a failure. `cleanup`: it would run as each round ends.
    * - `wrapped`: the handler is reached through code that may run something first.
    * - `shared`: a held handler goes through the same function. `queued`: it may run another request's ask.
-   * - `early`: it runs before the handler, where `once` records nothing.
+   * - `early`: it runs before the handler, where `once` records nothing. `task`: it starts a task.
    */
   kind:
     | 'effect'
+    | 'task'
     | 'change'
     | 'unseen'
     | 'unstable'

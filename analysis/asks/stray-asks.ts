@@ -38,7 +38,8 @@ export interface StrayAsk extends CallPath {
 export const strayAsksOf = derive((facts): StrayAsk[] => {
   const hooks = new Set(initializedHooksOf(facts));
   const ofHandlers = askingVariantsOf(facts)
-    .filter(({ frame }) => !hooks.has(frame.body))
+    // A task carries the questions of whatever its handler starts.
+    .filter(({ frame, handler }) => !hooks.has(frame.body) && !handler.isTask)
     .flatMap(({ handler: { method }, hops }) => straysAlong(hops, causeInHandler(method), method));
   const ofOthers = otherStartsOf(facts, hooks).flatMap((start) => {
     const method = methodServedBy(facts, start);

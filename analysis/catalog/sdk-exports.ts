@@ -1,4 +1,5 @@
 // Where each export of SDK 1 lives in SDK 2. A test holds this against the installed packages.
+import { isTasksModule, SUPPLIED_TASK_EXPORT, TASK_WIRE_TYPE } from './tasks.js';
 
 export const SDK_1 = '@modelcontextprotocol/sdk';
 export const SERVER = '@modelcontextprotocol/server';
@@ -57,7 +58,7 @@ const REMOVED = words(`
   ClientTasksCapabilitySchema ServerTasksCapabilitySchema ListChangedOptionsBaseSchema
   getCompleter unwrapCompletable COMPLETABLE_SYMBOL CompletableMeta McpZodTypeKind CompletableDef
   requestBodyTooLargeMessage resolveMaxRequestBodySize MAX_BATCH_SIZE SafeUrlSchema OptionalSafeUrlSchema
-  mediaTypeEssence TaskRequestOptions RequestTaskStore normalizeHeaders isWithinOrigin followWithinOrigin
+  mediaTypeEssence normalizeHeaders isWithinOrigin followWithinOrigin
   fetchLeavingRedirects fetchWithinOrigin unfollowedRedirect
 `);
 
@@ -91,6 +92,8 @@ export function mainModuleOf(path: string): string | undefined {
 /** Undefined where SDK 2 has nothing of the kind. */
 export function destinationOf(path: string, name: string): Destination | undefined {
   if (SUPPLIED.has(name)) return SUPPLIED.get(name);
+  if (SUPPLIED_TASK_EXPORT.test(name)) return { module: RUNTIME, name };
+  if (isTasksModule(path)) return TASK_WIRE_TYPE.test(name) ? destinationOf('types', name) : undefined;
   const module = mainModuleOf(path);
   if (!module || REMOVED.has(name)) return undefined;
   if (name === 'RequestHandlerExtra') return { module: SERVER, name: 'ServerContext' };

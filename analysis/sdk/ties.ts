@@ -16,7 +16,7 @@ import { type NameTieKind, otherNameTiesOf } from './other-names.js';
 import { oauthErrorUsesOf } from './oauth-errors.js';
 import { isOnSdk1, packagesOnSdk1 } from './sides.js';
 import { destinationOf, mainModuleOf, renamedValuesOf, SDK_1 } from '../catalog/sdk-exports.js';
-import { isTasksImport, taskUsesOf } from './tasks.js';
+import { isUnmovable, taskUsesOf } from './tasks.js';
 import { majorOfEntry, zodEntriesOf, zodEntryAt, zodMajorOf } from './zod.js';
 
 type TieKind =
@@ -59,9 +59,13 @@ export const sdk1TiesOf = derive((facts): Sdk1Tie[] => {
     ...libraryTiesOf(facts),
     ...otherNameTiesOf(facts),
   ];
-  const pinned = [...own.map(({ node }) => node), ...taskUsesOf(facts), ...untracedRedemptionsOf(facts)].filter(
-    ({ file }) => isOnSdk1(facts, file) || own.some(({ node }) => node.file === file),
-  );
+  const pinned = [
+    ...own.map(({ node }) => node),
+    ...taskUsesOf(facts)
+      .filter(isUnmovable)
+      .map(({ node }) => node),
+    ...untracedRedemptionsOf(facts),
+  ].filter(({ file }) => isOnSdk1(facts, file) || own.some(({ node }) => node.file === file));
   return [...own, ...sharingWith(facts, new Set(pinned.map(({ file }) => facts.project.packageOf(file))))];
 });
 
@@ -72,7 +76,6 @@ function unreadable(file: SourceFile): Sdk1Tie[] {
 
 function unmovable(load: Sdk1Load): Sdk1Tie[] {
   const { path, specifier, form, escape, source } = load;
-  if (isTasksImport(path, '')) return [];
   const isLost = (form === 'star' || escape) && !mainModuleOf(path);
   if (isLost || (escape && renamedValuesOf(path).length)) {
     return [{ node: escape ?? source, kind: 'whole-module', name: specifier }];
@@ -81,7 +84,7 @@ function unmovable(load: Sdk1Load): Sdk1Tie[] {
     const variable = localOf(use);
     // Uses of this type are rewritten where they stand.
     const isRewritten = use.name === 'ShapeOutput' && variable;
-    if (destinationOf(path, use.name) || isRewritten || isTasksImport(path, use.name)) return [];
+    if (destinationOf(path, use.name) || isRewritten) return [];
     if (variable && form === 'list' && !usesOfVariable(variable).length) return [];
     return { node: use.node, kind: 'removed-export', name: use.name };
   });
@@ -149,7 +152,7 @@ function schemasInZod3(facts: Facts): Sdk1Tie[] {
 }
 
 /** An object of one SDK does not work with the other, so packages that hand them to each other move together. */
-function sharingWith(facts: Facts, pinned: Set<Package>): Sdk1Tie[] {
+export function sharingWith(facts: Facts, pinned: Set<Package>): Sdk1Tie[] {
   if (!pinned.size || facts.project.packages.length < 2) return [];
   const packageOf = ({ file }: Node): Package => facts.project.packageOf(file);
   const operands = facts.libraryCalls(SDK, /^/).flatMap(({ site }) => [site.callee, ...site.arguments]);

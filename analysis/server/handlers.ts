@@ -1,5 +1,7 @@
+import { TASK_REGISTRATION } from '../catalog/tasks.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { REGISTRATION } from '../flow/sdk-model.js';
+import { RUNTIME } from '../flow/values.js';
 import { methodsNamedBy } from './schema-method.js';
 import { type Server, serversCalledAt } from './servers.js';
 import { argumentsOf } from '../syntax/arguments.js';
@@ -18,10 +20,14 @@ export interface Handler {
   name: string;
   bodies: Body[];
   servers: Server[];
+  /** Whether it starts a task, whose work may go on after its request. */
+  isTask?: boolean;
 }
 
-export const handlersOf = derive((facts): Handler[] =>
-  facts.sdkCalls(REGISTRATION).flatMap(({ site, callee }) => {
+export const handlersOf = derive((facts): Handler[] => [...plainHandlers(facts), ...taskHandlers(facts)]);
+
+function plainHandlers(facts: Facts): Handler[] {
+  return facts.sdkCalls(REGISTRATION).flatMap(({ site, callee }) => {
     const args = argumentsOf(site) ?? site.arguments;
     const [first, second] = args;
     if (!first || callee.path.startsWith('Client') || facts.isTest(site.file)) return [];
@@ -33,8 +39,27 @@ export const handlersOf = derive((facts): Handler[] =>
     return (methods.length ? methods : [undefined]).map((method) => {
       return { ...common, method, name: (label && stringOf(definitionOf(label))) ?? method ?? 'a custom method' };
     });
-  }),
-);
+  });
+}
+
+function taskHandlers(facts: Facts): Handler[] {
+  const calls = [...facts.sdkCalls(TASK_REGISTRATION), ...facts.libraryCalls(RUNTIME, TASK_REGISTRATION)];
+  return calls.flatMap(({ site }): Handler | [] => {
+    const [label, , expression] = site.arguments.slice(-3);
+    if (!label || !expression || facts.isTest(site.file)) return [];
+    const bodies = facts.flow.edgesFrom(site).map(({ target }) => target);
+    const name = stringOf(definitionOf(label)) ?? 'a task';
+    return {
+      site,
+      expression,
+      method: 'tools/call',
+      name,
+      bodies,
+      servers: serversCalledAt(facts, site),
+      isTask: true,
+    };
+  });
+}
 
 function methodOfRegistration(path: string): string {
   if (/tool$/i.test(path)) return 'tools/call';

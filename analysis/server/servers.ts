@@ -51,7 +51,8 @@ export function serversAt(facts: Facts, node: Node): Server[] {
 export function serversCalledAt(facts: Facts, call: Invocation): Server[] {
   const owners = facts
     .sdkValuesOf(call.callee)
-    .flatMap(({ owner }) => (owner && SERVER_OBJECT.test(owner.path) ? owner : []));
+    .map(({ owner }) => (owner?.path.endsWith('.experimental.tasks') ? owner.owner?.owner : owner))
+    .flatMap((owner) => (owner && SERVER_OBJECT.test(owner.path) ? owner : []));
   if (owners.length) return serversBehind(facts, owners, call);
   const [first] = call.arguments;
   return first ? serversAt(facts, first) : [];

@@ -4,7 +4,7 @@ import { contextPlanOf, headerReadFrom, isFlat } from './context-plan.js';
 
 import type { Member, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 
-import { isFunction, keyOf, propertyOf } from '../../analysis/syntax/tree.js';
+import { isFunction, keyOf, methodCall, propertyOf } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';
 import { quoted } from '../edit/style.js';
 import { respell } from '../imports/write-lists.js';
@@ -81,7 +81,8 @@ function movePattern({ edit }: Migration, pattern: Pattern): void {
 
 function flatten({ facts, edit, imports }: Migration, site: Node): void {
   const last = 'arguments' in site ? site.arguments.at(-1) : site.type === 'AssignmentExpression' && site.right;
-  if (!last) return;
+  // The runtime gives a task's handler the old fields itself.
+  if (!last || methodCall(site)?.name === 'registerToolTask') return;
   const holder = last.type === 'ObjectExpression' && (propertyOf(last, 'list') ?? propertyOf(last, 'callback'));
   const given = holder ? holder.value : last;
   // The cast may be what lets the handler fit, so it stays outermost.

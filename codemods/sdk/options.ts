@@ -1,6 +1,6 @@
 // Early releases of SDK 1 let any field through, and their examples put capabilities where they had no effect.
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
-import type { Node } from '../../analysis/syntax/nodes.js';
+import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { keyOf, propertyOf } from '../../analysis/syntax/tree.js';
 import type { Editor } from '../edit/editor.js';
 import type { Migration } from '../migration.js';
@@ -17,8 +17,13 @@ export function dropIgnoredOptions({ facts, edit }: Migration): void {
 
 function dropFields(edit: Editor, object: Node | undefined, names: RegExp): void {
   if (object?.type !== 'ObjectExpression') return;
+  const dropped = object.properties.filter((each) => each.type === 'Property' && names.test(keyOf(each) ?? ''));
+  dropProperties(edit, object, dropped);
+}
+
+export function dropProperties(edit: Editor, object: NodeOf<'ObjectExpression'>, dropped: Node[]): void {
   const { file, properties } = object;
-  const goes = properties.map((each) => each.type === 'Property' && names.test(keyOf(each) ?? ''));
+  const goes = properties.map((each) => dropped.includes(each));
   const lastKept = goes.lastIndexOf(false);
   if (!goes.includes(true)) return;
   if (lastKept < 0) return edit.replace(object, '{}');

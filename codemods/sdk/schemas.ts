@@ -9,7 +9,7 @@ import { closest, isFunction, keyOf, methodCall, propertyOf, textOf, unwrap } fr
 import type { Migration } from '../migration.js';
 
 const SCHEMA_KEY = /^(input|output|args|params)Schema$/;
-const TAKES_CONFIG = /^(McpServer\(\)\.register(Tool|Prompt)|registerAppTool)$/;
+const TAKES_CONFIG = /^(McpServer\(\)\.register(Tool|Prompt)|registerAppTool|.*\.registerToolTask)$/;
 const UPDATE = /^Registered(Tool|Prompt)\(\)\.update$/;
 
 export const isShape = (value: Value): boolean =>

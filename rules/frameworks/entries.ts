@@ -3,8 +3,10 @@ import { HONO_MCP } from '../../analysis/catalog/frameworks.js';
 import type { Facts } from '../../analysis/flow/facts.js';
 import { honoTransportsOf } from '../../analysis/sdk/frameworks/hono.js';
 import { frameworkEntriesOf } from '../../analysis/sdk/frameworks/migrated.js';
+import { sharingWith } from '../../analysis/sdk/ties.js';
 import { entriesOf, type Entry } from '../entries.js';
 import type { Options, Report } from '../rule.js';
+import { reportTie } from '../sdk/ties.js';
 
 /** The half of `require-modern-entry` for the frameworks that the migration moves. */
 export function frameworkEntryReports(facts: Facts, options: Options): Report<Entry>[] {
@@ -36,7 +38,8 @@ export function pinsOfFrameworks(facts: Facts, options: Options, reports: Report
       pinsPackage: true,
     };
   });
-  return pins;
+  const sharing = sharingWith(facts, new Set(pins.map(({ node }) => facts.project.packageOf(node.file))));
+  return [...pins, ...sharing.map(reportTie)];
 }
 
 function frameworkServing(facts: Facts, entry: Entry): string | undefined {

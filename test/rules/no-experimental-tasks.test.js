@@ -1,23 +1,73 @@
 import { expect, test } from 'vitest';
-import { SERVER, spelledOut } from '../sdk/support.js';
-import { findings } from '../support/project.js';
+import { spelledOut } from '../sdk/support.js';
+import { review } from '../support/project.js';
 
-const linesIn = (text) => findings('no-experimental-tasks', spelledOut(SERVER + text)).map(({ line }) => line);
+const IMPORTS = `import { Client } from '@1/client/index.js';
+import { InMemoryTaskStore } from '@1/experimental/tasks/stores/in-memory.js';
+import { Server } from '@1/server/index.js';
+import { McpServer } from '@1/server/mcp.js';
+import { StreamableHTTPServerTransport } from '@1/server/streamableHttp.js';
+import { GetTaskRequestSchema } from '@1/types.js';
+`;
+const SERVER = 'const server = new McpServer(info, { taskStore: new InMemoryTaskStore() });\n';
+
+function kindsIn(text, options) {
+  const { findings } = review(spelledOut(IMPORTS + text), options);
+  const own = findings.filter(({ rule, remedy }) => rule.id === 'no-experimental-tasks' && remedy);
+  return own.map(({ messageId }) => messageId);
+}
 
 test.each([
-  `import { InMemoryTaskStore } from '@1/experimental/tasks/stores/in-memory.js';`,
-  `server.experimental.tasks.registerToolTask('a', {}, {});`,
-  `new McpServer({ name: 'b', version: '1' }, { taskStore: {} });`,
-  `server.tool('a', ({ taskStore }) => taskStore);`,
-  `import { GetTaskRequestSchema as S } from '@1/types.js'; server.server.setRequestHandler(S, () => ({}));`,
-])('reports %s', (text) => {
-  expect(linesIn(text)).toEqual([3]);
+  `${SERVER}server.experimental.tasks.registerToolTask('a', {}, { createTask: ({ taskStore }) => taskStore });`,
+  `${SERVER}server.tool('a', (extra) => extra.taskStore);`,
+  `class Own extends McpServer { constructor() { super(info, { taskStore: new InMemoryTaskStore() }); } }`,
+  `new Client(info).experimental.tasks.callToolStream({ name: 'a' }, undefined, { task: {} });`,
+  `${SERVER}server.tool('a', { taskId: {} }, ({ taskId }) => taskId);`,
+  `const settings = { experimental: { tasks: [] } }; settings.experimental.tasks;`,
+])('leaves nothing to a person in %s', (text) => {
+  expect(kindsIn(text)).toEqual([]);
 });
 
 test.each([
-  `server.tool('a', { taskId: {} }, ({ taskId }) => taskId);`,
-  `const settings = { experimental: { tasks: [] } }; settings.experimental.tasks;`,
-  `import type { Task } from '@1/types.js';`,
-])('accepts %s', (text) => {
-  expect(linesIn(text)).toEqual([]);
+  ['low-level-tasks', 'new Server(info, { taskStore: new InMemoryTaskStore() });'],
+  ['unread-task-options', 'const options = { taskStore: new InMemoryTaskStore() }; new McpServer(info, options);'],
+  ['no-task-store', "new McpServer(info).experimental.tasks.registerToolTask('a', {}, {});"],
+  ['tasks-of-client', 'new Client(info, { taskStore: new InMemoryTaskStore() });'],
+  ['tasks-of-client', `${SERVER}server.server.elicitInput({}, { task: {} });`],
+  ['raw-task-request', `${SERVER}server.server.setRequestHandler(GetTaskRequestSchema, () => ({}));`],
+  ['raw-task-request', "new Client(info).request({ method: 'tasks/get', params: {} });"],
+  ['raw-task-request', "new Client(info).callTool({ name: 'a' }, undefined, { task: {} });"],
+  ['other-task-method', 'new Client(info).experimental.tasks.listTasks();'],
+  ['other-task-method', `${SERVER}const { tasks } = server.experimental;`],
+  ['task-field-elsewhere', `${SERVER}server.tool('a', ({ taskStore }) => taskStore);`],
+  ['task-field-elsewhere', `${SERVER}server.prompt('a', (extra) => extra.taskStore);`],
+])('keeps the package on SDK 1 for %s: %s', (kind, text) => {
+  expect(kindsIn(text)).toEqual([kind]);
+});
+
+function route(store, { top = '', sessions = 'sessionIdGenerator: () => crypto.randomUUID()' } = {}) {
+  return `import express from 'express';
+  import { createClient } from 'redis';
+  const redis = createClient();
+  ${top}
+  express().post('/mcp', async (req, res) => {
+    const transport = new StreamableHTTPServerTransport({ ${sessions} });
+    await new McpServer(info, { taskStore: ${store} }).connect(transport);
+    await transport.handleRequest(req, res, req.body);
+  });`;
+}
+
+const ownStore = (id) => `let count = 0;
+  const store = { createTask: () => ({ taskId: ${id} }), getTask: (taskId) => redis.get(taskId) };`;
+const SHARED = { top: 'const store = new InMemoryTaskStore();' };
+
+test.each([
+  [['store-per-session'], route('new InMemoryTaskStore()'), { singleProcess: true }],
+  [['store-in-memory'], route('store', SHARED), {}],
+  [[], route('store', SHARED), { singleProcess: true }],
+  [[], route('store', { ...SHARED, sessions: 'sessionIdGenerator: undefined' }), {}],
+  [['guessable-task-ids'], route('store', { top: ownStore('String(count++)') }), {}],
+  [[], route('store', { top: ownStore('crypto.randomUUID()') }), {}],
+])('over HTTP finds %j', (kinds, text, options) => {
+  expect(kindsIn(text, options)).toEqual(kinds);
 });

@@ -19,6 +19,7 @@ export const MCP: Library[] = [
     register: [
       '{Mcp}?Server|ResourceTemplate|createMcpHandler|fromJsonSchema|registerApp*',
       '{Mcp}?Server().{tool|prompt|resource|register*|set*Handler|use}',
+      'McpServer().experimental.tasks.registerToolTask',
       'Registered*().{enable|disable|update|remove}',
     ],
   },
@@ -26,9 +27,9 @@ export const MCP: Library[] = [
     modules: [RUNTIME],
     pure: [
       'clientCapabilities|clientVersion|rethrow*|stopIfUnanswered|replayable|once|completionNotifier',
-      'needsNoSession|isModernRequest',
+      'needsNoSession|isModernRequest|tasksOf|relatedTo|isTerminal',
     ],
     setup: ['InMemoryEventStore|warnIfKeyIsRandom|bindCallerHeaders'],
-    register: ['with[A-Z]*|zod*|from*|connectHttp'],
+    register: ['with[A-Z]*|zod*|from*|connectHttp|registerToolTask'],
   },
 ];
