@@ -69,7 +69,7 @@ function judge(facts: Facts, variant: Variant): AskingHandler {
   if (!/^(pure|log)$/.test(kindOfCallbacks(facts, callbacks))) {
     around.push({ node: handler.site.arguments.at(-2)!, kind: 'early' });
   }
-  if (handler.isTask) replay.obstacles.unshift({ node: handler.site, kind: 'task' });
+  if (handler.isTask) replay.hazards.unshift({ node: handler.site, kind: 'task' });
   const queue = sharedQueueIn(facts, frame);
   if (queue) around.push({ node: queue, kind: 'queued' });
   replay.hazards.splice(wrapper ? 0 : replay.hazards.length, 0, ...around);
