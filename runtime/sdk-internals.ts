@@ -9,6 +9,9 @@ interface Internals {
   _webStandardTransport: WebStandardStreamableHTTPServerTransport;
   _maxRequestBodySize: number;
   _enableJsonResponse: boolean;
+  _registeredTools: object;
+  _registeredPrompts: object;
+  _createRegisteredPrompt: (...args: unknown[]) => unknown;
 }
 
 /** Gives access to the named members, or throws, because a renamed one would otherwise fail silently. */

@@ -30,13 +30,17 @@ export type FlatHandler<Handler> = Handler extends (...args: infer Args) => infe
   ? (...args: Flattened<Args>) => Returned
   : never;
 
+/** A wrapper may pass on a copy with old fields of its own, such as another `authInfo`. Those stay. */
+const FLATTENED = Symbol('flattened');
+type Marked = ServerContext & { [FLATTENED]?: McpReq };
+
 export function withFlatContext<Args extends unknown[] = [ServerContext], Returned = CallToolResult>(
   handler: (...args: Flattened<Args>) => Returned,
 ): (...args: Args) => Returned {
   return function (this: unknown, ...args) {
     const last = args[args.length - 1] as ServerContext | undefined;
     // A test's fake context has the old fields already.
-    if (last?.mcpReq) flatten(last);
+    if (last?.mcpReq && (last as Marked)[FLATTENED] !== last.mcpReq) flatten(last);
     return handler.apply(this, args as unknown as Flattened<Args>);
   };
 }
@@ -46,6 +50,7 @@ function flatten(ctx: ServerContext): void {
   const headers: IsomorphicHeaders = {};
   http?.req?.headers.forEach((value, name) => (headers[name] = value));
   Object.assign(ctx, {
+    [FLATTENED]: mcpReq,
     signal: mcpReq.signal,
     requestId: mcpReq.id,
     _meta: mcpReq._meta,

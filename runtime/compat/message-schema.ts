@@ -9,5 +9,7 @@ export function methodOfSchema(schema: object): string {
 /** Checks params by the schema of their message, and hands the handler that whole message. */
 export function wholeMessage<Message>(schema: StandardSchemaV1<unknown, Message>): StandardSchemaV1<unknown, Message> {
   const validate = (params: unknown) => schema['~standard'].validate({ method: methodOfSchema(schema), params });
-  return { '~standard': { version: 1, vendor: 'mcp-runtime', validate } };
+  return Object.assign({ '~standard': { version: 1, vendor: 'mcp-runtime', validate } } as const, {
+    messageSchema: schema,
+  });
 }

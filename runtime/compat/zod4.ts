@@ -1,13 +1,28 @@
 import { z } from 'zod';
 
-/** SDK 2 wants a schema where SDK 1 also took an object of them. */
+/**
+ * Takes what SDK 1 did: an object of schemas, or any schema. One that is no object, such as a union, still checks
+ * the arguments and lists no fields.
+ */
 export function withObjectSchema<Schema extends z.ZodType | undefined>(source: Schema): Schema;
 export function withObjectSchema<Shape extends z.ZodRawShape>(source: Shape): ObjectSchema<Shape> & object;
 export function withObjectSchema<Shape extends z.ZodRawShape>(
   source: Shape | z.ZodType | undefined,
 ): z.ZodObject<Shape> | undefined;
 export function withObjectSchema(source: z.ZodRawShape | z.ZodType | undefined): unknown {
-  return !source || '~standard' in source ? source : z.object(source);
+  if (!source) return source;
+  const schema = ('~standard' in source ? source : z.object(source)) as z.ZodType;
+  const noFields = (): unknown => ({ type: 'object', properties: {} });
+  const standard = {
+    ...schema['~standard'],
+    ...('shape' in schema._zod.def ? {} : { jsonSchema: { input: noFields, output: noFields } }),
+    // zod's own `validate` runs an async refinement twice.
+    async validate(value: unknown) {
+      const result = await schema.safeParseAsync(value);
+      return result.success ? { value: result.data } : { issues: result.error.issues };
+    },
+  };
+  return Object.create(schema, { '~standard': { value: standard } });
 }
 
 const SCHEMA_KEYS = ['inputSchema', 'outputSchema', 'argsSchema', 'paramsSchema'] as const;
