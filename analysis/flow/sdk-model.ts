@@ -1,6 +1,8 @@
 // What the SDK does with the functions that it is given: it calls them with data and a context.
 import { REGISTERED_ENTRY, REGISTRATION, SDK_GIVING_DATA, TOOL_ANNOTATION } from '../catalog/flow-sdk.js';
+import { argumentsOf, isIndirectCall } from '../syntax/arguments.js';
 import type { Node } from '../syntax/nodes.js';
+import { methodCall } from '../syntax/tree.js';
 import { type Invoke, invoke } from './calls.js';
 import type { Graph } from './graph.js';
 import { Cell } from './solver.js';
@@ -29,11 +31,14 @@ export function callSdk(graph: Graph, callee: External, call: Invoke): boolean {
   graph.link(entry, call.result);
   if (callee.owner?.path === 'McpServer()')
     graph.link(entry, graph.field(graph.member(callee.owner, `_registered${kind}s`), '*'));
-  const spreads = call.site.type === 'CallExpression' && call.site.arguments.at(-1)?.type === 'SpreadElement';
-  const handlers = spreads ? call.args.slice(1) : call.args.slice(-1);
+  const site = call.site.type === 'CallExpression' ? call.site : undefined;
+  const passed = site && argumentsOf(site);
+  const args = passed && methodCall(site)?.name === 'apply' ? call.args.slice(0, passed.length) : call.args;
+  const endsInSight = !site || passed || (!isIndirectCall(site) && site.arguments.at(-1)?.type !== 'SpreadElement');
+  const handlers = endsInSight ? args.slice(-1) : args.slice(1);
   // Where the context goes depends on what the other arguments turn out to be.
   graph.deferred.push(() => {
-    const position = callee.path.endsWith('NotificationHandler') ? undefined : contextPosition(callee.path, call.args);
+    const position = callee.path.endsWith('NotificationHandler') ? undefined : contextPosition(callee.path, args);
     for (const handler of handlers) dispatch(graph, callee, call.site, handler, position);
   });
   return true;

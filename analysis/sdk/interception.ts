@@ -1,7 +1,12 @@
-// Code that stands between a project and the SDK's registration methods, and would miss or repeat its work in SDK 2.
-import type { Facts } from '../flow/facts.js';
-import type { Node } from '../syntax/nodes.js';
+// Code that stands between a project and the SDK's methods, and so depends on the arguments that they had in SDK 1.
+import { MOVED_FIELDS } from '../catalog/sdk-context.js';
+import { derive, type Facts } from '../flow/facts.js';
+import type { Package } from '../project/project.js';
+import { serversAt } from '../server/servers.js';
+import { argumentsOf, isIndirectCall } from '../syntax/arguments.js';
+import type { Invocation, Member, Node, NodeOf } from '../syntax/nodes.js';
 import { bindingOf } from '../syntax/scope.js';
+import type { SourceFile } from '../syntax/source-file.js';
 import {
   closest,
   descendants,
@@ -13,62 +18,118 @@ import {
   textOf,
   unwrap,
 } from '../syntax/tree.js';
-import type { Sdk1Tie } from './ties.js';
-import { newNameOf, oldRegistrationsOf } from './registrations.js';
+import { ANY_METHOD, isInPatch, NEW_METHOD, newNameOf, OLD_METHOD, oldRegistrationsOf } from './registrations.js';
 import { isOnSdk1 } from './sides.js';
 
-const OLD_METHOD = /^(tool|prompt|resource)$/;
+export const SET_HANDLER = /^set(Request|Notification)Handler$/;
+const NAMES_MOVED_FIELD = new RegExp(`\\b(${[...MOVED_FIELDS.keys()].join('|')})\\b`);
 
-export type InterceptionKind = 'old-registration' | 'patched-set-handler' | 'patched-request';
+type Patch = Member | NodeOf<'MethodDefinition'>;
 
-export function interceptionsOf(facts: Facts): Sdk1Tie[] {
-  const { unclear, calls } = oldRegistrationsOf(facts);
-  const files = facts.files.filter((file) => !facts.isTest(file) && isOnSdk1(facts, file));
-  const isServer = (node: Node | null): boolean =>
-    !!node && facts.sdkValuesOf(node, /^(Mcp)?Server(\(\))?$/).length > 0;
-  const members = files.flatMap((file) => file.nodesOf('MemberExpression'));
-  const patches = [
-    ...members.filter((member) => isWritten(member) && isServer(member.object)),
-    ...files
-      .flatMap((file) => file.nodesOf('MethodDefinition'))
-      .filter((each) => isServer(closest(each, isClass)!.superClass)),
+const programFilesOf = derive((facts): SourceFile[] =>
+  facts.files.filter((file) => !facts.isTest(file) && isOnSdk1(facts, file)),
+);
+
+const membersOf = derive((facts): Member[] =>
+  programFilesOf(facts).flatMap((file) => file.nodesOf('MemberExpression')),
+);
+
+function isServer(facts: Facts, node: Node | null | undefined): boolean {
+  return !!node && facts.sdkValuesOf(node, /^(Mcp)?Server(\(\))?$/).length > 0;
+}
+
+/** Each write to a member of a server or a client, and each method of a subclass of one. */
+export const patchesOf = derive((facts): Patch[] => {
+  const isPeer = (node: Node | null): boolean =>
+    !!node && facts.sdkValuesOf(node, /^((Mcp)?Server|Client)(\(\))?$/).length > 0;
+  const methods = programFilesOf(facts).flatMap((file) => file.nodesOf('MethodDefinition'));
+  return [
+    ...membersOf(facts).filter((member) => isWritten(member) && isPeer(member.object)),
+    ...methods.filter((each) => isPeer(closest(each, isClass)!.superClass)),
   ];
-  const packageOf = ({ file }: Node): unknown => facts.project.packageOf(file);
-  // A patch of one spelling would come to act on what was registered by the other.
-  const widened = patches.filter((patch) =>
-    calls.some(({ call, kind }) => {
-      if (packageOf(call) !== packageOf(patch)) return false;
-      const isOfNew = (member: (typeof members)[number]): boolean =>
-        keyOf(member) === newNameOf(kind) && packageOf(member) === packageOf(patch);
-      return keyOf(patch) === newNameOf(kind) || (keyOf(patch) === kind && members.some(isOfNew));
-    }),
+});
+
+/** The proxies of a server, and its members by a computed name, in files that spell one of these names. */
+export function computedUsesOf(facts: Facts, names: RegExp): Node[] {
+  const proxies = programFilesOf(facts)
+    .flatMap((file) => file.nodesOf('NewExpression'))
+    .filter((each) => textOf(each.callee) === 'Proxy' && isServer(facts, each.arguments[0]));
+  const members = membersOf(facts).filter((member) => keyOf(member) === undefined && isServer(facts, member.object));
+  return [...members, ...proxies].filter(({ file }) =>
+    file.nodesOf('Literal').some((literal) => names.test(stringOf(literal) ?? '')),
   );
-  const overrides = patches.filter((each) => {
+}
+
+/** Whether it cannot be told at a call which argument is which. */
+export function hidesArguments(facts: Facts, site: Invocation): boolean {
+  const callee = isIndirectCall(site) ? methodCall(site)!.object : site.callee;
+  return !argumentsOf(site) || facts.valuesOf(callee).some(({ kind }) => kind === 'bound');
+}
+
+/** The places that need the registration methods as SDK 1 had them, since no rewrite of the calls would do. */
+export const oldMethodUsesOf = derive((facts): Node[] => {
+  const { unclear, calls } = oldRegistrationsOf(facts);
+  const overrides = patchesOf(facts).filter((each) => {
     const isSpelledOut =
       each.type === 'MethodDefinition' && !!each.value.body && each.value.params.at(-1)?.type !== 'RestElement';
     return isSpelledOut && each.file.isTypeScript && OLD_METHOD.test(keyOf(each) ?? '');
   });
-  const byComputedName = [
-    ...members.filter((member) => keyOf(member) === undefined && isServer(member.object)),
-    ...files
-      .flatMap((file) => file.nodesOf('NewExpression'))
-      .filter((each) => textOf(each.callee) === 'Proxy' && isServer(each.arguments[0] ?? null)),
-  ].filter(({ file }) => file.nodesOf('Literal').some((literal) => OLD_METHOD.test(stringOf(literal) ?? '')));
-  const ownTypes = calls.flatMap(({ call, kind }) =>
-    facts.isTest(call.file) ? [] : ownSignatureFor(facts, call, kind),
-  );
+  const uses = [
+    ...unclear,
+    ...overrides,
+    ...patchesOfOneSpelling(facts),
+    ...patchesThatReadSchemas(facts),
+    ...hiddenRegistrations(facts),
+    ...computedUsesOf(facts, ANY_METHOD),
+    ...calls.flatMap(({ call, kind }) => (facts.isTest(call.file) ? [] : ownSignatureFor(facts, call, kind))),
+  ].filter(({ file }) => isOnSdk1(facts, file));
+  return [...new Set([...uses, ...callsFromOtherPackages(facts, uses)])];
+});
 
-  const nodes = new Set([...unclear, ...widened, ...overrides, ...byComputedName, ...ownTypes]);
-  return [
-    ...[...nodes].map((node): Sdk1Tie => ({ node, kind: 'old-registration' })),
-    ...patches
-      .filter((patch) => /^set(Request|Notification)Handler$/.test(keyOf(patch) ?? ''))
-      .map((node): Sdk1Tie => ({ node, kind: 'patched-set-handler' })),
-    ...members
-      .filter((member) => keyOf(member) === 'request' && isWritten(member))
-      .filter((member) => facts.sdkValuesOf(member.object, /^(Client|Server)\(\)$/).length > 0)
-      .map((node): Sdk1Tie => ({ node, kind: 'patched-request' })),
-  ];
+/** With the calls renamed, such a patch would come to act on what was registered by the other spelling. */
+function patchesOfOneSpelling(facts: Facts): Patch[] {
+  const packageOf = ({ file }: Node): Package => facts.project.packageOf(file);
+  const { calls } = oldRegistrationsOf(facts);
+  return patchesOf(facts).filter((patch) => {
+    const kinds = new Set(calls.flatMap(({ call, kind }) => (packageOf(call) === packageOf(patch) ? kind : [])));
+    const isSpelled = (name: string): boolean =>
+      membersOf(facts).some((member) => keyOf(member) === name && packageOf(member) === packageOf(patch));
+    const name = keyOf(patch);
+    return [...kinds].some((kind) => name === newNameOf(kind) || (name === kind && isSpelled(newNameOf(kind))));
+  });
+}
+
+/** These have to get a schema as its author wrote it, and not as it is adapted for SDK 2. */
+function patchesThatReadSchemas(facts: Facts): Patch[] {
+  return patchesOf(facts).filter(
+    (patch) => NEW_METHOD.test(keyOf(patch) ?? '') && /\b(input|output|args)Schema\b/.test(patch.file.text),
+  );
+}
+
+/** A patch that passes on what it was given needs nothing, unless it may read the context on the way. */
+function hiddenRegistrations(facts: Facts): Node[] {
+  const mayReadContext = ({ file }: Node): boolean =>
+    [...facts.flow.loadedBy([file])].some(({ text }) => NAMES_MOVED_FIELD.test(text));
+  return facts
+    .sdkCalls(/^McpServer\(\)\.(tool|prompt|resource|register(Tool|Prompt|Resource))$/)
+    .map(({ site }) => site)
+    .filter((site) => !facts.isTest(site.file) && hidesArguments(facts, site))
+    .filter((site) => !isInPatch(facts, site) || (hidesHandler(site) && mayReadContext(site)));
+}
+
+function hidesHandler(site: Invocation): boolean {
+  return methodCall(site)?.name === 'apply' || site.arguments.at(-1)?.type === 'SpreadElement';
+}
+
+/** Renamed, these would pass by a patch in the package that makes their server. */
+function callsFromOtherPackages(facts: Facts, uses: Node[]): Node[] {
+  const packages = new Set(uses.map(({ file }) => facts.project.packageOf(file)));
+  const isOfUser = ({ file }: Node): boolean => packages.has(facts.project.packageOf(file));
+  if (!packages.size) return [];
+  return oldRegistrationsOf(facts)
+    .calls.map(({ call }) => call)
+    .filter((call) => !isOfUser(call))
+    .filter((call) => serversAt(facts, methodCall(call)?.object ?? call).some(({ site }) => isOfUser(site)));
 }
 
 /** The method in a type of the project's own that stands for the server, as in `{ tool(name: string, ...): void }`. */

@@ -1,6 +1,7 @@
 // The uses of `tool`, `prompt` and `resource`, which SDK 2 replaced with methods that take a config.
 import { derive, type Facts } from '../flow/facts.js';
 import { contextPosition } from '../flow/sdk-model.js';
+import { argumentsOf, isIndirectCall } from '../syntax/arguments.js';
 import type { Call, Member, Node } from '../syntax/nodes.js';
 import { bindingOf, definitionOf, referencesTo } from '../syntax/scope.js';
 import {
@@ -11,7 +12,6 @@ import {
   isFunction,
   isWritten,
   keyOf,
-  methodCall,
   textOf,
   unwrap,
   withWrappers,
@@ -32,7 +32,9 @@ export interface OldRegistrations {
   fakeReads: Member[];
 }
 
-const KIND = /^(tool|prompt|resource)$/;
+export const OLD_METHOD = /^(tool|prompt|resource)$/;
+export const NEW_METHOD = /^register(Tool|Prompt|Resource)$/;
+export const ANY_METHOD = /^(tool|prompt|resource|register(Tool|Prompt|Resource))$/;
 const PATH = /^McpServer\(\)\.(tool|prompt|resource)$/;
 
 export function newNameOf(kind: Kind): string {
@@ -47,7 +49,7 @@ export const oldRegistrationsOf = derive((facts): OldRegistrations => {
   for (const file of facts.files.filter(({ text }) => /[.'" ](tool|prompt|resource)\b/.test(text))) {
     for (const member of file.nodesOf('MemberExpression')) {
       const kind = keyOf(member) as Kind;
-      if (!KIND.test(kind) || !facts.sdkValuesOf(member.object, /^McpServer\(\)$/).length) continue;
+      if (!OLD_METHOD.test(kind) || !facts.sdkValuesOf(member.object, /^McpServer\(\)$/).length) continue;
       // A subclass may have a method of this name that is all its own.
       if (isOwnMethod(facts, member) && !facts.sdkValuesOf(member, PATH).length) continue;
       if (isLookAtFake(facts, member)) {
@@ -63,7 +65,7 @@ export const oldRegistrationsOf = derive((facts): OldRegistrations => {
     }
     for (const type of file.nodesOf('TSLiteralType')) {
       const kind = keyOf({ key: type.literal, computed: true }) as Kind;
-      if (KIND.test(kind) && picksFromServer(facts, type)) found.names.push({ node: type.literal, kind });
+      if (OLD_METHOD.test(kind) && picksFromServer(facts, type)) found.names.push({ node: type.literal, kind });
     }
     for (const method of file.nodesOf('MethodDefinition')) {
       if (!overridesByForwarding(facts, method)) continue;
@@ -89,9 +91,7 @@ function isLookAtFake(facts: Facts, member: Member): boolean {
 }
 
 function isForwarding(call: Call): boolean {
-  return (
-    call.arguments.some(({ type }) => type === 'SpreadElement') || /^(apply|call)$/.test(methodCall(call)?.name ?? '')
-  );
+  return isIndirectCall(call) || !argumentsOf(call);
 }
 
 function isOwnMethod(facts: Facts, member: Node): boolean {
@@ -105,7 +105,7 @@ function isOwnMethod(facts: Facts, member: Node): boolean {
 }
 
 function overridesByForwarding(facts: Facts, method: Node): boolean {
-  if (method.type !== 'MethodDefinition' || !KIND.test(keyOf(method) ?? '')) return false;
+  if (method.type !== 'MethodDefinition' || !OLD_METHOD.test(keyOf(method) ?? '')) return false;
   const parent = closest(method, isClass)!.superClass;
   return (
     !!parent &&
@@ -114,13 +114,16 @@ function overridesByForwarding(facts: Facts, method: Node): boolean {
   );
 }
 
-function isInPatch(facts: Facts, call: Call): boolean {
+/** Whether the node is part of a function that takes the place of a registration method. */
+export function isInPatch(facts: Facts, call: Node): boolean {
   return !!closest(call, (node) => {
     const { parent } = withWrappers(node);
     if (!isFunction(node)) return false;
     const target = parent.type === 'AssignmentExpression' ? unwrap(parent.left) : undefined;
+    if (target?.type === 'MemberExpression') return ANY_METHOD.test(keyOf(target) ?? '');
     return (
-      overridesByForwarding(facts, parent) || (target?.type === 'MemberExpression' && KIND.test(keyOf(target) ?? ''))
+      (parent.type === 'MethodDefinition' && NEW_METHOD.test(keyOf(parent) ?? '')) ||
+      overridesByForwarding(facts, parent)
     );
   });
 }

@@ -8,12 +8,12 @@ import type { SourceFile } from '../syntax/source-file.js';
 import type { Node } from '../syntax/nodes.js';
 import { keyOf, methodCall } from '../syntax/tree.js';
 import { contextHoldersOf } from './contexts.js';
-import { type InterceptionKind, interceptionsOf } from './interception.js';
 import { type LibraryTieKind, libraryTiesOf } from './libraries.js';
 import { computedLoadsIn, localOf, type Sdk1Load, sdk1LoadsIn, usesOfVariable } from './loads.js';
 import { untracedRedemptionsOf } from './oauth-callbacks.js';
 import { type NameTieKind, otherNameTiesOf } from './other-names.js';
 import { oauthErrorUsesOf } from './oauth-errors.js';
+import { type ServerTieKind, serverTiesOf } from './server-ties.js';
 import { isOnSdk1, packagesOnSdk1 } from './sides.js';
 import { destinationOf, mainModuleOf, renamedValuesOf, SDK_1 } from '../catalog/sdk-exports.js';
 import { isUnmovable, taskUsesOf } from './tasks.js';
@@ -21,8 +21,8 @@ import { majorOfEntry, zodEntriesOf, zodEntryAt, zodMajorOf } from './zod.js';
 
 type TieKind =
   | LibraryTieKind
-  | InterceptionKind
   | NameTieKind
+  | ServerTieKind
   | 'unreadable'
   | 'component'
   | 'computed-load'
@@ -51,7 +51,7 @@ export const sdk1TiesOf = derive((facts): Sdk1Tie[] => {
     ...files.flatMap(unreadable),
     ...files.flatMap(sdk1LoadsIn).flatMap(unmovable),
     ...files.flatMap(computedLoadsIn).map((node): Sdk1Tie => ({ node, kind: 'computed-load' })),
-    ...interceptionsOf(facts),
+    ...serverTiesOf(facts),
     ...files.flatMap((file) => requestInfoFromTransport(facts, file)),
     ...[...packagesOnSdk1(facts)].flatMap((pkg) => mixedZod(facts, pkg)),
     ...oauthErrorsInClients(facts),

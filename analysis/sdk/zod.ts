@@ -1,9 +1,12 @@
-import type { Facts } from '../flow/facts.js';
-import type { External } from '../flow/values.js';
+import { KEEPS_KIND, MAKES_OBJECT } from '../catalog/zod-objects.js';
+import { derive, type Facts } from '../flow/facts.js';
+import type { External, Value } from '../flow/values.js';
 import type { Package, Project } from '../project/project.js';
 import { isRuntimeCopy } from '../project/runtime-copy.js';
 import type { Node } from '../syntax/nodes.js';
-import { SDK_1 } from '../catalog/sdk-exports.js';
+import type { SourceFile } from '../syntax/source-file.js';
+import { methodCall } from '../syntax/tree.js';
+import { sdk1ReleaseOf } from './releases.js';
 
 /** The lowest version that a range allows, as numbers. Undefined for `*`, a tag or a link. */
 export function lowestVersion(range: string | undefined): [major: number, minor: number] | undefined {
@@ -26,11 +29,9 @@ export function zodMajorOf(project: Project, pkg: Package): 3 | 4 {
   return runsSdkBelow(project, pkg, 23) ? 3 : 4;
 }
 
-/** Whether the package's release of SDK 1 is older than 1.`minor`. With no lockfile, an open range gets the latest. */
+/** Whether the package's release of SDK 1 is older than 1.`minor`. */
 export function runsSdkBelow(project: Project, pkg: Package, minor: number): boolean {
-  const declared = project.declaredRange(pkg, SDK_1) ?? '';
-  const isNarrow = /^(\^0|[~=]?\d+\.\d)[^|]*$/.test(declared);
-  return isBelow(isNarrow ? declared : project.lockedVersion(pkg, SDK_1), 1, minor);
+  return isBelow(sdk1ReleaseOf(project, pkg), 1, minor);
 }
 
 const ZOD_IMPORT = /(?:from|import|require)\s*\(?\s*['"](zod(?:\/[\w/-]+)?)['"]/g;
@@ -81,4 +82,28 @@ export function zodMajorAt(facts: Facts, node: Node): 3 | 4 {
   const entries = made ? [made.module] : [...zodEntriesOf(pkg)];
   const [only, ...others] = new Set(entries.map((entry) => majorOfEntry(project, pkg, entry)));
   return only && !others.length ? only : zodMajorOf(project, pkg);
+}
+
+/** Whether a value that is given as a schema may be a union, a pipe or another kind that is no object. */
+export function mayNotBeObject(facts: Facts, value: Value, seen: Set<Value> = new Set()): boolean {
+  if (value.kind !== 'external') return value.kind === 'unknown';
+  if (value.path.endsWith('.shape') || seen.has(value)) return false;
+  const method = value.site && value.path.endsWith('()') ? methodCall(value.site) : undefined;
+  const name = method?.name ?? /(\w+)\(\)$/.exec(value.path)?.[1] ?? '';
+  if (!method || !KEEPS_KIND.test(name)) return !MAKES_OBJECT.test(name);
+  return facts.valuesOf(method.object).some((each) => mayNotBeObject(facts, each, seen.add(value)));
+}
+
+const packagesWithAsyncChecks = derive((facts): Set<Package> => {
+  const isAsync = (value: Value): boolean => value.kind === 'function' && value.node.async;
+  const checks = facts.flow.libraryCalls.filter(({ site, callee }) => {
+    const args: Node[] = 'arguments' in site && /^zod(\/|$)/.test(callee.module) ? site.arguments : [];
+    return args.some((each) => facts.valuesOf(each).some(isAsync));
+  });
+  return new Set(checks.map(({ site }) => facts.project.packageOf(site.file)));
+});
+
+/** Whether some schema of the file's package has an async refinement or transform. */
+export function checksAsynchronously(facts: Facts, file: SourceFile): boolean {
+  return packagesWithAsyncChecks(facts).has(facts.project.packageOf(file));
 }

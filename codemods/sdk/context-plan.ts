@@ -6,11 +6,24 @@ import { GLOBAL, isExternal, RUNTIME, SDK, type Value } from '../../analysis/flo
 import type { Package } from '../../analysis/project/project.js';
 import { isRuntimeCopy } from '../../analysis/project/runtime-copy.js';
 import type { SourceFile } from '../../analysis/syntax/source-file.js';
+import { argumentsOf } from '../../analysis/syntax/arguments.js';
 import type { Member, Node, NodeOf } from '../../analysis/syntax/nodes.js';
-import { isWritten, keyOf, methodCall, textOf, withWrappers } from '../../analysis/syntax/tree.js';
+import { definitionOf } from '../../analysis/syntax/scope.js';
+import {
+  descendants,
+  isFunction,
+  isWritten,
+  keyOf,
+  methodCall,
+  textOf,
+  withWrappers,
+} from '../../analysis/syntax/tree.js';
 import { contextHoldersOf, isContext } from '../../analysis/sdk/contexts.js';
+import { registeredFieldUsesOf } from '../../analysis/sdk/registered-fields.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { hasOwnContextTypes } from './context-types.js';
+import { passesSchemas } from './handler-patches.js';
+import { keepsOldMethods } from './old-methods.js';
 
 interface ContextPlan {
   /** Reads of moved fields, and patterns that take a context apart. */
@@ -48,7 +61,7 @@ export const contextPlanOf = derive((facts): ContextPlan => {
   );
   for (const { site } of facts.sdkCalls(REGISTRATION)) {
     if (!isOnSdk1(facts, site.file)) continue;
-    if (!untraced.has(packageOf(site)) && !isOutOfSight(facts, site.arguments.at(-1))) continue;
+    if (!untraced.has(packageOf(site)) && !isOutOfSight(facts, argumentsOf(site)?.at(-1))) continue;
     if (methodCall(site)?.name === 'setNotificationHandler') continue;
     found.sites.add(site);
     found.flat.add(packageOf(site));
@@ -60,6 +73,13 @@ export const contextPlanOf = derive((facts): ContextPlan => {
     if (tests.length) found.faked.add(pkg);
     if (hasOwnContextTypes(facts, ownFiles, own) || isFakedByTests(facts, pkg, tests, found)) found.flat.add(pkg);
   }
+  for (const site of handlersSetDirectly(facts, files)) {
+    found.sites.add(site);
+    found.flat.add(packageOf(site));
+  }
+  // The analysis cannot follow a context through every patch, and a patch may hand on one with fields of its own.
+  const patched = files.filter((file) => keepsOldMethods(facts, file) || passesSchemas(facts, file));
+  for (const file of patched) found.flat.add(facts.project.packageOf(file));
   for (const pkg of found.flat) {
     for (const pair of links) if (pair.includes(pkg)) pair.forEach((each) => found.flat.add(each));
   }
@@ -77,6 +97,27 @@ export const contextPlanOf = derive((facts): ContextPlan => {
 
 export function isFlat(facts: Facts, file: SourceFile): boolean {
   return contextPlanOf(facts).flat.has(facts.project.packageOf(file));
+}
+
+/** `server._requestHandlers.set(method, handler)` and `resource.readCallback = handler`, where it may read a context. */
+function handlersSetDirectly(facts: Facts, files: SourceFile[]): Node[] {
+  const mayReadContext = (handler: Node | undefined): boolean => {
+    if (!handler || !isFunction(handler)) return !!handler;
+    return descendants(handler).some((node) => node.type === 'Identifier' && MOVED_FIELDS.has(node.name));
+  };
+  const stored = files
+    .filter(({ text }) => text.includes('_requestHandlers'))
+    .flatMap((file) => file.nodesOf('CallExpression'))
+    .filter((call) => {
+      const method = methodCall(call);
+      const isStore = method?.name === 'set' && textOf(definitionOf(method.object)).includes('_requestHandlers');
+      return isStore && mayReadContext(call.arguments[1]);
+    });
+  const assigned = registeredFieldUsesOf(facts)
+    .members.filter((member) => keyOf(member) === 'readCallback' && isWritten(member))
+    .map((member) => withWrappers(member).parent)
+    .filter((parent) => parent.type === 'AssignmentExpression' && mayReadContext(parent.right));
+  return [...stored, ...assigned].filter(({ file }) => !facts.isTest(file));
 }
 
 /** A handler that is loaded by a computed name, or that a library made, may read anything. */

@@ -1,14 +1,16 @@
 // SDK 1's flat `extra` became a context with `mcpReq` and `http` groups.
 import { MOVED_FIELDS } from '../../analysis/catalog/sdk-context.js';
-import { contextPlanOf, headerReadFrom, isFlat } from './context-plan.js';
-
+import type { Facts } from '../../analysis/flow/facts.js';
+import { argumentsOf, isIndirectCall } from '../../analysis/syntax/arguments.js';
 import type { Member, Node, NodeOf } from '../../analysis/syntax/nodes.js';
-
 import { isFunction, keyOf, methodCall, propertyOf } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';
 import { quoted } from '../edit/style.js';
 import { respell } from '../imports/write-lists.js';
 import type { Migration } from '../migration.js';
+import { contextPlanOf, headerReadFrom, isFlat } from './context-plan.js';
+import { isPlainCall, passesSchemas, SETS_HANDLER } from './handler-patches.js';
+import { keepsOldMethods } from './old-methods.js';
 
 type Pattern = NodeOf<'ObjectPattern'>;
 
@@ -79,10 +81,22 @@ function movePattern({ edit }: Migration, pattern: Pattern): void {
   edit.replace(range, ...list([...groups.own, ...nested]));
 }
 
+function handlerAt(site: Node): Node | undefined {
+  if (site.type === 'AssignmentExpression') return site.right;
+  if (site.type !== 'CallExpression' && site.type !== 'NewExpression') return undefined;
+  return (isIndirectCall(site) ? argumentsOf(site) : site.arguments)?.at(-1);
+}
+
+function isFlattenedByRuntime(facts: Facts, site: Node): boolean {
+  const isAmong = (path: RegExp): boolean => facts.sdkCalls(path).some((call) => call.site === site);
+  if (methodCall(site)?.name === 'registerToolTask') return true;
+  if (keepsOldMethods(facts, site.file) && isAmong(/^McpServer\(\)\./)) return true;
+  return passesSchemas(facts, site.file) && isAmong(SETS_HANDLER) && !isPlainCall(facts, site);
+}
+
 function flatten({ facts, edit, imports }: Migration, site: Node): void {
-  const last = 'arguments' in site ? site.arguments.at(-1) : site.type === 'AssignmentExpression' && site.right;
-  // The runtime gives a task's handler the old fields itself.
-  if (!last || methodCall(site)?.name === 'registerToolTask') return;
+  const last = handlerAt(site);
+  if (!last || isFlattenedByRuntime(facts, site)) return;
   const holder = last.type === 'ObjectExpression' && (propertyOf(last, 'list') ?? propertyOf(last, 'callback'));
   const given = holder ? holder.value : last;
   // The cast may be what lets the handler fit, so it stays outermost.

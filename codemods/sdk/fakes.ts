@@ -1,5 +1,5 @@
 // Tests whose fake servers stand in for methods that the program no longer calls in the same way.
-import { type Kind, newNameOf, oldRegistrationsOf } from '../../analysis/sdk/registrations.js';
+import { type Kind, newNameOf } from '../../analysis/sdk/registrations.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
@@ -17,12 +17,13 @@ import {
 import { indentOf, quoted, startsLine, styleOf } from '../edit/style.js';
 import { respell } from '../imports/write-lists.js';
 import type { Migration } from '../migration.js';
+import { movedRegistrationsOf } from './old-methods.js';
 import { specMethodOf } from './handlers.js';
 
 export function moveFakes(migration: Migration): void {
   const { facts } = migration;
   const { project } = facts;
-  const { calls } = oldRegistrationsOf(facts);
+  const { calls } = movedRegistrationsOf(facts);
   // The program may have stand-ins too, such as one that collects the names of tools.
   for (const kind of new Set(calls.map((each) => each.kind))) {
     const receivers = calls.flatMap(
@@ -123,7 +124,7 @@ function typeFakes({ facts, edit, imports }: Migration, file: SourceFile): void 
     }
     return;
   }
-  for (const { object } of oldRegistrationsOf(facts).fakeReads.filter((read) => read.file === file)) {
+  for (const { object } of movedRegistrationsOf(facts).fakeReads.filter((read) => read.file === file)) {
     edit.wrap(object, '(', ` as unknown as ${fakeType(object)})`);
   }
 }

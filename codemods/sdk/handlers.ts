@@ -2,17 +2,20 @@
 import type { Facts } from '../../analysis/flow/facts.js';
 import { methodOfSchema } from '../../analysis/catalog/protocol.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
+import { argumentsOf } from '../../analysis/syntax/arguments.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { bindingOf, definitionOf } from '../../analysis/syntax/scope.js';
 import { methodCall, propertyOf, stringOf, unwrap } from '../../analysis/syntax/tree.js';
 import { indentOf, quoted, startsLine } from '../edit/style.js';
 import type { Migration } from '../migration.js';
+import { isPlainCall, passesSchemas, SETS_HANDLER } from './handler-patches.js';
 
 export function nameHandlerMethods(migration: Migration): void {
   const { facts, edit, imports } = migration;
-  for (const { site } of facts.sdkCalls(/^(Server|Client|Protocol)\(\)\.set(Request|Notification)Handler$/)) {
-    const [schema] = site.arguments;
-    if (!schema || site.arguments.length !== 2 || !isOnSdk1(facts, site.file)) continue;
+  for (const { site } of facts.sdkCalls(SETS_HANDLER)) {
+    const [schema, ...others] = argumentsOf(site) ?? [];
+    if (!schema || others.length !== 1 || !isOnSdk1(facts, site.file)) continue;
+    if (passesSchemas(facts, site.file) && !isPlainCall(facts, site)) continue;
     if (stringOf(schema) !== undefined || facts.constantsOf(schema).length) continue;
     const method = specMethodOf(facts, schema);
     if (method) {

@@ -1,14 +1,20 @@
 import type { Codemod } from '../migration.js';
+import { declareChangeNotifications } from './change-notifications.js';
 import { moveClientCalls } from './client-calls.js';
 import { moveContexts } from './context.js';
 import { moveFakes } from './fakes.js';
+import { filterForwardedHeaders } from './forwarded-headers.js';
+import { translateHandlerPatches } from './handler-patches.js';
 import { nameHandlerMethods } from './handlers.js';
 import { moveInferredTypes } from './inferred-types.js';
+import { keepHandlersLive } from './live-handlers.js';
 import { loosenValues } from './loose-values.js';
 import { noteChanges } from './notes.js';
 import { keepOAuthMetadata } from './oauth.js';
+import { supplyOldMethods } from './old-methods.js';
 import { keepResultsOpen } from './open-results.js';
 import { dropIgnoredOptions } from './options.js';
+import { keepPromptArguments } from './prompt-arguments.js';
 import { moveRegistrations } from './registration.js';
 import { keepResponsesAsResults } from './responses.js';
 import { typeResults } from './results.js';
@@ -27,12 +33,18 @@ export const sdkCodemods: Codemod[] = [
   keepResultsOpen,
   adaptSchemas,
   moveRegistrations,
+  supplyOldMethods,
+  keepHandlersLive,
+  keepPromptArguments,
   nameHandlerMethods,
+  translateHandlerPatches,
   moveClientCalls,
   keepOAuthMetadata,
   typeResults,
   moveFakes,
   keepOldStubs,
   keepTestsOnZod3,
+  declareChangeNotifications,
+  filterForwardedHeaders,
   noteChanges,
 ];

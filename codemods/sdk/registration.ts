@@ -1,14 +1,15 @@
 // `.tool()`, `.prompt()` and `.resource()` become `register*()`, whose middle arguments are one object.
-import { newNameOf, oldRegistrationsOf } from '../../analysis/sdk/registrations.js';
+import { newNameOf } from '../../analysis/sdk/registrations.js';
 import type { Call, Node } from '../../analysis/syntax/nodes.js';
 import type { Part } from '../edit/editor.js';
 import { indentOf, quoted, startsLine, styleOf } from '../edit/style.js';
 import { respell } from '../imports/write-lists.js';
 import type { Migration } from '../migration.js';
+import { movedRegistrationsOf } from './old-methods.js';
 import { adapterFor, needsSchemaFor } from './schemas.js';
 
 export function moveRegistrations(migration: Migration): void {
-  const { names, calls } = oldRegistrationsOf(migration.facts);
+  const { names, calls } = movedRegistrationsOf(migration.facts);
   for (const { node, kind } of names) {
     respell(migration.edit, node, node.type === 'Identifier' ? newNameOf(kind) : quoted(node.file, newNameOf(kind)));
   }

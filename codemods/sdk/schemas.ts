@@ -2,11 +2,13 @@
 import type { Facts } from '../../analysis/flow/facts.js';
 import type { Value } from '../../analysis/flow/values.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
-import { zodEntriesOf, zodMajorAt } from '../../analysis/sdk/zod.js';
+import { checksAsynchronously, mayNotBeObject, zodEntriesOf, zodMajorAt } from '../../analysis/sdk/zod.js';
+import { argumentsOf, isIndirectCall } from '../../analysis/syntax/arguments.js';
 import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { bindingOf, definitionOf, lookUp } from '../../analysis/syntax/scope.js';
 import { closest, isFunction, keyOf, methodCall, propertyOf, textOf, unwrap } from '../../analysis/syntax/tree.js';
 import type { Migration } from '../migration.js';
+import { keepsOldMethods } from './old-methods.js';
 
 const SCHEMA_KEY = /^(input|output|args|params)Schema$/;
 const TAKES_CONFIG = /^(McpServer\(\)\.register(Tool|Prompt)|registerAppTool|.*\.registerToolTask)$/;
@@ -17,9 +19,13 @@ export const isShape = (value: Value): boolean =>
 
 export function adaptSchemas(migration: Migration): void {
   const { facts } = migration;
-  for (const { site } of facts.sdkCalls(TAKES_CONFIG)) {
-    if (site.arguments.length >= 3 && isOnSdk1(facts, site.file))
-      adaptConfig(migration, site.arguments.at(-2)!, needsSchemaFor(site.arguments.at(-1)!));
+  for (const { site, callee } of facts.sdkCalls(TAKES_CONFIG)) {
+    const args = argumentsOf(site) ?? site.arguments;
+    const isAdaptedAtRunTime = callee.path !== 'registerAppTool' && keepsOldMethods(facts, site.file);
+    const [config, handler] = args.slice(-2);
+    const isForwarded = config?.type === 'SpreadElement' || (isIndirectCall(site) && !argumentsOf(site));
+    if (args.length >= 3 && isOnSdk1(facts, site.file) && !isAdaptedAtRunTime && !isForwarded)
+      adaptConfig(migration, config!, needsSchemaFor(handler!));
   }
   for (const { site, callee } of facts.sdkCalls(UPDATE)) {
     const [updates] = site.arguments;
@@ -59,7 +65,8 @@ function adaptConfig(migration: Migration, config: Node, needsSchemas: boolean):
   if (unseen.some((node) => mayHoldSchema(facts, node) && zodMajorAt(facts, node) === 3)) {
     return edit.wrap(config, `${imports.runtime(config, 'withZod3Schemas')}(`, ')');
   }
-  if (config.file.isTypeScript && unseen.some((node) => holdsLooseShape(facts, node, needsSchemas))) {
+  const isLoose = (node: Node): boolean => config.file.isTypeScript && holdsLooseShape(facts, node, needsSchemas);
+  if (unseen.some((node) => isLoose(node) || actsOtherwise(facts, node, schemasIn(facts, node)))) {
     return edit.wrap(config, `${imports.runtime(config, 'withObjectSchemas')}(`, ')');
   }
   const schemas = properties.filter(
@@ -76,6 +83,18 @@ function adaptConfig(migration: Migration, config: Node, needsSchemas: boolean):
     const adapter = adapterFor(migration, property.value, !keepsShapes && (needsSchemas || config.file.isTypeScript));
     if (adapter) edit.wrap(property.value, `${property.shorthand ? `${keyOf(property)}: ` : ''}${adapter}(`, ')');
   }
+}
+
+function schemasIn(facts: Facts, config: Node): Value[] {
+  const flow = facts.flowOf(config.file);
+  return ['inputSchema', 'outputSchema', 'argsSchema'].flatMap((key) => flow.read(facts.valuesOf(config), key));
+}
+
+/** Whether SDK 2 may list or check one of these zod 4 schemas in another way than SDK 1 did. */
+function actsOtherwise(facts: Facts, { file }: Node, schemas: readonly Value[]): boolean {
+  return (
+    schemas.some((each) => mayNotBeObject(facts, each)) || (schemas.length > 0 && checksAsynchronously(facts, file))
+  );
 }
 
 function mayHoldSchema(facts: Facts, config: Node): boolean {
@@ -126,6 +145,9 @@ export function adapterFor({ facts, imports }: Migration, node: Node, needsSchem
   const isEmpty = bare.type === 'ObjectExpression' && !bare.properties.length;
   if (zodMajorAt(facts, node) === 3 && (!isEmpty || needsSchema)) return imports.runtime(node, 'withZod3');
   const values = facts.valuesOf(node);
+  // The old methods took nothing but an object of schemas.
+  const candidates = node.parent.type === 'CallExpression' ? values.filter(isShape) : values;
+  if (!isEmpty && actsOtherwise(facts, node, candidates)) return imports.runtime(node, 'withObjectSchema');
   if (isSchema(facts, node) || (!needsSchema && (isEmpty || !node.file.isTypeScript || isPlainShape(facts, node))))
     return undefined;
   const declared = bare.type === 'Identifier' ? bindingOf(bare)?.identifier : undefined;

@@ -1,13 +1,13 @@
 // Sinon makes a stub from the class, so a stub of SDK 2's server lacks the methods that the tests look at.
-import { oldRegistrationsOf } from '../../analysis/sdk/registrations.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { methodCall, textOf } from '../../analysis/syntax/tree.js';
 import type { Migration } from '../migration.js';
+import { movedRegistrationsOf } from './old-methods.js';
 
 export function keepOldStubs({ facts, edit, imports }: Migration): void {
   const { project } = facts;
-  const packages = new Set(oldRegistrationsOf(facts).calls.map(({ call }) => project.packageOf(call.file)));
+  const packages = new Set(movedRegistrationsOf(facts).calls.map(({ call }) => project.packageOf(call.file)));
   const files = [...packages]
     .flatMap((pkg) => pkg.files)
     .filter(({ text }) => /StubInstance|StubbedInstance/.test(text));

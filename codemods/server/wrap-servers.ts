@@ -6,13 +6,12 @@ import { RUNTIME } from '../../analysis/flow/values.js';
 import { smallestBodyLimitNear } from '../../analysis/http/body-limit.js';
 import { routesOf } from '../../analysis/http/route.js';
 import type { Entry } from '../../analysis/server/connections.js';
-import { constructionsOf } from '../../analysis/server/constructions.js';
 import { type Server, serversAt, serversOf } from '../../analysis/server/servers.js';
 import type { Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
-import { propertyOf, statementOf } from '../../analysis/syntax/tree.js';
+import { propertyOf } from '../../analysis/syntax/tree.js';
 import { entriesServing } from '../../rules/entries.js';
-import { styleOf } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
+import { wrapServer } from '../wrap-server.js';
 import { meetsModernClients } from './reached.js';
 
 /** What the runtime assumes, as body parsers do. */
@@ -40,15 +39,11 @@ export const wrapServers: Codemod = (migration) => {
 };
 
 function wrapAnew(migration: Migration, server: Server, http: Entry[], asks: boolean): void {
-  const { facts, edit, imports } = migration;
+  const { facts } = migration;
   const helpers = [...missingHelpers(facts, server, http, asks), ...(asks ? ['withInputRounds'] : [])];
   const options = asks ? optionsFor(migration, server, http) : [];
-  const closing = (options.length ? `, { ${options.join(', ')} }` : '') + ')'.repeat(helpers.length);
-  for (const node of helpers.length ? constructionsOf(facts, server) : []) {
-    const opening = helpers.map((helper) => `${imports.runtime(node, helper)}(`).join('');
-    if (node.type === 'NewExpression') edit.wrap(node, opening, closing);
-    else edit.insertAfter(statementOf(node), `${opening}this${closing}${styleOf(node.file).semicolon}`);
-  }
+  if (helpers.length)
+    wrapServer(migration, server, helpers, () => (options.length ? [`{ ${options.join(', ')} }`] : []));
 }
 
 /** Over HTTP `withInputRounds` includes these. On stdio they are copied only for the servers that need them. */

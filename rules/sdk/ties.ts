@@ -54,14 +54,35 @@ const WORDING: TieWording<Sdk1Tie['kind']> = {
       REPLACEMENTS.find(([pattern]) => pattern.test(name))?.[1] ??
       'Do without it, or write a helper of your own in its place.',
   }),
+  'patched-sdk': ({ name }) => ({
+    message: `The installed SDK 1 is patched by ${name}, and SDK 2 would run without that change.`,
+    remedy: 'Check whether SDK 2 still needs the change. Make it in your own code, or drop it, and remove the patch.',
+  }),
   'old-registration': () => ({
     message:
-      'This depends on `tool()`, `prompt()` or `resource()`, which SDK 2 has replaced with methods that take a config.',
-    remedy: 'Register through `registerTool`, `registerPrompt` or `registerResource` alone, which SDK 1 has too.',
+      'This depends on the arguments of `tool()`, `prompt()` or `resource()` in SDK 1, on a server that is made elsewhere.',
+    remedy: 'Call `registerTool`, `registerPrompt` or `registerResource` directly. SDK 1 has them too.',
   }),
-  'patched-set-handler': () => ({
-    message: 'This intercepts a method that takes a schema in SDK 1, and the name of a method in SDK 2.',
-    remedy: 'Wrap each handler where it is registered. On SDK 2, `server.use()` can wrap them all.',
+  'replaced-handler': () => ({
+    message: 'This works on the fields of a registered tool or prompt, and SDK 2 would go on calling the original.',
+    remedy: 'Use its `update({ callback })`, or wrap the handler where it is registered.',
+  }),
+  'computed-set-handler': () => ({
+    message: 'This may intercept a method that takes a schema in SDK 1, and the name of a method in SDK 2.',
+    remedy: 'Assign the patch to `server.setRequestHandler` by name, or wrap each handler where it is registered.',
+  }),
+  'private-method': () => ({
+    message: 'This uses a private method of the server, whose arguments are different in SDK 2.',
+    remedy: 'Patch or call the public method, such as `registerTool`.',
+  }),
+  'protocol-subclass': () => ({
+    message: "SDK 2's `Protocol` has other type parameters and abstract methods.",
+    remedy: 'Extend `Server` or `Client`, or use `fallbackRequestHandler`.',
+  }),
+  'shadowed-fallback': () => ({
+    message:
+      "SDK 2's McpServer answers for every capability that it declares, so this fallback would lose those requests.",
+    remedy: 'Use the low-level `Server`, which answers only what you register.',
   }),
   'patched-request': () => ({
     message: 'This replaces `request()`, which has other arguments in SDK 2 and misses some requests there.',

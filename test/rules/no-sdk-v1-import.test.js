@@ -23,12 +23,52 @@ test.each([
   ['@hono/mcp', `import { T } from '@hono/mcp';\n${SERVER}await server.connect(new T());\n`],
   ['cannot be read', { 'src/index.ts': SERVER, 'src/broken.ts': `import { A } from '@1/types.js';\nconst = 1;\n` }],
   ['at run time', `const base = '@1/server';\nawait import(base + '/mcp.js');\n`],
-  ['take a config', `${SERVER}server.registerTool = guarded;\nserver.tool('a', () => ({}));\n`],
-  ['take a config', `${SERVER}new Proxy(server, { get: (real, key) => (key === 'tool' ? guarded : real[key]) });\n`],
   [
-    'take a config',
-    `${SERVER}const add = (to: { tool(...a: any[]): void }) => to.tool('a', () => ({}));\nadd(server);\n`,
+    'made elsewhere',
+    `import type { McpServer } from '@1/server/mcp.js';\nexport const add = (to: McpServer, ...args) => to.tool(...args);\n`,
   ],
+  ['private method', `${SERVER}server._createRegisteredTool = guarded;\n`],
+  ['abstract methods', `import { Protocol } from '@1/shared/protocol.js';\nexport class Peer extends Protocol {}\n`],
+  [
+    'would lose those requests',
+    {
+      'package.json': manifest({}, { '@modelcontextprotocol/sdk': '1.29.0' }),
+      'src/index.ts': `${SERVER.replace('})', '}, { capabilities: { tools: {} } })')}server.server.fallbackRequestHandler = relay;\n`,
+    },
+  ],
+  ...[
+    ['patches/@modelcontextprotocol+sdk+1.29.0.patch', {}],
+    [
+      'fixes/@modelcontextprotocol+sdk+1.29.0+001+a.patch',
+      { scripts: { postinstall: 'patch-package --patch-dir fixes' } },
+    ],
+    ['a.patch', { pnpm: { patchedDependencies: { '@modelcontextprotocol/sdk@1.29.0': 'a.patch' } } }],
+    ['b.patch', { patchedDependencies: { '@modelcontextprotocol/sdk': 'b.patch' } }],
+    [
+      '.yarn/c.patch',
+      {
+        resolutions: {
+          '@modelcontextprotocol/sdk@^1.29.0': 'patch:@modelcontextprotocol/sdk@npm%3A1.29.0#~/.yarn/c.patch',
+        },
+      },
+    ],
+    [
+      'd.patch',
+      {},
+      {
+        'pnpm-workspace.yaml': `patchedDependencies:\r\n  zod: z.patch\r\n  '@modelcontextprotocol/sdk@1.29.0': d.patch\r\n`,
+      },
+    ],
+    ['package.json', { scripts: { postinstall: 'sed -i s/a/b/ node_modules/@modelcontextprotocol/sdk/a.js' } }],
+    [
+      'fix.js',
+      { scripts: { postinstall: 'node fix.js' } },
+      { 'fix.js': `fs.writeFileSync(join('node_modules', '@modelcontextprotocol', 'sdk', 'a.js'), '');` },
+    ],
+  ].map(([name, fields, files]) => [
+    `patched by ${name},`,
+    { [name]: '', 'package.json': manifest(fields), 'src/index.ts': SERVER, ...files },
+  ]),
   ['misses some', `${SERVER}server.server.request = logged;\n`],
   ...['ToolSchema.extend({ a: z.string() })', 'z.object({ tool: ToolSchema })'].map((schema) => [
     'combines zod 3',
@@ -42,9 +82,10 @@ test.each([
       'src/index.ts': `import { z } from 'zod/v4';\n${SERVER}server.tool('a', { b: z.string() }, () => ({}));\n`,
     },
   ],
-  ['intercepts', `${SERVER}server.server.setRequestHandler = guarded;\n`],
-  ['take a config', `${SERVER}export const add = (...args: any[]) => server.tool(...args);\n`],
-  ['take a config', `${SERVER}const old = server.tool.bind(server);\nserver.tool = (a, b, c, d) => old(a, b, c, d);\n`],
+  [
+    'may intercept',
+    `${SERVER}new Proxy(server.server, { get: (real, key) => key === 'setRequestHandler' && guarded });\n`,
+  ],
   [
     'needs zod 4',
     {
@@ -61,6 +102,10 @@ test.each([
 test.each([
   ['a library that is on SDK 2', library('mcp-watcher', '@modelcontextprotocol/server')],
   ['a library that takes any object', library('awilix', 'tslib')],
+  [
+    'a patch of another package',
+    { 'patches/other++@modelcontextprotocol+sdk+1.0.0.patch': '', 'src/index.ts': SERVER },
+  ],
   ['a removed name that nothing uses', `import { getCompleter } from '@1/server/completable.js';\n`],
 ])('lets %s pass', (_name, files) => {
   expect(found(files).filter(({ remedy }) => remedy)).toEqual([]);
