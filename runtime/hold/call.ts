@@ -1,5 +1,4 @@
-// One call as its handler sees it. On the wire it is a series of rounds, each a request with its own progress token
-// and abort signal. Between two rounds the handler waits in memory.
+// One call as its handler sees it. On the wire it is a series of rounds, between which the handler waits in memory.
 import { randomUUID } from 'node:crypto';
 import * as sdk from '@modelcontextprotocol/server';
 import { askAsBefore, type Carry, noAnswer } from '../asks/ask.js';

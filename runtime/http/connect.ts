@@ -12,6 +12,7 @@ import { internals } from '../sdk-internals.js';
 import { listeningCallerOf } from './caller.js';
 import { announceToCaller, ListenStream } from './listen.js';
 import { offerNoChanges } from './no-listening.js';
+import { checkSample } from './start-up.js';
 
 export interface HttpOptions {
   /** `reject` serves 2026-07-28 alone. */
@@ -24,6 +25,11 @@ type RequestOptions = Parameters<WebTransport['handleRequest']>[1];
 
 const ENVELOPE_KEY = /^io\.modelcontextprotocol\/(protocolVersion|clientCapabilities|clientInfo)$/;
 const VERSION_HEADER = 'mcp-protocol-version';
+
+checkSample(
+  () => new WebTransport(),
+  (sample) => internals(sample, '_maxRequestBodySize', '_enableJsonResponse'),
+);
 
 /** Whether a request is of 2026-07-28, or is meant to be: the SDK answers one whose `_meta` is missing or partial. */
 export function isModernRequest(body: unknown, request?: unknown): boolean {

@@ -1,6 +1,6 @@
 // Input rounds over HTTP, where a retry has a caller, a body limit, and perhaps another process to go to.
 import { Buffer } from 'node:buffer';
-import { INTERNAL_ERROR, ProtocolError } from '@modelcontextprotocol/server';
+import { INTERNAL_ERROR, ProtocolError, Server } from '@modelcontextprotocol/server';
 import type * as sdk from '@modelcontextprotocol/server';
 import type { Carry } from '../asks/ask.js';
 import { type Ask, asyncScope, isModern, lowLevel, running, SCOPE } from '../context.js';
@@ -10,8 +10,10 @@ import { withLinkQuestions } from '../replay/links.js';
 import { type Replay, ReplayCall, type ReplayOptions, type State } from '../replay/replay-call.js';
 import { type Binding, configuredKeys, digest, redeem } from '../replay/sealed-state.js';
 import { withRequestContext } from '../request-context.js';
+import { internals } from '../sdk-internals.js';
 import { callerOf } from './caller.js';
 import { dropLargestRead, rereadsFor } from './rereads.js';
+import { checkSample } from './start-up.js';
 import { claimEverywhere } from './used-states.js';
 
 export interface InputRoundsOptions extends ReplayOptions {
@@ -28,6 +30,11 @@ const DEFAULT_BODY_BYTES = 100_000;
 /** Below this, holding the request would not save the retry much. */
 const SMALL_STATE_BYTES = 1000;
 let isKeyChecked = false;
+
+checkSample(
+  () => new Server({ name: 'sample', version: '1' }),
+  (sample) => internals(sample, '_jsonSchemaValidator', '_invokeInputRequiredCapableHandler'),
+);
 
 /** Lets the server's handlers use `elicit`, `sample` and `requestRoots` with 2026-07-28 clients, on any transport. */
 export function withInputRounds<Wrapped extends sdk.McpServer | sdk.Server>(

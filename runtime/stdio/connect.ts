@@ -32,11 +32,10 @@ export function connectStdio(
 }
 
 function negotiate(server: Server, transport: Transport, { legacy = 'serve', bridges }: ConnectStdioOptions): void {
-  const era = internals(server, '_negotiatedProtocolVersion');
+  const era = internals(server, '_negotiatedProtocolVersion', '_jsonSchemaValidator');
   const { onmessage, onclose } = transport;
-  const write = transport.send.bind(transport);
-  const wire: Transport = { start: async () => {}, close: async () => {}, send: write };
-  let channel: Transport | undefined;
+  const wire: Transport = { start: async () => {}, close: async () => {}, send: transport.send.bind(transport) };
+  let channel = wire;
 
   // `serveStdio` closes the server that answered `server/discover` if `initialize` follows, so it gets views of ours.
   const createView: McpServerFactory = (chosen) => {
@@ -52,7 +51,7 @@ function negotiate(server: Server, transport: Transport, { legacy = 'serve', bri
   envelopes.set(server, {});
   for (const bridge of bridges ?? []) bridge(server, wire);
 
-  transport.send = (message, options) => (channel ? channel.send(message, options) : write(message, options));
+  transport.send = (message, options) => channel.send(message, options);
   transport.onmessage = (message) => {
     const meta = 'params' in message ? message.params?._meta : undefined;
     if (meta?.[PROTOCOL_VERSION_META_KEY]) envelopes.set(server, meta);
