@@ -1,6 +1,6 @@
 // Serves clients of both eras from one server that is already built.
 import { PROTOCOL_VERSION_META_KEY, SdkError, SdkErrorCode } from '@modelcontextprotocol/server';
-import type { McpServer, McpServerFactory, Server, Transport } from '@modelcontextprotocol/server';
+import type { JSONRPCRequest, McpServer, McpServerFactory, Server, Transport } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { envelopes, lowLevel, running } from '../context.js';
 import { internals, withOpenInput } from '../sdk-internals.js';
@@ -51,11 +51,17 @@ function negotiate(server: Server, transport: Transport, { legacy = 'serve', bri
   envelopes.set(server, {});
   for (const bridge of bridges ?? []) bridge(server, wire);
 
-  transport.send = (message, options) => channel.send(message, options);
+  // Once a tool has answered the era is settled, and `serveStdio` would only slow most requests and responses.
+  let isSettled = false;
+  transport.send = (message, options) => {
+    isSettled ||= 'result' in message && 'content' in message.result;
+    return (isSettled && 'id' in message ? wire : channel).send(message, options);
+  };
   transport.onmessage = (message) => {
-    const meta = 'params' in message ? message.params?._meta : undefined;
-    if (meta?.[PROTOCOL_VERSION_META_KEY]) envelopes.set(server, meta);
-    wire.onmessage?.(message);
+    const { id, method = '', params } = message as Partial<JSONRPCRequest>;
+    if (params?._meta?.[PROTOCOL_VERSION_META_KEY]) envelopes.set(server, params._meta);
+    const isDirect = isSettled && id !== undefined && !/^(initialize|subscriptions\/listen)$/.test(method);
+    (isDirect ? onmessage : wire.onmessage)?.(message);
   };
   transport.onclose = () => {
     const closed = new SdkError(SdkErrorCode.ConnectionClosed, 'Connection closed');
