@@ -34,7 +34,9 @@ async function listenAs(user, serve, resourceSubscriptions) {
   const heard = [];
   client.setNotificationHandler('notifications/resources/updated', ({ params }) => void heard.push(params.uri));
   const fetch = (url, init) => serve(new Request(url, init));
-  await client.connect(new StreamableHTTPClientTransport(new URL(ENDPOINT), { fetch, requestInit: { headers: { 'x-user': user } } }));
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL(ENDPOINT), { fetch, requestInit: { headers: { 'x-user': user } } }),
+  );
   onTestFinished(() => client.close());
   return { client, heard, stream: await client.listen({ resourceSubscriptions }) };
 }
@@ -43,17 +45,25 @@ function listenRequest() {
   const { headers } = httpCall(ENDPOINT, {}, { 'mcp-method': 'subscriptions/listen' });
   headers.delete('mcp-name');
   const message = modernRequest('subscriptions/listen', { notifications: { toolsListChanged: true } });
-  return new Request(ENDPOINT, { method: 'POST', headers, body: JSON.stringify({ jsonrpc: '2.0', id: 1, ...message }) });
+  return new Request(ENDPOINT, {
+    method: 'POST',
+    headers,
+    body: JSON.stringify({ jsonrpc: '2.0', id: 1, ...message }),
+  });
 }
 
 describe('listening', () => {
   test("a handler's update reaches its own caller, and a broadcast those whom the subscribe handler let in", async () => {
     const serve = route(notesServer);
-    const [ada, bob] = await Promise.all(['ada', 'bob'].map((user) => listenAs(user, serve, ['a://news', 'a://diary'])));
+    const [ada, bob] = await Promise.all(
+      ['ada', 'bob'].map((user) => listenAs(user, serve, ['a://news', 'a://diary'])),
+    );
     await ada.client.callTool({ name: 'run' });
     notify.resourceUpdated('a://diary');
     notify.resourceUpdated('a://news');
-    await vi.waitFor(() => expect([ada.heard, bob.heard]).toEqual([['a://news', 'a://diary', 'a://news'], ['a://news']]));
+    await vi.waitFor(() =>
+      expect([ada.heard, bob.heard]).toEqual([['a://news', 'a://diary', 'a://news'], ['a://news']]),
+    );
   });
 
   test("the stream's own server reaches it alone, and unsubscribes and closes when it ends", async () => {
@@ -98,7 +108,10 @@ test.each([{}, { _meta: { 'io.modelcontextprotocol/clientCapabilities': {} } }])
     const body = { jsonrpc: '2.0', id: 7, method: 'tools/list', params };
     const { headers } = httpCall(ENDPOINT, {}, { 'mcp-method': 'tools/list' });
     const request = new Request(ENDPOINT, { method: 'POST', headers, body: JSON.stringify(body) });
-    expect([request, { headers: Object.fromEntries(headers) }].map((each) => needsNoSession(body, each))).toEqual([true, true]);
+    expect([request, { headers: Object.fromEntries(headers) }].map((each) => needsNoSession(body, each))).toEqual([
+      true,
+      true,
+    ]);
     expect(await (await route(notesServer)(request)).json()).toMatchObject({ id: 7, error: { code: -32602 } });
     expect(needsNoSession({ ...body, params: {} }, { headers: { 'mcp-protocol-version': '2025-11-25' } })).toBe(false);
   },

@@ -77,6 +77,9 @@ test('a state that release 0.1 sealed opens, with its answers and values', async
     (await elicit(server, 'sure', form('?'))).action,
   ];
   const call = openHttp(() => serverWith(tool, { wrap: replayable, hold: false }));
-  const reply = await call({ requestState, inputResponses: { sure: YES } }, { headers: { cookie: 'sid=a; ARRAffinity=1' } });
+  const reply = await call(
+    { requestState, inputResponses: { sure: YES } },
+    { headers: { cookie: 'sid=a; ARRAffinity=1' } },
+  );
   expect(textOf(reply.result)).toBe('first,file:///old,accept');
 });
