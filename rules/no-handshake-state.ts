@@ -5,6 +5,7 @@ import type { Facts } from '../analysis/flow/facts.js';
 import { nodesIn, withCallees } from '../analysis/flow/reach.js';
 import { type HandshakeUse, handshakeUsesOf } from '../analysis/server/handshake.js';
 import { receiverOf } from '../analysis/server/receivers.js';
+import { type TransportListener, transportListenersOf } from '../analysis/server/transport-listeners.js';
 import { entriesServing } from './entries.js';
 import type { Report, Rule } from './rule.js';
 import { code } from './trail.js';
@@ -13,32 +14,37 @@ export const noHandshakeState: Rule<HandshakeUse> = {
   id: 'no-handshake-state',
   summary: 'Do not rely on the initialize handshake',
   level: 'error',
-  check: (facts) =>
-    handshakeUsesOf(facts).flatMap((use) => {
+  messageIds: [
+    'client-read',
+    'untraced-read',
+    'initialize-handler',
+    'initialized-hook',
+    'listener-watches',
+    'listener-decides',
+  ],
+  check: (facts) => [
+    ...handshakeUsesOf(facts).flatMap((use) => {
       const report = use.kind === 'bridged' ? undefined : reportOn(facts, use);
       return report ? { ...report, node: use.node, subject: use } : [];
     }),
+    ...transportListenersOf(facts).flatMap((listener) => reportOnListener(facts, listener) ?? []),
+  ],
 };
 
 const READ_IN_HOOK =
   'Move this work to start-up, or to `oninitialized` or the handlers, and read the client there with getClientVersion().';
 
-type Verdict = Pick<Report, 'message' | 'remedy' | 'blocks'>;
+type Verdict = Pick<Report, 'messageId' | 'message' | 'remedy' | 'blocks'>;
 
 function reportOn(facts: Facts, use: HandshakeUse): Verdict | undefined {
   const { node, kind, bodies, servers } = use;
   const entries = entriesServing(facts, servers);
-  if (kind === 'tapped') {
-    const message = `${code(node)} takes over the transport's messages or watches them for initialize, which a 2026-07-28 client never sends.`;
-    const remedy = "Serve requests with the server's own handlers, and read the client there with getClientVersion().";
-    return { message, remedy, blocks: entries };
-  }
   if (kind !== 'initialized' && kind !== 'initialize') {
     const message = `${code(node)} holds what the handshake said, and 2026-07-28 has none, so a check of it would take the wrong branch.`;
-    if (/^(capabilities|version)$/.test(kind) && receiverOf(facts, node)) return { message };
+    if (/^(capabilities|version)$/.test(kind) && receiverOf(facts, node)) return { messageId: 'client-read', message };
     const remedy =
       'Call getClientCapabilities() or getClientVersion() on a server that is imported, passed in, or declared with its SDK type.';
-    return { message, remedy, blocks: entries };
+    return { messageId: 'untraced-read', message, remedy, blocks: entries };
   }
 
   const nodes = bodies.flatMap(nodesIn);
@@ -52,16 +58,31 @@ function reportOn(facts: Facts, use: HandshakeUse): Verdict | undefined {
     if (!matters && !refusal) return undefined;
     const consequence = lost || (refusal ? `, so ${code(refusal)} would not turn it away` : '');
     return {
+      messageId: 'initialize-handler',
       message: `A 2026-07-28 client never sends initialize${consequence}.`,
       remedy: READ_IN_HOOK,
       blocks: entries,
     };
   }
-  const message = `This hook never runs for a 2026-07-28 client${lost}.`;
+  const report = { messageId: 'initialized-hook', message: `This hook never runs for a 2026-07-28 client${lost}.` };
   const blocks = entries.filter((entry) => !takesBridges(facts, entry));
   if (matters && (blocks.length || !entries.length)) {
-    return { message, remedy: 'Do this work when the server is built, or in the handlers that need it.', blocks };
+    return { ...report, remedy: 'Do this work when the server is built, or in the handlers that need it.', blocks };
   }
   const isBridged = entries.every((entry) => !takesBridges(facts, entry) || hasBridge(facts, entry, 'initializedHook'));
-  return isBridged ? undefined : { message };
+  return isBridged ? undefined : report;
+}
+
+function reportOnListener(facts: Facts, { node, role, servers }: TransportListener): Report<HandshakeUse> | undefined {
+  if (role === 'bridged') return undefined;
+  const neverSent = 'initialize, which a 2026-07-28 client never sends.';
+  if (role === 'watches')
+    return { node, messageId: 'listener-watches', message: `${code(node)} watches for ${neverSent}` };
+  return {
+    node,
+    messageId: 'listener-decides',
+    message: `${code(node)} ${role === 'replaces' ? "takes the transport's messages from the server." : `does more than watch for ${neverSent}`}`,
+    remedy: "Serve requests with the server's own handlers, and read the client there with getClientVersion().",
+    blocks: entriesServing(facts, servers),
+  };
 }

@@ -1,39 +1,33 @@
 // What a server learns from the `initialize` handshake, or does because of it.
-import { connectionsOf } from './connections.js';
 import { functionsAmong } from '../flow/hidden-calls.js';
 import { bySourceOrder, derive, type Facts } from '../flow/facts.js';
 import { RUNTIME } from '../flow/values.js';
 import { handlersOf } from './handlers.js';
-import { nodesReachedFrom } from '../flow/reach.js';
-import {
-  type Server,
-  serversAt,
-  serversBehind,
-  serversBehindCall,
-  serversCalledAt,
-  serversNear,
-  serversOf,
-} from './servers.js';
+import { type Server, serversAt, serversBehindCall, serversCalledAt, serversNear, serversOf } from './servers.js';
 import type { Member, Node, NodeOf } from '../syntax/nodes.js';
-import { type Body, bodyOf, callOf, descendants, isWritten, keyOf, stringOf, withWrappers } from '../syntax/tree.js';
+import { type Body, callOf, isWritten, keyOf, stringOf, withWrappers } from '../syntax/tree.js';
+import { readsNameOfUnseen } from './receivers.js';
 import { isDead } from './unused.js';
 
 export interface HandshakeUse {
   /** The call, the member that is assigned or read, or the registration. */
   node: Node;
   /**
-   * - `capabilities`, `version`: the getters. `bridged`: the runtime's stand-ins for them.
-   * - `untraced`: a getter on an object whose origin cannot be seen. `private`: the fields behind the getters.
+   * - `capabilities`, `version`: the getters, or a read of the fields behind them. `bridged`: the runtime's stand-ins for them.
+   * - `untraced`: a getter on an object whose origin cannot be seen. `private`: any other use of the SDK's fields.
    * - `initialized`: the hook, in either spelling. `initialize`: a handler of that request.
-   * - `tapped`: a transport's listener that watches for that request, or takes the server's place.
    */
-  kind: 'capabilities' | 'version' | 'bridged' | 'untraced' | 'private' | 'initialized' | 'initialize' | 'tapped';
+  kind: 'capabilities' | 'version' | 'bridged' | 'untraced' | 'private' | 'initialized' | 'initialize';
   /** What runs, for a hook or a handler. */
   bodies: Body[];
   servers: Server[];
 }
 
 const GETTER = /^getClient(Capabilities|Version)$/;
+const FIELDS = new Map<string, HandshakeUse['kind']>([
+  ['_clientCapabilities', 'capabilities'],
+  ['_clientVersion', 'version'],
+]);
 const PRIVATE = /^_(clientCapabilities|clientVersion|oninitialize)$/;
 
 export const handshakeUsesOf = derive((facts): HandshakeUse[] => {
@@ -73,7 +67,6 @@ export function initializedHooksOf(facts: Facts): Body[] {
 function memberUse(facts: Facts, node: Member): HandshakeUse | undefined {
   const name = keyOf(node);
   if (name === undefined) return computedUse(facts, node);
-  if (name === 'onmessage') return tapOnHandshake(facts, node);
   if (name !== 'oninitialized') return readOf(facts, node, node.object, name);
   const servers = serversMeantBy(facts, node.object);
   return servers && assignedTo(node) && hook(facts, node, assignedTo(node)!, servers);
@@ -118,13 +111,25 @@ function serversMeantBy(facts: Facts, object: Node): Server[] | undefined {
 function readOf(facts: Facts, node: Node, object: Node, name: string): HandshakeUse | undefined {
   if (!PRIVATE.test(name) && !GETTER.test(name)) return undefined;
   const servers = serversMeantBy(facts, object);
-  if (PRIVATE.test(name)) return servers && { node, kind: 'private', bodies: [], servers };
+  if (PRIVATE.test(name)) {
+    const isRead =
+      node.type === 'MemberExpression' && !isWritten(node) && facts.sdkValuesOf(object, /^Server\(\)$/).length;
+    return servers && { node, kind: (isRead && FIELDS.get(name)) || 'private', bodies: [], servers };
+  }
   const isTraced = facts.sdkValuesOf(node).length > 0 || functionsAmong(facts.valuesOf(node)).length > 0;
   if (isTraced || isWritten(node) || withWrappers(node).parent.type === 'UnaryExpression') return undefined;
   // An object that is known by its type alone lacks the method too.
   const meant =
     servers ?? (facts.valuesOf(node).length || facts.sdkValuesOf(object).length ? undefined : serversNear(facts, node));
-  return meant && { node: callOf(node) ?? node, kind: 'untraced', bodies: [], servers: meant };
+  const call = callOf(node);
+  return (
+    meant && {
+      node: call ?? node,
+      kind: call && readsNameOfUnseen(facts, call) ? 'version' : 'untraced',
+      bodies: [],
+      servers: meant,
+    }
+  );
 }
 
 /** A computed name counts where the file spells out what it may be. */
@@ -136,35 +141,4 @@ function computedUse(facts: Facts, node: Member): HandshakeUse | undefined {
   const value = assignedTo(node);
   if (value) return spells(/^(on)?initialized$/) ? hook(facts, node, value, servers) : undefined;
   return spells(GETTER) || spells(PRIVATE) ? { node, kind: 'untraced', bodies: [], servers } : undefined;
-}
-
-/** A listener on a stdio transport that picks `initialize` out of the messages, or takes them all from the server. */
-function tapOnHandshake(facts: Facts, node: Member): HandshakeUse | undefined {
-  const value = assignedTo(node);
-  const transports = value ? facts.sdkValuesOf(node.object, /^(StdioServerTransport\(\)|Server\(\)\.transport)$/) : [];
-  if (!value || !transports.length) return undefined;
-  const owners = serversBehind(facts, transports, node);
-  const connections = connectionsOf(facts).filter(({ transport, site, servers }) => {
-    const isMeant = transports.some((each) => each.site === site) || servers.some((each) => owners.includes(each));
-    return isMeant && transport === 'StdioServerTransport';
-  });
-  const test = nodesReachedFrom(facts, functionsAmong(facts.valuesOf(value))).find((each) => {
-    const isName = each.type !== 'MemberExpression' && facts.constantsOf(each).includes('initialize');
-    return isName || facts.sdkValuesOf(each, /^(isInitializeRequest|InitializeRequestSchema)$/).length > 0;
-  });
-  const connects = connections.flatMap((each) => each.connects);
-  const isThroughServer = transports.every(({ path }) => path.endsWith('.transport'));
-  if (!test && !replacesListener(node, connects, isThroughServer)) return undefined;
-  const servers = connections.flatMap((each) => each.servers);
-  if (!servers.length && isThroughServer) return undefined;
-  return { node, kind: 'tapped', bodies: [], servers: servers.length ? servers : serversNear(facts, node) };
-}
-
-/** `connect` keeps a listener that is there already, but one that is set later has to pass messages on itself. */
-function replacesListener(node: Member, connects: Node[], isThroughServer: boolean): boolean {
-  const body = bodyOf(node);
-  const isLater = connects.some((call) => (bodyOf(call) === body ? call.end <= node.start : isThroughServer));
-  const readsEarlier = (each: Node): boolean =>
-    each.type === 'MemberExpression' && keyOf(each) === 'onmessage' && !isWritten(each);
-  return isLater && !descendants(body).some(readsEarlier);
 }

@@ -3,7 +3,7 @@ import { SDK_CLASS } from '../catalog/flow-sdk.js';
 import { firstEffectIn } from '../effects/effects.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { SERVER_OBJECT } from './servers.js';
-import type { Call, Node } from '../syntax/nodes.js';
+import type { Call, Member, Node } from '../syntax/nodes.js';
 import { methodCall, ownNodes, unwrap } from '../syntax/tree.js';
 
 export type Receiver =
@@ -17,8 +17,10 @@ export type Receiver =
   | { kind: 'bound'; binds: Call[] };
 
 export function receiverOf(facts: Facts, call: Node): Receiver | undefined {
+  if (call.type === 'MemberExpression') return objectOf(facts, call);
   if (call.type !== 'CallExpression') return undefined;
   const method = methodCall(call);
+  if (method && readsNameOfUnseen(facts, call)) return objectOf(facts, method.member);
   const [callee] = facts.sdkValuesOf(method?.name === 'call' ? method.object : call.callee);
   // Like `super`, a prototype's method skips an override, which a helper would call.
   if (!callee || SDK_CLASS.test(callee.owner?.owner?.path ?? '')) return undefined;
@@ -34,13 +36,26 @@ export function receiverOf(facts: Facts, call: Node): Receiver | undefined {
     if (context && facts.sdkValuesOf(context, /^Context$/).length) return { kind: 'object', node: context };
     return { kind: 'function', method: name === 'sendRequest' ? 'send' : name };
   }
-  if (object && facts.sdkValuesOf(object, SERVER_OBJECT).length) {
-    // `a?.b()` becomes `a ? helper(a) : undefined`, which works `a` out twice.
-    const runsTwice = isOptional(method!.member) && firstEffectIn(facts, ownNodes(object)) !== undefined;
-    return object.type === 'Super' || runsTwice ? undefined : { kind: 'object', node: object };
-  }
+  if (object && facts.sdkValuesOf(object, SERVER_OBJECT).length) return objectOf(facts, method!.member);
   const binds = serverBindsOf(facts).filter((bind) => facts.sdkValuesOf(bind).some(({ path }) => path === callee.path));
   return binds.length ? { kind: 'bound', binds } : undefined;
+}
+
+function objectOf(facts: Facts, member: Member): Receiver | undefined {
+  const { object } = member;
+  // `a?.b()` becomes `a ? helper(a) : undefined`, which works `a` out twice.
+  const runsTwice = isOptional(member) && firstEffectIn(facts, ownNodes(object)) !== undefined;
+  return object.type === 'Super' || runsTwice ? undefined : { kind: 'object', node: object };
+}
+
+/**
+ * `getClientVersion()` on what a caller outside the project passes in. The helper serves whichever server that is.
+ * A library's object may only pass the call on to a server, which the helper would then miss.
+ */
+export function readsNameOfUnseen(facts: Facts, call: Call): boolean {
+  const method = methodCall(call);
+  if (method?.name !== 'getClientVersion' || call.optional) return false;
+  return facts.valuesOf(method.object).every(({ kind }) => kind === 'unknown');
 }
 
 /** Whether a `?.` on the way to the member may cut the call short. */

@@ -5,6 +5,8 @@ import { ASK, blockers, CONNECT, HEAD, project, tool } from './support.js';
 
 const container = "import { container } from 'injector'; const found = container.get('mcp');";
 const plugin = (body) => ({ 'src/plugin.js': `export default async function (host) { ${body} }` });
+const listener = (body) => `const wire = new StdioServerTransport(); await server.connect(wire);
+  const next = wire.onmessage; wire.onmessage = (message) => { ${body} };`;
 const template = (options) => `import { ResourceTemplate } from '@modelcontextprotocol/sdk/server/mcp.js';
   server.resource('job', new ResourceTemplate('job://{id}', ${options}), () => ({ contents: [] }));`;
 
@@ -29,11 +31,14 @@ describe.each([
   ['no-handshake-state', [
     ['a getter on a server from a container', container + tool('if (!found.getClientCapabilities()) write();')],
     ['a bound getter on a server from a container', `${container} export const read = found.getClientCapabilities.bind(found);`],
-    ['a private field', tool("if (!server.server['_clientCapabilities']) write();")],
+    ['a private field that is set', tool("server.server['_clientCapabilities'] = {};")],
     ['a private field that is taken apart', tool('const { _clientCapabilities } = server.server as any;')],
     ['a computed getter', `const getter = ['getClientCapabilities'][0]; ${tool('server.server[getter]();')}`],
     ['an initialize handler that turns clients away', "import { InitializeRequestSchema } from '@modelcontextprotocol/sdk/types.js'; server.server.setRequestHandler(InitializeRequestSchema, ({ params }) => { if (params.clientInfo.name !== 'ours') throw new Error('no'); });"],
-    ['a listener that watches for initialize', "const wire = new StdioServerTransport(); wire.onmessage = ({ method }) => { if (method === 'initialize') write(); }; await server.connect(wire);"],
+    ['a listener that refuses initialize', listener("if (message.method === 'initialize' && !message.params.token) return; next(message);")],
+    ['a listener that answers initialize', listener("if (message.method === 'initialize') wire.send({}); next(message);")],
+    ['a listener that changes initialize', listener("if (message.method === 'initialize') message.params.capabilities = {}; next(message);")],
+    ['a listener that waits for the end of the handshake', listener("if (message.method === 'notifications/initialized') write(); next(message);")],
   ]],
   ['no-input-outside-request', [
     ['a promise that is let go', ASK + tool('void ask();')],

@@ -10,6 +10,7 @@ const onInitialize = (body) => `import { InitializeRequestSchema } from '@modelc
 test.each([
   tool('server.server.getClientCapabilities();'),
   tool('server.server.getClientVersion();'),
+  'export const track = (host) => host.server.getClientVersion(); export default track;',
   'server.server.oninitialized = write;',
 ])('flags %s, and leaves it to the migration', (code) => {
   expect(check(project(code))).toMatchObject([{ remedy: undefined, blocks: 0 }]);

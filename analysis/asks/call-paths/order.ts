@@ -47,7 +47,7 @@ function isPatternOf(parent: Node, node: Node): boolean {
 
 const childrenByBody = new WeakMap<Body, Map<Node, Node[]>>();
 
-export function childrenIn(body: Body): Map<Node, Node[]> {
+function childrenIn(body: Body): Map<Node, Node[]> {
   let children = childrenByBody.get(body);
   if (children) return children;
   childrenByBody.set(body, (children = new Map()));

@@ -16,7 +16,7 @@ import {
   statementOf,
   textOf,
 } from '../../syntax/tree.js';
-import { arrivesOnEveryPath } from './every-path.js';
+import { arrivesOnEveryPath } from '../../syntax/every-path.js';
 import { isRuntimeCall } from './frames.js';
 
 export interface PromiseUse {

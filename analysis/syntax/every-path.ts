@@ -1,7 +1,7 @@
 // Whether a function gets to one of some nodes however it goes on from a point.
-import type { Node } from '../../syntax/nodes.js';
-import { bodyOf, isLoop } from '../../syntax/tree.js';
-import { childrenIn } from './order.js';
+import type { Node } from './nodes.js';
+import { append } from './source-file.js';
+import { bodyOf, isLoop, ownNodes } from './tree.js';
 
 /** `leaves`: it may return or throw first. `neither`: it may go on to the next statement without having got there. */
 type Course = 'arrives' | 'leaves' | 'neither';
@@ -9,7 +9,8 @@ type Course = 'arrives' | 'leaves' | 'neither';
 /** @param isSpared whether a test, such as `if (job)`, only skips the targets when there is nothing to get to */
 export function arrivesOnEveryPath(start: Node, targets: Node[], isSpared: (test: Node) => boolean): boolean {
   const body = bodyOf(start);
-  const children = childrenIn(body);
+  const children = new Map<Node, Node[]>();
+  for (const node of ownNodes(body).slice(1)) append(children, node.parent, node);
 
   function inTurn(nodes: Node[]): Course {
     for (const node of nodes) {
