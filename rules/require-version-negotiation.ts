@@ -5,6 +5,7 @@ export const requireVersionNegotiation: Rule<Client> = {
   id: 'require-version-negotiation',
   summary: 'Require clients to negotiate the protocol version',
   level: 'error',
+  messageIds: ['legacy-transport', 'legacy-mode', 'handshake-only'],
   check: (facts) =>
     clientsOf(facts)
       .filter(({ negotiates, transports }) => !negotiates || transports === 'legacy')
@@ -17,6 +18,7 @@ function reportOn(client: Client): Report<Client> {
   if (transports === 'legacy') {
     return {
       ...place,
+      messageId: 'legacy-transport',
       message: 'This client connects only over HTTP+SSE or WebSocket, which 2026-07-28 servers do not offer.',
       remedy: 'Connect with StreamableHTTPClientTransport first, and keep this transport as the fallback.',
       blocks: [],
@@ -25,10 +27,15 @@ function reportOn(client: Client): Report<Client> {
   if (optOut) {
     return {
       ...place,
+      messageId: 'legacy-mode',
       message: "This client sets mode: 'legacy', so it can never reach a server that speaks only 2026-07-28.",
       remedy: 'Remove its versionNegotiation option.',
       blocks: [],
     };
   }
-  return { ...place, message: 'This client only sends the legacy handshake, which 2026-07-28 removed.' };
+  return {
+    ...place,
+    messageId: 'handshake-only',
+    message: 'This client only sends the legacy handshake, which 2026-07-28 removed.',
+  };
 }

@@ -32,6 +32,13 @@ export function checkOf(code: Node): Check | undefined {
   return assertionOf(code);
 }
 
+/** Whether the code goes straight into an error that is being made. */
+export function isSent({ parent }: Node): boolean {
+  if (parent.type === 'ConditionalExpression') return isSent(parent);
+  if (parent.type === 'CallExpression') return parent.callee.type === 'Super';
+  return parent.type === 'NewExpression' || (parent.type === 'Property' && keyOf(parent) === 'code');
+}
+
 /** `list.includes(x)` or `new Set(list).has(x)`, directly or through a constant. */
 function searchOf(list: Node): Call | undefined {
   let holder = withWrappers(list);

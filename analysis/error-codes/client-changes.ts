@@ -1,16 +1,23 @@
 // Where a client on SDK 1 meets a change in SDK 2 that the runtime does not undo.
+import { everyClientOf } from '../client/clients.js';
 import { literalProperties } from '../client/messages.js';
 import { oauthProvidersOf, providerUsesOf } from '../client/oauth-providers.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { isOnSdk1 } from '../sdk/sides.js';
 import type { Node } from '../syntax/nodes.js';
 import { keyOf, textOf } from '../syntax/tree.js';
-import { requestsBehind } from './caught.js';
+import { requestsBehind, requestsOf } from './caught.js';
 
 export interface ClientChange {
   node: Node;
   kind:
-    'oauth' | 'no-discovery-state' | 'no-expected-issuer' | 'authorization-header' | 'zod-error' | 'constructor-name';
+    | 'oauth'
+    | 'no-discovery-state'
+    | 'no-expected-issuer'
+    | 'authorization-header'
+    | 'zod-error'
+    | 'constructor-name'
+    | 'foreign-client';
 }
 
 export const clientChangesOf = derive((facts): ClientChange[] => {
@@ -23,6 +30,7 @@ export const clientChangesOf = derive((facts): ClientChange[] => {
     ['authorization-header', signIns.filter((site) => maySetAuthorization(facts, site)).slice(0, 1)],
     ['zod-error', zodErrorTests(facts)],
     ['constructor-name', constructorNameReads(facts)],
+    ['foreign-client', requestsOfForeignClients(facts).slice(0, 1)],
   ];
   return places.flatMap(([kind, nodes]) =>
     nodes.filter(({ file }) => !facts.isTest(file) && isOnSdk1(facts, file)).map((node) => ({ node, kind })),
@@ -43,6 +51,12 @@ function maySetAuthorization(facts: Facts, site: Node): boolean {
     .flatMap((node) => literalProperties(facts, node, 'requestInit'))
     .flatMap(({ value }) => literalProperties(facts, value, 'headers'))
     .some(({ value }) => value.type !== 'ObjectExpression' || /authorization|\.\.\.|\[/i.test(textOf(value)));
+}
+
+/** In a library that makes no client, and so has none to wrap. */
+function requestsOfForeignClients(facts: Facts): Node[] {
+  const requests = everyClientOf(facts).length ? [] : [...requestsOf(facts)];
+  return requests.flatMap(([site, path]) => (path.startsWith('Client') && !facts.isTest(site.file) ? site : []));
 }
 
 function zodErrorTests(facts: Facts): Node[] {

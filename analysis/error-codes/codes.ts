@@ -6,7 +6,7 @@ import { serversOf } from '../server/servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { contains, isWritten, keyOf, numberOf, withWrappers } from '../syntax/tree.js';
 import { requestsBehind, requestsOf } from './caught.js';
-import { alternativesOf, type Check, checkOf, errorOf } from './checks.js';
+import { alternativesOf, type Check, checkOf, errorOf, isSent } from './checks.js';
 import { commentsAt, messageBeside, nameOfNumber, wordsAround } from './evidence.js';
 import { INVALID_PARAMS, type Meaning, meaningNamed, meaningSaid, meaningsOf, saysOwn, wordsOf } from './meanings.js';
 import { hasSdk1Clients, localCodeUsesOf, restoresErrors } from './restored.js';
@@ -32,7 +32,7 @@ interface Source {
   verdict: Verdict;
 }
 
-export const movedCodesOf = derive((facts): MovedCode[] => [...movedNumbersIn(facts), ...unmetNamedChecksIn(facts)]);
+export const movedCodesOf = derive((facts): MovedCode[] => [...movedNumbersIn(facts), ...unmetNamesIn(facts)]);
 
 function movedNumbersIn(facts: Facts): MovedCode[] {
   const literals = facts.files
@@ -67,13 +67,15 @@ function missesLocalErrors(facts: Facts): boolean {
   return [...requestsOf(facts).keys()].some(({ file }) => !facts.isTest(file)) && !restoresErrors(facts);
 }
 
-/** Checks for `ErrorCode.RequestTimeout` or `ConnectionClosed` in a library whose callers make the client. */
-function unmetNamedChecksIn(facts: Facts): MovedCode[] {
-  return localCodeUsesOf(facts).flatMap((node): MovedCode[] => {
-    const check = checkOf(node);
-    if (!check || facts.isTest(node.file) || !missesLocalErrors(facts)) return [];
+/** `ErrorCode.RequestTimeout` or `ConnectionClosed`, other than sent, in a library whose callers make the client. */
+function unmetNamesIn(facts: Facts): MovedCode[] {
+  const uses = localCodeUsesOf(facts).filter((node) => !facts.isTest(node.file) && !isSent(node));
+  if (!uses.length || (serversOf(facts).length ? !missesLocalErrors(facts) : restoresErrors(facts))) return [];
+  return uses.flatMap((node): MovedCode[] => {
     const meaning = meaningNamed(keyOf(node));
-    return meaning ? [{ node, check, meaning, action: 'unmet' }] : [];
+    const newCode = new RegExp(`^SdkErrorCode\\.${meaning?.name}$`);
+    const isMended = node.file.nodesOf('MemberExpression').some((each) => facts.sdkValuesOf(each, newCode).length);
+    return meaning && !isMended ? [{ node, meaning, action: 'unmet' }] : [];
   });
 }
 

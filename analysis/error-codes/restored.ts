@@ -9,7 +9,7 @@ import type { Member, Node } from '../syntax/nodes.js';
 import type { SourceFile } from '../syntax/source-file.js';
 import { keyOf, numberOf } from '../syntax/tree.js';
 import { requestsBehind, requestsOf } from './caught.js';
-import { checkOf, errorOf } from './checks.js';
+import { checkOf, errorOf, isSent } from './checks.js';
 import { INVALID_PARAMS } from './meanings.js';
 
 const LOCAL_CODE = /^ErrorCode\.(RequestTimeout|ConnectionClosed)$/;
@@ -99,8 +99,6 @@ function requestsChecked(facts: Facts, code: Node): string[] {
 }
 
 function readsErrors(facts: Facts, file: SourceFile): boolean {
-  const isSent = ({ parent }: Node): boolean =>
-    parent.type === 'NewExpression' || (parent.type === 'Property' && keyOf(parent) === 'code');
   if (SDK_1_TEXT.test(file.text) || localCodesIn(facts, file).some((node) => !isSent(node))) return true;
   const reads = file.nodesOf('MemberExpression').filter((node) => keyOf(node) === 'code');
   const examined = [...reads.map(({ object }) => object), ...mcpErrorTestsIn(facts, file)];

@@ -26,6 +26,8 @@ const CHANGES: Record<ClientChange['kind'], string> = {
     "SDK 2 sends the provider's token in place of an Authorization header in `requestInit`. SDK 1 preferred the header.",
   'zod-error':
     'A result that does not fit its schema no longer rejects with a ZodError. Its message starts with "Invalid result".',
+  'foreign-client':
+    "This client is made by your callers, so it behaves as SDK 2's does: a list has every page, an error's message has no number, and a timeout is an SdkError.",
   'constructor-name': "The classes of SDK 2's errors have other names. Use `instanceof` instead of `constructor.name`.",
 };
 

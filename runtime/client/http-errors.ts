@@ -18,8 +18,10 @@ export class StreamableHTTPError extends Error {
 
 Object.defineProperty(StreamableHTTPError, Symbol.hasInstance, {
   value(this: object, error: unknown): boolean {
-    if (this === StreamableHTTPError) return error instanceof Error && MARK in error;
-    return Function.prototype[Symbol.hasInstance].call(this, error);
+    if (this !== StreamableHTTPError) return Function.prototype[Symbol.hasInstance].call(this, error);
+    // It may come from a client that a library's caller made.
+    restoreHttpError(error);
+    return error instanceof Error && MARK in error;
   },
 });
 

@@ -1,8 +1,6 @@
 // SDK 2 checks that an authorization code comes from the expected issuer, which the callback names in `iss`.
 // The callback's `iss` is kept here, under its code, until that code is redeemed.
 
-type Callback = URLSearchParams | Record<string, unknown>;
-
 /** Anyone can open the callback's address, so only the latest are kept. */
 const MAX_KEPT = 1000;
 /** A bundler may give each route its own copy of this file. */
@@ -13,9 +11,9 @@ function issuers(): Map<string, string> {
   return (shared[STORE] ??= new Map());
 }
 
-/** Takes note of the `iss` among the parameters of an OAuth callback. */
-export function withIssuerNoted<Params extends Callback | null | undefined>(params: Params): Params {
-  const read = (name: string): unknown => (isSearchParams(params) ? params.get(name) : params?.[name as never]);
+/** Takes note of the `iss` among an OAuth callback's parameters: `URLSearchParams`, or a parsed query. */
+export function withIssuerNoted<Params extends object | null | undefined>(params: Params): Params {
+  const read = (name: string): unknown => (isSearchParams(params) ? params.get(name) : Reflect.get(params ?? {}, name));
   const [code, iss] = [read('code'), read('iss')];
   if (typeof code !== 'string' || typeof iss !== 'string') return params;
   const known = issuers().set(code, iss);
@@ -35,6 +33,6 @@ export function addIssuer<Options extends { authorizationCode?: string | undefin
   return iss === undefined ? options : { ...options, iss };
 }
 
-function isSearchParams(params: Callback | null | undefined): params is URLSearchParams {
-  return typeof params?.get === 'function';
+function isSearchParams(params: object | null | undefined): params is URLSearchParams {
+  return typeof (params as URLSearchParams | undefined)?.get === 'function';
 }

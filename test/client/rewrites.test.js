@@ -122,3 +122,12 @@ test.for([
   const { blockers } = review(withSdk(`export { auth } from '@1/client/auth.js';\n${text}`));
   expect(blockers).toMatchObject([{ pinsPackage: true, message: expect.stringContaining('one OAuthError class') }]);
 });
+
+test.for([
+  ['export const list = (client: Client) => client.listTools();', 'made by your callers'],
+  ['await new Client(info).ping().catch((error) => error instanceof ZodError);', 'no longer rejects with a ZodError'],
+  ["await new Client(info).ping().catch((error) => error.constructor.name === 'McpError');", 'have other names'],
+])('a run speaks of %s', ([text, words]) => {
+  const { notes } = migrate(withSdk(`import { Client } from '@1/client/index.js';\n${text}`));
+  expect(notes.map(({ message }) => message)).toContainEqual(expect.stringContaining(words));
+});

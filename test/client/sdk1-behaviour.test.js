@@ -84,6 +84,12 @@ describe('errors', () => {
     expect(describeError(SDK_2, error)).toMatchObject({ code: 403, is: [false, true] });
   });
 
+  test('the class knows the errors of a client that has no helper', async () => {
+    const transport = SDK_2.newTransport(async () => new Response('', { status: 502 }));
+    const error = await new sdk2.Client(INFO).connect(transport).catch((each) => each);
+    expect(error instanceof StreamableHTTPError && error.code).toBe(502);
+  });
+
   test("withSdk1Results leaves a timeout SDK 2's class and code", async () => {
     const client = withSdk1Results(new sdk2.Client(INFO));
     await client.connect(SDK_2.newTransport(serverWith(never)));

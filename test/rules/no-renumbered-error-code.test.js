@@ -99,6 +99,11 @@ describe('a timeout or a closed connection', () => {
       import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
       export const isSlow = (client: Client) => client.ping().catch((e) => e.code === ErrorCode.RequestTimeout);`,
     ],
+    [
+      "a library that only sorts its callers' errors",
+      `import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
+      export const ADVICE = { [ErrorCode.RequestTimeout]: 'wait' };`,
+    ],
   ])('is left to a person in %s', ([, source]) => {
     const expected = [{ remedy: expect.stringContaining('SdkErrorCode.RequestTimeout') }];
     expect(findings(ID, source)).toMatchObject(expected);
