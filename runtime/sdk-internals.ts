@@ -10,7 +10,6 @@ interface Internals {
   _maxRequestBodySize: number;
   _enableJsonResponse: boolean;
   _registeredTools: object;
-  _registeredPrompts: object;
   _createRegisteredPrompt: (...args: unknown[]) => unknown;
 }
 

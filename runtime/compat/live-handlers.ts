@@ -1,10 +1,9 @@
 // SDK 1 read a tool's `handler` and a prompt's `callback` at each call. SDK 2 goes on calling what was registered.
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import type { McpServer, ServerContext, StandardSchemaV1 } from '@modelcontextprotocol/server';
-import { internals } from '../sdk-internals.js';
 import { withFlatContext } from './flat-context.js';
 import type { Loose } from './loose-result.js';
-import { forEachRegistered } from './registered.js';
+import { forEachPrompt, forEachTool } from './registered.js';
 
 type Callback = (...args: unknown[]) => unknown;
 
@@ -29,18 +28,13 @@ export function withLiveHandlers<Server extends McpServer>(
   server: Server,
   toolField: 'handler' | 'callback' = 'handler',
 ): Server {
-  forEachRegistered(server, '_registeredTools', (tool: Tool) => {
+  forEachTool(server, (tool: Tool) => {
     if (toolField === 'callback') aliasHandler(tool);
     keep(tool, 'executor', function (this: Tool, args: unknown, ctx: ServerContext) {
       return run(this.handler, this.inputSchema ? [args, ctx] : [ctx]);
     });
   });
-  const creator = internals(server, '_createRegisteredPrompt');
-  const createPrompt = creator._createRegisteredPrompt.bind(server);
-  creator._createRegisteredPrompt = (...args) => {
-    const [name, , , , callback] = args;
-    return followCallback(createPrompt(...args) as Prompt, name as string, callback as Callback);
-  };
+  forEachPrompt(server, followCallback);
   return server;
 }
 
@@ -54,7 +48,7 @@ function aliasHandler(tool: Tool): void {
   });
 }
 
-function followCallback(prompt: Prompt, name: string, callback: Callback): Prompt {
+function followCallback(prompt: Prompt, name: string, callback: Callback): void {
   const { update } = prompt;
   prompt.callback = callback;
   prompt.update = (updates) => {
@@ -68,7 +62,6 @@ function followCallback(prompt: Prompt, name: string, callback: Callback): Promp
     const problems = parsed.issues.map(({ message }) => message).join(', ');
     throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Invalid arguments for prompt ${name}: ${problems}`);
   });
-  return prompt;
 }
 
 /** `update()` would put the SDK's own function back. */

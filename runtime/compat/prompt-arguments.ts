@@ -1,7 +1,7 @@
 // SDK 1 listed a prompt's arguments by the outermost schema of each. SDK 2 goes by their JSON Schema, in which one
 // with a default is optional, an inner description shows, and a date is an error.
 import type { McpServer, StandardSchemaWithJSON } from '@modelcontextprotocol/server';
-import { forEachRegistered } from './registered.js';
+import { forEachPrompt } from './registered.js';
 
 interface Field {
   description?: string;
@@ -13,7 +13,7 @@ type Schema = StandardSchemaWithJSON & { shape?: Record<string, Field> };
 
 /** Has the server list the arguments of its prompts as SDK 1 did. They are checked as before with or without it. */
 export function withListedArguments<Server extends McpServer>(server: Server): Server {
-  forEachRegistered(server, '_registeredPrompts', (prompt: { argsSchema?: Schema }) => {
+  forEachPrompt(server, (prompt: { argsSchema?: Schema }) => {
     let schema = prompt.argsSchema;
     Object.defineProperty(prompt, 'argsSchema', {
       configurable: true,

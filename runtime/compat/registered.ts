@@ -1,19 +1,29 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import { internals } from '../sdk-internals.js';
 
-/** Calls `adapt` with each entry of one of the server's private tables, those that are added later included. */
-export function forEachRegistered<Entry>(
-  server: McpServer,
-  table: '_registeredTools' | '_registeredPrompts',
-  adapt: (entry: Entry) => void,
-): void {
-  const tables = internals(server, table);
-  const entries = tables[table] as Record<string, Entry>;
-  Object.values(entries).forEach((entry) => adapt(entry));
-  tables[table] = new Proxy(entries, {
-    set(target, name, entry: Entry) {
-      adapt(entry);
-      return Reflect.set(target, name, entry);
+/** Calls `adapt` with each tool of the server, those that are added later included. */
+export function forEachTool<Tool>(server: McpServer, adapt: (tool: Tool) => void): void {
+  const registry = internals(server, '_registeredTools');
+  for (const tool of Object.values(registry._registeredTools)) adapt(tool as Tool);
+  registry._registeredTools = new Proxy(registry._registeredTools, {
+    set(tools, name, tool: Tool) {
+      adapt(tool);
+      return Reflect.set(tools, name, tool);
     },
   });
+}
+
+/** Calls `adapt` with each prompt that is registered from now on, and with its name and callback. */
+export function forEachPrompt<Prompt>(
+  server: McpServer,
+  adapt: (prompt: Prompt, name: string, callback: (...args: unknown[]) => unknown) => void,
+): void {
+  const registry = internals(server, '_createRegisteredPrompt');
+  const create = registry._createRegisteredPrompt.bind(server);
+  registry._createRegisteredPrompt = (...args) => {
+    const [name, , , , callback] = args;
+    const prompt = create(...args) as Prompt;
+    adapt(prompt, name as string, callback as () => unknown);
+    return prompt;
+  };
 }
