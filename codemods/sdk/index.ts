@@ -20,6 +20,7 @@ import { keepResponsesAsResults } from './responses.js';
 import { typeResults } from './results.js';
 import { adaptSchemas } from './schemas.js';
 import { keepOldStubs } from './stub-instances.js';
+import { keepToolErrorResults } from './tool-errors.js';
 import { moveTypes } from './types.js';
 import { keepTestsOnZod3 } from './zod-entry.js';
 
@@ -36,6 +37,7 @@ export const sdkCodemods: Codemod[] = [
   supplyOldMethods,
   keepHandlersLive,
   keepPromptArguments,
+  keepToolErrorResults,
   nameHandlerMethods,
   translateHandlerPatches,
   moveClientCalls,

@@ -5,6 +5,7 @@ import type { Facts } from '../../analysis/flow/facts.js';
 import type { Package } from '../../analysis/project/project.js';
 import { sdkObjectInApiOf } from '../../analysis/sdk/published-api.js';
 import { predates } from '../../analysis/sdk/releases.js';
+import { expectsToolErrorResults } from '../../analysis/sdk/tool-errors.js';
 import { zodEntryAt, zodMajorAt } from '../../analysis/sdk/zod.js';
 import type { Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { keyOf, propertyOf } from '../../analysis/syntax/tree.js';
@@ -43,7 +44,7 @@ const HTTP_TRANSPORT = /StreamableHTTPServerTransport$/;
 
 const CHANGES: LastingChange[] = [
   {
-    find: calls(TOOL),
+    find: calls(TOOL, (facts, { file }) => !expectsToolErrorResults(facts, facts.project.packageOf(file))),
     from: 'unknownToolAsResult',
     message: 'SDK 2 answers a call of an unknown or disabled tool with error -32602, not with an `isError` result.',
   },

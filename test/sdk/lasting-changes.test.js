@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { migrate } from '../support/project.js';
+import { behavesAsBefore, serverProject } from './behaviour.js';
 import { manifest, SERVER, spelledOut } from './support.js';
 
 function notesOn(source, release = '^1.32.0', fields = {}) {
@@ -50,4 +51,16 @@ test.each([
 
 test('an API without them is not', () => {
   expect(notesOn(`${SERVER}export const version = () => '1';\n`, undefined, { main: 'src/index.ts' })).toBe('');
+});
+
+test("a refused tool call stays an isError result where the package's tests expect one", async () => {
+  const project = serverProject(`const server = new McpServer({ name: 'a', version: '1' });
+server.tool('off', () => text('ran')).disable();
+server.tool('count', { n: z.number() }, () => text('ran'));`);
+  const files = { ...project, 'index.test.js': `expect((await call('unknown_tool')).isError).toBe(true);\n` };
+  const { seen } = await behavesAsBefore(files, async (client) => {
+    const results = await Promise.all(['none', 'off', 'count'].map((name) => client.callTool({ name })));
+    return results.map(({ isError, content }) => isError && content[0].text.split(':', 2).join(':'));
+  });
+  expect(seen[0]).toBe('MCP error -32602: Tool none not found');
 });
