@@ -38,6 +38,8 @@ const OUTPUT_NAME = /^(dist|build)$/;
 
 /** Lists the source of one package at a time. Links to folders are not followed, so loops cannot arise. */
 export class Lister {
+  /** The files and folders that links in the listed packages point to, each with its first link. */
+  readonly links = new Map<string, string>();
   private readonly outDirs = new Set<string>();
 
   constructor(
@@ -76,6 +78,7 @@ export class Lister {
 
     for (const entry of entries) {
       const path = join(dir, entry.name);
+      if (entry.isSymbolicLink() && existsSync(path) && !isIgnored(ignores, path)) this.noteLink(path);
       if (entry.isDirectory()) {
         if (this.leadsToTarget(path)) {
           this.walk(path, packageDir, ignoresFolder(ignores, path) ? [] : ignores, listing);
@@ -91,6 +94,11 @@ export class Lister {
         if (real && (SOURCE_EXTENSION.test(entry.name) || isOtherSdkFile(real))) listing.files.push(real);
       }
     }
+  }
+
+  private noteLink(path: string): void {
+    const real = realpathSync(path);
+    if (!this.links.has(real) && !isInside(path, real)) this.links.set(real, path);
   }
 
   private isPackage(dir: string): boolean {

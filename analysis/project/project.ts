@@ -1,4 +1,4 @@
-import { dirname, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import type { SourceFile } from '../syntax/source-file.js';
 import { Gatherer } from './gather.js';
 import type { Layout } from './layout.js';
@@ -6,7 +6,7 @@ import { type ManifestFile, writtenRange } from './manifest.js';
 import { cached, foldersUp, isInside, realPath } from './paths.js';
 import type { Resolver } from './resolver.js';
 import { type OpenOptions, type Reader, type Survey, surveyProject } from './survey.js';
-import type { Tsconfig, Tsconfigs } from './tsconfig.js';
+import { includedFolders, type Tsconfig, type Tsconfigs } from './tsconfig.js';
 import { findLockedVersion } from './versions.js';
 import { catalogNameOf } from './workspace.js';
 
@@ -41,6 +41,7 @@ export class Project {
   readonly layout: Layout;
   private readonly tsconfigs: Tsconfigs;
   private readonly resolver: Resolver;
+  private readonly links: Map<string, string>;
   private readonly entries = new Map<string, { file: SourceFile; pkg: Package }>();
 
   constructor(survey: Survey, read?: Reader) {
@@ -49,6 +50,7 @@ export class Project {
     this.targets = targets;
     this.layout = layout;
     this.tsconfigs = tsconfigs;
+    this.links = survey.lister.links;
 
     const gatherer = new Gatherer(survey, read);
     this.resolver = gatherer.resolver;
@@ -86,6 +88,16 @@ export class Project {
   /** The project file that an import means. An import of build output gives the source that it is built from. */
   resolve(from: SourceFile, specifier: string): SourceFile | undefined {
     return this.importsFrom(dirname(from.path))(specifier);
+  }
+
+  /** Node follows a link before it resolves the file's imports, but `tsc` compiles a file under the link's name. */
+  compiledPathOf({ path, isTypeScript }: SourceFile): string {
+    const target = isTypeScript && this.links.size > 0 && foldersUp(path).find((each) => this.links.has(each));
+    if (!target) return path;
+    const linked = join(this.links.get(target)!, relative(target, path));
+    const isIncluded = (name: string): boolean =>
+      this.tsconfigsOf(name).some((config) => includedFolders(config).some((dir) => isInside(name, dir)));
+    return isIncluded(linked) ? linked : path;
   }
 
   /** What the file runs as, once compiled. */

@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { groupBy, type SourceFile } from '../syntax/source-file.js';
 import type { ManifestFile } from './manifest.js';
-import { commonFolder, DECLARATION_EXTENSION, isInside } from './paths.js';
+import { cached, commonFolder, DECLARATION_EXTENSION, isInside } from './paths.js';
 import type { Project } from './project.js';
 import { specifiersIn } from './read-source.js';
 import { OUTPUT_PREFIX } from './resolver.js';
@@ -18,6 +18,11 @@ export interface RuntimeHome {
 }
 
 export const RUNTIME_FOLDER = 'mcp-runtime';
+/** The first line of an index that only forwards to the copy. */
+export const FOR_LINKED_FILES =
+  '// For files that are compiled through a symbolic link, when a tool loads them from here.';
+
+const ASIDE = /^(examples?|demos?|samples?|docs?|bench(marks?)?|playground)\//;
 
 /** `runtimeHome` for users that may lie in several packages, or in forms that cannot load one copy. */
 export function runtimeHomes(project: Project, users: SourceFile[]): Map<SourceFile, RuntimeHome> {
@@ -37,8 +42,7 @@ export function runtimeHomes(project: Project, users: SourceFile[]): Map<SourceF
  * one package. Tests follow the other users.
  */
 export function runtimeHome(project: Project, users: SourceFile[]): RuntimeHome {
-  const shipped = users.filter((file) => !file.isTest && !DECLARATION_EXTENSION.test(file.path));
-  const leaders = mainUsers(project, shipped.length > 0 ? shipped : users);
+  const leaders = leadersOf(project, users);
   const parent = parentFolder(project, leaders);
   const existing = existingFolder(project, leaders, parent);
   const dir = existing ?? join(parent, RUNTIME_FOLDER);
@@ -47,7 +51,7 @@ export function runtimeHome(project: Project, users: SourceFile[]): RuntimeHome 
 }
 
 function homeOf(project: Project, file: SourceFile): ManifestFile {
-  return project.layout.nearestPackage(dirname(file.path)) ?? project.packageOf(file);
+  return project.layout.nearestPackage(dirname(project.compiledPathOf(file))) ?? project.packageOf(file);
 }
 
 /** Files that run in one process must share a copy, since it holds the current request. A build and its source do not. */
@@ -56,25 +60,47 @@ function sidesOf(project: Project, peers: SourceFile[]): (file: SourceFile) => s
   const sources = new Set(built.map(({ name }) => name.replace(OUTPUT_PREFIX, 'src/')));
   const isDual = built.some(({ name }) => /^\w+\/(esm|cjs)\//.test(name));
   const hasBuild = peers.some(({ name }) => sources.has(name));
+  const mainRoot = parentFolder(project, leadersOf(project, peers));
   return (file) => {
-    if (file.isTypeScript) return 'typescript';
+    if (file.isTypeScript) return rootDirWithout(project, file, mainRoot) ?? 'typescript';
     if (hasBuild && file.name.startsWith('src/')) return 'source';
     return isDual ? project.moduleFormatOf(file) : 'javascript';
   };
 }
 
-/** Beside TypeScript source, JavaScript users are scripts, which must not drag the runtime out of the compiled root. */
-function mainUsers(project: Project, users: SourceFile[]): SourceFile[] {
-  const typed = users.filter((file) => file.isTypeScript);
-  const candidates = typed.length > 0 ? typed : users;
-  const compiled = candidates.filter((file) => sourceRootOf(project, file) !== undefined);
-  return compiled.length > 0 ? compiled : candidates;
+/** The `rootDir` that keeps a file from importing what lies in `folder`, as that of a folder of examples may. */
+function rootDirWithout(project: Project, file: SourceFile, folder: string): string | undefined {
+  const path = project.compiledPathOf(file);
+  const roots = project.tsconfigsOf(path).flatMap(({ rootDir }) => (rootDir && isInside(path, rootDir) ? rootDir : []));
+  return roots.find((root) => !isInside(folder, root));
+}
+
+/** The users that decide the runtime's place. Tests, scripts and examples must not draw it out of the compiled root. */
+function leadersOf(project: Project, users: SourceFile[]): SourceFile[] {
+  const rootOf = cached((file: SourceFile) => sourceRootOf(project, file));
+  const importsFromOtherRoot = (file: SourceFile, peers: SourceFile[]): boolean =>
+    specifiersIn(file).some((specifier) => {
+      const imported = project.resolve(file, specifier);
+      return imported && rootOf(imported) !== rootOf(file) && peers.some((peer) => rootOf(peer) === rootOf(imported));
+    });
+  const preferences: ((file: SourceFile, peers: SourceFile[]) => boolean)[] = [
+    (file) => !file.isTest && !DECLARATION_EXTENSION.test(file.path),
+    (file) => file.isTypeScript,
+    (file) => !ASIDE.test(file.name),
+    (file) => rootOf(file) !== undefined,
+    (file, peers) => !importsFromOtherRoot(file, peers),
+  ];
+  return preferences.reduce((peers, prefers) => {
+    const preferred = peers.filter((file) => prefers(file, peers));
+    return preferred.length > 0 ? preferred : peers;
+  }, users);
 }
 
 /** The top folder that is compiled or published and holds the file. */
 function sourceRootOf(project: Project, file: SourceFile): string | undefined {
   const home = homeOf(project, file);
-  const configs = file.isTypeScript ? project.tsconfigsOf(file.path) : [];
+  const path = project.compiledPathOf(file);
+  const configs = file.isTypeScript ? project.tsconfigsOf(path) : [];
   const compiled = configs.flatMap((config) =>
     includedFolders(config).map((dir) => (config.rootDir && isInside(config.rootDir, dir) ? config.rootDir : dir)),
   );
@@ -82,14 +108,14 @@ function sourceRootOf(project: Project, file: SourceFile): string | undefined {
     resolve(home.dir, `./${pattern.replace(/\/?[^/]*\*.*/, '')}`),
   );
   return [...compiled, ...published].find(
-    (dir) => dir !== home.dir && isInside(dir, home.dir) && isInside(dirname(file.path), dir),
+    (dir) => dir !== home.dir && isInside(dir, home.dir) && isInside(dirname(path), dir),
   );
 }
 
 function parentFolder(project: Project, users: SourceFile[]): string {
   const first = users[0]!;
   const home = homeOf(project, first).dir;
-  const shared = commonFolder(users.map((file) => dirname(file.path)));
+  const shared = commonFolder(users.map((file) => dirname(project.compiledPathOf(file))));
   const root = sourceRootOf(project, first);
   if (!root) {
     // A deeper place would move when another file starts to ask, and a higher one would change what tsc takes as its root.
@@ -107,6 +133,7 @@ function existingFolder(project: Project, users: SourceFile[], parent: string): 
   const copies = project.packageOf(first).files.filter((file) => {
     const dir = dirname(file.path);
     if (basename(dir) !== RUNTIME_FOLDER || DECLARATION_EXTENSION.test(file.path)) return false;
+    if (file.text.includes(FOR_LINKED_FILES)) return false;
     if (file.isTypeScript !== first.isTypeScript || project.layout.nearestPackage(dir) !== home) return false;
     const isLoadable =
       project.moduleFormatOf(file) === 'cjs' || users.every((user) => project.moduleFormatOf(user) === 'esm');

@@ -1,7 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
-import { RUNTIME_FOLDER, type RuntimeHome, runtimeHomes } from '../../analysis/project/runtime-home.js';
-import { isInside, readIfPresent } from '../../analysis/project/paths.js';
+import {
+  FOR_LINKED_FILES,
+  RUNTIME_FOLDER,
+  type RuntimeHome,
+  runtimeHomes,
+} from '../../analysis/project/runtime-home.js';
+import { isInside, readIfPresent, realPath } from '../../analysis/project/paths.js';
 import { UserError } from '../../analysis/project/user-error.js';
 import type { Project } from '../../analysis/project/project.js';
 import { append, type SourceFile } from '../../analysis/syntax/source-file.js';
@@ -54,14 +59,27 @@ export function placeRuntime({ facts, notes }: Migration, users: Map<SourceFile,
       notes.push({ message: `${folder}: ${copy.keptEdited.join(', ')} had your edits, and so stayed as before.` });
     }
     for (const file of files) {
-      const path = relative(dirname(file.path), join(home.dir, `index${home.importExtension}`)).replaceAll(sep, '/');
-      placed.specifiers.set(file, path.startsWith('../') ? path : `./${path}`);
+      const specifier = specifierOf(home, dirname(project.compiledPathOf(file)));
+      placed.specifiers.set(file, specifier);
+      // Vitest, tsx and bundlers resolve a linked file's imports from where it really lies.
+      const seen = join(dirname(file.path), dirname(specifier));
+      const path = join(seen, `index${home.extension}`);
+      const isMissing = realPath(seen) !== realPath(home.dir) && isInside(seen, project.root) && !existsSync(path);
+      if (isMissing && !placed.changes.some((each) => each.path === path)) {
+        const line = `export * from ${quote}${specifierOf(home, seen)}${quote}${semicolon}`;
+        placed.changes.push({ path, before: undefined, after: FOR_LINKED_FILES + eol + line + eol });
+      }
       // A client may run in a browser, which cannot load what the index has for servers.
       if (isForClients(users.get(file)!) && !isForClients(names)) placed.avoidIndex.add(file);
       placed.packages.set(file, copy.packages);
     }
   }
   return placed;
+}
+
+function specifierOf({ dir, importExtension }: RuntimeHome, from: string): string {
+  const path = relative(from, join(dir, `index${importExtension}`)).replaceAll(sep, '/');
+  return path.startsWith('../') ? path : `./${path}`;
 }
 
 /** What is in the runtime's folder, and the files of the package that import from it. */

@@ -131,7 +131,7 @@ function isPlainShape(facts: Facts, node: Node): boolean {
   const [only, ...others] = facts.valuesOf(node);
   if (!only || others.length || !isShape(only)) return false;
   const definition = definitionOf(node);
-  if (definition.type === 'MemberExpression') return keyOf(definition) === 'shape';
+  if (definition.type === 'MemberExpression') return only.kind === 'external' && keyOf(definition) === 'shape';
   if (definition.type === 'Identifier' && bindingOf(definition)?.kind !== 'import') return false;
   if (only.kind !== 'object') return true;
   const { parent } = only.node;

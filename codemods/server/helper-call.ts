@@ -1,6 +1,6 @@
 import { isOptional, receiverOf } from '../../analysis/server/receivers.js';
 import type { Call, Node } from '../../analysis/syntax/nodes.js';
-import { closest, descendants, methodCall, statementOf } from '../../analysis/syntax/tree.js';
+import { closest, descendants, methodCall, statementOf, unwrap } from '../../analysis/syntax/tree.js';
 import type { Editor, Part } from '../edit/editor.js';
 import { indentOf, quoted, startsLine, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
@@ -21,6 +21,17 @@ export function callHelperInstead(migration: Migration, call: Call, helper: stri
   if (receiver.kind === 'first') {
     const rest = [...keys, ...call.arguments.slice(1)].flatMap((each) => [', ', each]);
     return edit.replace(call, `${imports.runtime(call, helper)}(`, receiver.node, ...rest, ')');
+  }
+
+  // The assertion says what types the call has, so it stays, around a function that takes the same arguments.
+  if (receiver.kind === 'object' && call.callee.type === 'TSAsExpression' && !isOptional(call.callee)) {
+    const bound = keys.map((each) => `, ${each}`).join('');
+    return edit.replace(
+      unwrap(call.callee),
+      `${imports.runtime(call, helper)}.bind(null, `,
+      receiver.node,
+      `${bound})`,
+    );
   }
 
   const via: Part[] =

@@ -57,6 +57,11 @@ function handlerResult(types: ProtocolTypes, node: ts.Node): ReturnType<Repair> 
   const options = isOwnType
     ? [[insert(handler, handler.getStart(), wrapper, '('), insert(handler, handler.end, ')')]]
     : [...waysToDeclare(types, handler, registration.result), declareResult(handler, [LOOSE])];
+  // Only the link between a generic schema and its handler's arguments is lost here: the runtime has adapted the schema.
+  const config = registration.call.arguments.at(-2)!;
+  if (isOwnType && /\bwith(Zod3|ObjectSchema)/.test(config.getText())) {
+    options.push(assertType(handler, [LOOSE]), [...assertType(config, [LOOSE]), ...assertType(handler, [LOOSE])]);
+  }
   return { scope: registration.call, options };
 }
 

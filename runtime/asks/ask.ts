@@ -7,10 +7,11 @@ import { internals } from '../sdk-internals.js';
 /** A low-level Server, an McpServer, or anything that has the same methods, such as a test's fake. */
 export type ServerWith<Method extends keyof Server> = Pick<Server, Method> | { server: Pick<Server, Method> };
 export type ContextWith<Name extends keyof ServerContext['mcpReq']> = { mcpReq: Pick<ServerContext['mcpReq'], Name> };
-/** A project's own interface for a server's method, or `any`. A helper keeps the types that the method has there. */
-export type Having<Name extends string> = Partial<Record<Name, ((...args: never[]) => unknown) | undefined>>;
-export type ArgumentsOf<Method> = Method extends (...args: infer Args) => unknown ? Args : never;
-export type ResultOf<Method extends ((...args: never[]) => unknown) | undefined> = ReturnType<NonNullable<Method>>;
+/** A project's own type for the method, or `any`. A helper keeps the types that the method has there. */
+export type Having<Name extends string> = Partial<Record<Name, unknown>> | { mcpReq: object };
+type MethodOf<Via, Name> = Via extends { mcpReq: infer Req } ? Req[Name & keyof Req] : Via[Name & keyof Via];
+export type ArgumentsOf<Via, Name> = Parameters<Extract<MethodOf<Via, Name>, (...args: never[]) => unknown>>;
+export type ResultOf<Via, Name> = ReturnType<Extract<MethodOf<Via, Name>, (...args: never[]) => unknown>>;
 export type Carry = (question: Request) => Promise<Result>;
 
 /** `contextMethod` is the name that `ask.method` has on a handler's context. */

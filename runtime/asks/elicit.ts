@@ -7,8 +7,8 @@ type Eliciter = ServerWith<'elicitInput'> | ContextWith<'elicitInput'>;
 export function elicit<Via extends Having<'elicitInput'>>(
   via: Via,
   key: string,
-  ...args: ArgumentsOf<Via['elicitInput']>
-): ResultOf<Via['elicitInput']>;
+  ...args: ArgumentsOf<Via, 'elicitInput'>
+): ResultOf<Via, 'elicitInput'>;
 export function elicit(via: Eliciter, key: string, ...args: Parameters<Server['elicitInput']>): Promise<ElicitResult>;
 export function elicit(via: object, key: string, ...args: unknown[]): unknown {
   const mode = (args[0] as { mode?: string } | undefined)?.mode ?? 'form';

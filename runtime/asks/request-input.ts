@@ -19,11 +19,11 @@ export function requestInput<Schema extends sdk.StandardSchemaV1>(
   resultSchema: Schema,
   options?: sdk.RequestOptions,
 ): Promise<sdk.StandardSchemaV1.InferOutput<Schema>>;
-export function requestInput<Via extends Having<'request'>>(
+export function requestInput<Via extends Having<'request' | 'send'>>(
   via: Via,
   key: string,
-  ...args: ArgumentsOf<Via['request']>
-): ResultOf<Via['request']>;
+  ...args: ArgumentsOf<Via, 'request' | 'send'>
+): ResultOf<Via, 'request' | 'send'>;
 export function requestInput(via: object, key: string, ...args: unknown[]): unknown {
   const needs = capabilityFor(args[0] as sdk.Request);
   if (needs) return askVia(via, 'send', { key, method: 'request', args, needs });

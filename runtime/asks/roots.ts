@@ -5,8 +5,8 @@ import { type ArgumentsOf, askVia, type ContextWith, type Having, type ResultOf,
 export function requestRoots<Via extends Having<'listRoots'>>(
   via: Via,
   key: string,
-  ...args: ArgumentsOf<Via['listRoots']>
-): ResultOf<Via['listRoots']>;
+  ...args: ArgumentsOf<Via, 'listRoots'>
+): ResultOf<Via, 'listRoots'>;
 export function requestRoots(
   via: ServerWith<'listRoots'> | ContextWith<'send'>,
   key: string,

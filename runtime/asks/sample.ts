@@ -14,11 +14,11 @@ export function sample(
   params: sdk.CreateMessageRequestParamsWithTools,
   options?: sdk.RequestOptions,
 ): Promise<sdk.CreateMessageResultWithTools>;
-export function sample<Via extends Having<'createMessage'>>(
+export function sample<Via extends Having<'createMessage' | 'requestSampling'>>(
   via: Via,
   key: string,
-  ...args: ArgumentsOf<Via['createMessage']>
-): ResultOf<Via['createMessage']>;
+  ...args: ArgumentsOf<Via, 'createMessage' | 'requestSampling'>
+): ResultOf<Via, 'createMessage' | 'requestSampling'>;
 export function sample(
   via: ServerWith<'createMessage'> | ContextWith<'requestSampling'>,
   key: string,

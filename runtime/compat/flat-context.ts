@@ -34,14 +34,24 @@ export type FlatHandler<Handler> = Handler extends (...args: infer Args) => infe
 const FLATTENED = Symbol('flattened');
 type Marked = ServerContext & { [FLATTENED]?: McpReq };
 
-export function withFlatContext<Args extends unknown[] = [ServerContext], Returned = CallToolResult>(
-  handler: (...args: Flattened<Args>) => Returned,
-): (...args: Args) => Returned {
-  return function (this: unknown, ...args) {
+/** A schema of type `any` leaves open whether the handler takes arguments, and TypeScript then infers `never`. */
+type ForAnySchema<Args, Returned> = [Args] extends [never] ? (...args: unknown[]) => Returned : unknown;
+/** `NoInfer`, which needs TypeScript 5.4. */
+type AsGiven<Handler> = [Handler][Handler extends unknown ? 0 : never];
+
+/** `Generic` is the type behind a `FlatHandler` that has type parameters, which TypeScript cannot take apart. */
+export function withFlatContext<Args extends unknown[] = [ServerContext], Returned = CallToolResult, Generic = unknown>(
+  handler: ((...args: Flattened<Args>) => Returned) | FlatHandler<Generic>,
+): ((...args: Args) => Returned) & ForAnySchema<Args, Returned> & AsGiven<Generic>;
+export function withFlatContext<Input, Returned>(
+  handler: (input: Input, ctx: FlatContext) => Returned,
+): (input: Input, ctx: ServerContext) => Returned;
+export function withFlatContext(handler: (...args: never[]) => unknown): unknown {
+  return function (this: unknown, ...args: unknown[]) {
     const last = args[args.length - 1] as ServerContext | undefined;
     // A test's fake context has the old fields already.
     if (last?.mcpReq && (last as Marked)[FLATTENED] !== last.mcpReq) flatten(last);
-    return handler.apply(this, args as unknown as Flattened<Args>);
+    return handler.apply(this, args as never[]);
   };
 }
 

@@ -30,7 +30,9 @@ const SCHEMA_KEYS = ['inputSchema', 'outputSchema', 'argsSchema', 'paramsSchema'
 /** The type argument of `ToolCallback` or `PromptCallback`, for a schema or an object of them. */
 export type ObjectSchema<From> = From extends z.ZodType ? From : From extends z.ZodRawShape ? z.ZodObject<From> : From;
 type Adapted<Config> = {
-  [Key in keyof Config]: Key extends (typeof SCHEMA_KEYS)[number] ? ObjectSchema<Config[Key]> : Config[Key];
+  [Key in keyof Config]: Key extends (typeof SCHEMA_KEYS)[number]
+    ? ObjectSchema<NonNullable<Config[Key]>> & object
+    : Config[Key];
 };
 
 /** `withObjectSchema` for each schema in a tool's or a prompt's config. */
