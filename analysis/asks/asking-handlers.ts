@@ -69,11 +69,13 @@ function judge(facts: Facts, variant: Variant): AskingHandler {
   if (!/^(pure|log)$/.test(kindOfCallbacks(facts, callbacks))) {
     around.push({ node: handler.site.arguments.at(-2)!, kind: 'early' });
   }
-  if (handler.isTask) replay.hazards.unshift({ node: handler.site, kind: 'task' });
   const queue = sharedQueueIn(facts, frame);
   if (queue) around.push({ node: queue, kind: 'queued' });
   replay.hazards.splice(wrapper ? 0 : replay.hazards.length, 0, ...around);
-  const allHazards = (): ReplayHazard[] => [...around, ...judgeReplay(facts, hops, schemas, true).hazards];
+  // Nothing that a person could change makes a task replayable.
+  if (handler.isTask) replay.hazards.splice(0, Infinity, { node: handler.site, kind: 'task' });
+  const allHazards = (): ReplayHazard[] =>
+    handler.isTask ? replay.hazards : [...around, ...judgeReplay(facts, hops, schemas, true).hazards];
 
   // A mark that comes too late gets another around it, unless the handler is not safe, which has to be reported.
   const isMarked = replay.hazards.length ? hasMark : [expression, handler.expression, frame.body].some(isAt);

@@ -20,7 +20,10 @@ export const serverRequestsOf = derive((facts): ServerRequest[] => {
   const asks = new Set(asksOf(facts).map(({ site }) => site));
   return facts.sdkCalls(REQUEST).flatMap(({ site, callee }) => {
     if (facts.isTest(site.file) || asks.has(site) || isForLegacyOnly(site)) return [];
-    const isPing = callee.path.endsWith('.ping') || methodsSentBy(facts, site).includes('ping');
+    // These follow up on a task that the client made of an ask, which a 2026-07-28 client never does.
+    const methods = methodsSentBy(facts, site);
+    if (methods.length && methods.every((method) => String(method).startsWith('tasks/'))) return [];
+    const isPing = callee.path.endsWith('.ping') || methods.includes('ping');
     return isPing && failsQuietly(facts, site) ? [] : { site, isPing, servers: serversBehindCall(facts, site) };
   });
 });

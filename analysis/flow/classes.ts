@@ -29,7 +29,7 @@ export function connectClass(graph: Graph, node: ClassNode): void {
       graph.write(member.static ? graph.of(value) : value.self, keyOf(member), graph.cellOf(member.value));
       // A field hides what the base class has under its name, unless it is made from that, as by `bind`.
       const name = member.static ? undefined : keyOf(member);
-      if (name && !textOf(member.value).includes(`this.${name}`)) value.prototype.own?.add(name);
+      if (name && !textOf(member.value).includes(`this.${name}`)) graph.field(value.prototype, name).isOwn = true;
     }
   }
   if (node.superClass) graph.watch(graph.cellOf(node.superClass), (parent) => inherit(graph, value, parent));

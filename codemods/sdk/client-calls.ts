@@ -1,10 +1,8 @@
-// `callTool` no longer takes a result schema, and no longer says that structured content is an object.
+// `callTool` no longer takes a result schema.
 import { hasSdk1Clients } from '../../analysis/error-codes/restored.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { zodEntryAt } from '../../analysis/sdk/zod.js';
-import type { Node } from '../../analysis/syntax/nodes.js';
-import { bindingOf, definitionOf } from '../../analysis/syntax/scope.js';
-import { keyOf, methodCall, textOf, unwrap, withWrappers } from '../../analysis/syntax/tree.js';
+import { textOf, unwrap } from '../../analysis/syntax/tree.js';
 import { withParentheses } from '../client/parentheses.js';
 import type { Migration } from '../migration.js';
 
@@ -28,33 +26,4 @@ export function moveClientCalls(migration: Migration): void {
     if (isStandard) continue;
     edit.replace(site, site, '.then((result) => ', ...withParentheses(schema), '?.parse(result) ?? result)');
   }
-  typeStructuredContent(migration);
-}
-
-function typeStructuredContent({ facts, edit }: Migration): void {
-  const files = facts.files.filter(
-    (file) => file.isTypeScript && file.text.includes('.structuredContent') && isOnSdk1(facts, file),
-  );
-  for (const read of files.flatMap((file) => file.nodesOf('MemberExpression'))) {
-    const outer = read.parent.type === 'TSNonNullExpression' ? read.parent : read;
-    const { parent } = outer;
-    if (keyOf(read) !== 'structuredContent' || parent.type !== 'MemberExpression' || parent.object !== outer) continue;
-    // A value of the project's own making has the type that the project gave it.
-    if (withWrappers(read.object) !== unwrap(read.object) || !isFromSdk(facts, read.object)) continue;
-    edit.replace(outer, '(', read, ` as Record<string, unknown>${parent.optional ? ' | undefined' : ''})`);
-  }
-}
-
-function isFromSdk(facts: Migration['facts'], result: Node): boolean {
-  const bare = unwrap(result);
-  const binding = bare.type === 'Identifier' ? bindingOf(bare) : undefined;
-  const init = binding?.declaration.type === 'VariableDeclarator' ? binding.declaration.init : undefined;
-  const type =
-    binding?.identifier.typeAnnotation?.typeAnnotation ??
-    (init?.type === 'TSAsExpression' ? init.typeAnnotation : undefined);
-  if (type) return type.type === 'TSTypeReference' && facts.sdkValuesOf(type.typeName, /^CallToolResult$/).length > 0;
-  const source = definitionOf(result);
-  return (
-    source.type === 'AwaitExpression' && /^(callTool|request)$/.test(methodCall(unwrap(source.argument))?.name ?? '')
-  );
 }

@@ -19,6 +19,7 @@ import { moveRegistrations } from './registration.js';
 import { keepResponsesAsResults } from './responses.js';
 import { typeResults } from './results.js';
 import { adaptSchemas } from './schemas.js';
+import { typeStructuredContent } from './structured-content.js';
 import { keepOldStubs } from './stub-instances.js';
 import { keepToolErrorResults } from './tool-errors.js';
 import { moveTypes } from './types.js';
@@ -41,6 +42,7 @@ export const sdkCodemods: Codemod[] = [
   nameHandlerMethods,
   translateHandlerPatches,
   moveClientCalls,
+  typeStructuredContent,
   keepOAuthMetadata,
   typeResults,
   moveFakes,

@@ -1,5 +1,6 @@
 // Values that SDK 1's types took and SDK 2's refuse, although both treat them alike at run time.
 import type { Facts } from '../../analysis/flow/facts.js';
+import { routeHandlersOf } from '../../analysis/sdk/frameworks/route-handlers.js';
 import { oldRegistrationsOf } from '../../analysis/sdk/registrations.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { runsSdkBelow } from '../../analysis/sdk/zod.js';
@@ -80,7 +81,8 @@ function hasOtherFields(node: Node | undefined, known: RegExp): node is Node {
 }
 
 function argumentsWithExtras(facts: Facts): Node[] {
-  const constructed = facts.sdkCalls(/^(McpServer|Server)$/).flatMap(({ site }) => {
+  // mcp-handler takes the server's options in the same place.
+  const constructed = [...facts.sdkCalls(/^(McpServer|Server)$/), ...routeHandlersOf(facts)].flatMap(({ site }) => {
     const [info, options] = site.arguments;
     const capabilities = valueAt(options, 'capabilities');
     const parts = Object.entries(CAPABILITY_FIELDS).flatMap(([name, known]) => {

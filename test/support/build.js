@@ -8,6 +8,8 @@ import { layOut, ROOT } from './project.js';
 const ALIASES = [
   ['zod', /^\D*3/, 'zod3'],
   ['express', /^\D*4/, 'express4'],
+  ['mcp-handler', /^\D*1/, 'mcp-handler1'],
+  ['@modelcontextprotocol/ext-apps', /^\D*1/, 'ext-apps1'],
 ];
 const libraries = new Map();
 
@@ -15,7 +17,7 @@ const libraries = new Map();
 export function build(files) {
   const dir = layOut(files);
   const { dependencies = {} } = JSON.parse(readFileSync(join(dir, 'package.json'), 'utf8').trim());
-  mkdirSync(join(dir, 'node_modules'), { recursive: true });
+  mkdirSync(join(dir, 'node_modules/@modelcontextprotocol'), { recursive: true });
   for (const [name, major, alias] of ALIASES) {
     if (!major.test(dependencies[name])) continue;
     symlinkSync(join(ROOT, 'node_modules', alias), join(dir, 'node_modules', name), 'junction');

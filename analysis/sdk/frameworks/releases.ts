@@ -19,11 +19,10 @@ export function runsReleaseBelow(project: Project, pkg: Package, name: string, [
   const declared = project.declaredRange(pkg, name);
   // The lockfile lags behind a range that was just raised.
   if (lowestVersion(declared) && !isBelow(declared, major, minor)) return false;
+  const staysInMajor = /^(\^[1-9]|\d+(\.x)?$)/.test(declared ?? '');
+  const isCapped = !/[>|]/.test(declared ?? '') && isBelow(declared, major, staysInMajor ? 0 : minor);
   const locked = project.lockedVersion(pkg, name);
-  if (locked) return isBelow(locked, major, minor);
-  if (declared === undefined) return true;
-  if (/[>|]/.test(declared)) return false;
-  return /^(\^[1-9]|\d+(\.x)?$)/.test(declared) ? isBelow(declared, major, 0) : isBelow(declared, major, minor);
+  return isCapped || (locked ? isBelow(locked, major, minor) : declared === undefined);
 }
 
 export function runsOnSdk1(project: Project, pkg: Package, { name, onSdk2, signOfSdk1 }: Framework): boolean {
