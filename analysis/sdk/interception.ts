@@ -1,11 +1,12 @@
 // Code that stands between a project and the SDK's methods, and so depends on the arguments that they had in SDK 1.
 import { MOVED_FIELDS } from '../catalog/sdk-context.js';
 import { derive, type Facts } from '../flow/facts.js';
+import { SDK } from '../flow/values.js';
 import type { Package } from '../project/project.js';
 import { serversAt } from '../server/servers.js';
 import { argumentsOf, isIndirectCall } from '../syntax/arguments.js';
 import type { Invocation, Member, Node, NodeOf } from '../syntax/nodes.js';
-import { bindingOf } from '../syntax/scope.js';
+import { bindingOf, definitionOf } from '../syntax/scope.js';
 import type { SourceFile } from '../syntax/source-file.js';
 import {
   closest,
@@ -49,15 +50,30 @@ export const patchesOf = derive((facts): Patch[] => {
   ];
 });
 
-/** The proxies of a server, and its members by a computed name, in files that spell one of these names. */
+/** Where a server's method of one of these names may be reached or replaced with no plain member access. */
 export function computedUsesOf(facts: Facts, names: RegExp): Node[] {
   const proxies = programFilesOf(facts)
     .flatMap((file) => file.nodesOf('NewExpression'))
     .filter((each) => textOf(each.callee) === 'Proxy' && isServer(facts, each.arguments[0]));
   const members = membersOf(facts).filter((member) => keyOf(member) === undefined && isServer(facts, member.object));
-  return [...members, ...proxies].filter(({ file }) =>
+  const computed = [...members, ...proxies].filter(({ file }) =>
     file.nodesOf('Literal').some((literal) => names.test(stringOf(literal) ?? '')),
   );
+  return [...computed, ...patchesByLibrary(facts, names)];
+}
+
+/** Such as `Object.assign(server, { tool })`, `Object.defineProperty(server, 'tool', …)` or a tracer's `wrap`. */
+function patchesByLibrary(facts: Facts, names: RegExp): Node[] {
+  const namesMethod = (node: Node): boolean => {
+    const literals = facts.valuesOf(node).flatMap((value) => (value.kind === 'object' ? value.node : []));
+    const properties = literals.flatMap((each) => (each.type === 'ObjectExpression' ? each.properties : []));
+    const keys = properties.map((each) => (each.type === 'Property' && keyOf(each)) || '');
+    return [stringOf(definitionOf(node)) ?? '', ...keys].some((key) => names.test(key));
+  };
+  return facts.flow.libraryCalls.flatMap(({ site, callee }) => {
+    const [owner, what] = 'arguments' in site && callee.module !== SDK ? site.arguments : [];
+    return what && isServer(facts, owner) && isOnSdk1(facts, site.file) && namesMethod(what) ? site : [];
+  });
 }
 
 /** Whether it cannot be told at a call which argument is which. */

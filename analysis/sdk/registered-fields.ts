@@ -22,8 +22,12 @@ export const registeredFieldUsesOf = derive((facts): RegisteredFieldUses => {
   const files = facts.files.filter((file) => isOnSdk1(facts, file));
   const all = files.flatMap((file) => file.nodesOf('MemberExpression'));
   const tables = all.filter((member) => TABLE.test(keyOf(member) ?? ''));
-  const kept = facts.sdkCalls(/^McpServer\(\)\.(tool|prompt|register(Tool|Prompt))$/).map(({ site }) => site);
-  if (!tables.length && kept.every(isDiscarded) && !files.some(({ text }) => /Registered(Tool|Prompt)/.test(text)))
+  const kept = facts.sdkCalls(/^McpServer\(\)\.(tool|prompt|resource|register\w+)$/).map(({ site }) => site);
+  if (
+    !tables.length &&
+    kept.every(isDiscarded) &&
+    !files.some(({ text }) => /[rR]egistered(Tool|Prompt|Resource)/.test(text))
+  )
     return { members: [], live: [] };
 
   const isEntry = (node: Node): boolean => facts.sdkValuesOf(node, REGISTERED_ENTRY).length > 0;

@@ -1,6 +1,7 @@
 import { derive, type Facts } from '../flow/facts.js';
 import { RUNTIME } from '../flow/values.js';
 import { type Server, serversBehind, serversCalledAt, serversNear } from './servers.js';
+import { argumentsOf } from '../syntax/arguments.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf } from '../syntax/scope.js';
 import {
@@ -74,7 +75,7 @@ function namesTransport(call: Invocation, site: Node): boolean {
 export function outermostConnects(facts: Facts, calls: Invocation[]): Invocation[] {
   const found = new Set(calls);
   for (const call of found) {
-    if (methodCall(call)?.object.type !== 'Super') continue;
+    if (!callsInheritedConnect(call)) continue;
     const override = enclosingFunction(call)!;
     if (nameOf(override) !== 'connect') continue;
     for (const { site } of facts.flow.edgesTo(override)) if (site.type === 'CallExpression') found.add(site);
@@ -82,8 +83,25 @@ export function outermostConnects(facts: Facts, calls: Invocation[]): Invocation
   return [...found].filter((call) => !isInOverride(call));
 }
 
+/** The server and the transport of `server.connect(transport)`, or of the same through `call`. */
+export function connectParts(call: Node): { server: Node; transport: Node } | undefined {
+  const method = methodCall(call);
+  const callee = method?.name === 'call' ? unwrap(method.object) : method?.member;
+  if (!method || callee?.type !== 'MemberExpression' || keyOf(callee) !== 'connect') return undefined;
+  const [transport, ...others] = argumentsOf(method.call) ?? [];
+  const server = method.name === 'call' ? method.call.arguments[0]! : method.object;
+  return transport && !others.length ? { server, transport } : undefined;
+}
+
+/** `super.connect(…)`, or `McpServer.prototype.connect.call(this, …)` in a class. */
+function callsInheritedConnect(call: Node): boolean {
+  const method = methodCall(call);
+  if (method?.name !== 'call') return method?.object.type === 'Super';
+  return connectParts(call)?.server.type === 'ThisExpression' && !!closest(call, isClass);
+}
+
 function isInOverride(call: Node): boolean {
-  if (methodCall(call)?.object.type !== 'Super') return false;
+  if (!callsInheritedConnect(call)) return false;
   return closest(call, isClass)!.body.body.some((member) => 'key' in member && keyOf(member) === 'connect');
 }
 

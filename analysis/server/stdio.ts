@@ -1,6 +1,7 @@
 import {
   type Connection,
   connectionsOf,
+  connectParts,
   type Entry,
   erasOf,
   optionOf,
@@ -12,7 +13,6 @@ import { derive, type Facts } from '../flow/facts.js';
 import { RUNTIME, type Value } from '../flow/values.js';
 import { serversCalledAt } from './servers.js';
 import type { Call, Invocation, Node } from '../syntax/nodes.js';
-import { methodCall } from '../syntax/tree.js';
 
 export interface StdioEntry extends Entry {
   kind: 'stdio';
@@ -63,9 +63,6 @@ function servedEntry(facts: Facts, site: Invocation): StdioEntry {
 /** The calls to rewrite. There are none if one of them is not a plain `connect`. */
 export function connectCallsOf(facts: Facts, { calls }: StdioEntry): Call[] {
   const outermost = outermostConnects(facts, calls);
-  const isPlain = (call: Node): call is Call => {
-    const method = methodCall(call);
-    return method?.name === 'connect' && method.call.arguments.length === 1;
-  };
+  const isPlain = (call: Node): call is Call => connectParts(call) !== undefined;
   return outermost.every(isPlain) ? outermost : [];
 }

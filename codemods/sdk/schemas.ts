@@ -28,7 +28,7 @@ export function adaptSchemas(migration: Migration): void {
       adaptConfig(migration, config!, needsSchemaFor(handler!));
   }
   for (const { site, callee } of facts.sdkCalls(UPDATE)) {
-    const [updates] = site.arguments;
+    const [updates] = argumentsOf(site) ?? [];
     if (!updates || !isOnSdk1(facts, site.file)) continue;
     adaptConfig(migration, updates, true);
     if (callee.path.startsWith('RegisteredTool')) typeCallback(migration, updates);

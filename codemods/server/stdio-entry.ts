@@ -1,5 +1,6 @@
 import { bridgesNeededBy, changesRegistrations, hasBridge, takesBridges } from '../../analysis/asks/bridges.js';
 import type { Facts } from '../../analysis/flow/facts.js';
+import { connectParts } from '../../analysis/server/connections.js';
 import { handshakeUsesOf } from '../../analysis/server/handshake.js';
 import { latestValueAt } from '../../analysis/http/server-origin.js';
 import { nodesReachedFrom } from '../../analysis/flow/reach.js';
@@ -7,7 +8,7 @@ import { connectCallsOf, type StdioEntry, stdioEntriesOf } from '../../analysis/
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import type { Call, Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { bindingOf, definitionOf } from '../../analysis/syntax/scope.js';
-import { methodCall, propertyOf } from '../../analysis/syntax/tree.js';
+import { propertyOf } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';
 import { quoted } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
@@ -50,7 +51,8 @@ function optionsFor(
 /** `connectStdio` does this for a transport that it is given, but not for one that stays legacy or is kept in a wrapper. */
 function keepInputOpen({ facts, review, edit, imports }: Migration, entry: StdioEntry): void {
   const { site } = entry;
-  const isGiven = (call: Call): boolean => facts.sdkValuesOf(call.arguments[0]!).some((each) => each.site === site);
+  const isGiven = (call: Call): boolean =>
+    facts.sdkValuesOf(connectParts(call)!.transport).some((each) => each.site === site);
   const calls = review.blockersOf(entry).length ? [] : connectCallsOf(facts, entry);
   const movesToSdk2 = isOnSdk1(facts, site.file) && !review.isPinned(site.file);
   if (movesToSdk2 && site.type === 'NewExpression' && !calls.some(isGiven)) {
@@ -60,8 +62,7 @@ function keepInputOpen({ facts, review, edit, imports }: Migration, entry: Stdio
 
 function connectThroughRuntime(migration: Migration, entry: StdioEntry, call: Call): void {
   const { facts, edit, imports } = migration;
-  const transport = call.arguments[0]!;
-  const { object } = methodCall(call)!;
+  const { server: object, transport } = connectParts(call)!;
   const server = object.type === 'Super' ? ['this'] : receiverParts(call, object);
   const isMixed = !isAlwaysStdio(facts, transport) && latestValueAt(transport) !== entry.site;
   // An expression that makes the transport must run only once.

@@ -27,6 +27,7 @@ test.each([
     'made elsewhere',
     `import type { McpServer } from '@1/server/mcp.js';\nexport const add = (to: McpServer, ...args) => to.tool(...args);\n`,
   ],
+  ['may intercept', `${SERVER}Object.assign(server.server, { setRequestHandler: guarded });\n`],
   ['private method', `${SERVER}server._createRegisteredTool = guarded;\n`],
   ['abstract methods', `import { Protocol } from '@1/shared/protocol.js';\nexport class Peer extends Protocol {}\n`],
   [

@@ -127,3 +127,13 @@ server${own}`;
     expect(seen).toEqual(['not for ada', 'listed', true]);
   });
 });
+
+test("a server that connects through its class's prototype serves both eras", async () => {
+  const body = `class Counted extends McpServer {
+  connects = 0;
+  connect(transport) { this.connects++; return McpServer.prototype.connect.call(this, transport); }
+}
+const server = new Counted({ name: 'a', version: '1' });
+server.tool('count', () => text(server.connects));`;
+  expect((await behavesAsBefore(serverProject(body), calling('count'))).seen).toEqual(['1']);
+});

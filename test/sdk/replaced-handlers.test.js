@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { askingHandlersOf } from '../../analysis/asks/asking-handlers.js';
 import { build } from '../support/build.js';
-import { findings } from '../support/project.js';
+import { findings, review } from '../support/project.js';
 import { behavesAsBefore, calling, migrated, observe, serverProject } from './behaviour.js';
 import { movedText, SERVER, spelledOut } from './support.js';
 
@@ -89,4 +90,19 @@ test('a library that is given the entry, and makes no server, stays on SDK 1', (
   const text = `import type { RegisteredTool } from '@1/server/mcp.js';
 export const lock = (tool: RegisteredTool) => (tool.handler = () => ({ content: [] }));\n`;
   expect(findings('no-sdk-v1-import', spelledOut(text)).at(-1).remedy).toContain('update({ callback })');
+});
+
+test('a guard that asks is held, as a handler of that tool', () => {
+  const { facts } = review(
+    spelledOut(`${SERVER}const tool = server.tool('purge', () => ({}));
+const { handler } = tool;
+tool.handler = async (extra) => (await server.server.elicitInput({ message: 'Sure?' })).content && handler(extra);\n`),
+  );
+  expect(askingHandlersOf(facts)).toMatchObject([{ name: 'purge', obstacle: { kind: 'wrapped' } }]);
+});
+
+test("a resource's guard gets the old fields of the context", () => {
+  const text = `${SERVER}const notes = server.resource('a', 'a://b', () => ({}));
+notes.readCallback = (uri, extra) => extra.authInfo && {};\n`;
+  expect(movedText(text, 'a.js')).toContain('readCallback = withFlatContext(');
 });

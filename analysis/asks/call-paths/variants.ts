@@ -20,9 +20,18 @@ export interface Variant {
 export const askingVariantsOf = derive((facts): Variant[] =>
   handlersOf(facts)
     .filter(({ bodies }) => bodies.some((body) => askingBodiesOf(facts).has(body)))
-    .flatMap((handler) => variantsOf(facts, handler))
+    .flatMap((handler) => [...variantsOf(facts, handler), ...replacementsOf(facts, handler)])
     .filter(({ hops }) => hops.size > 0),
 );
+
+/** The functions that are later assigned to the registered tool or prompt, in place of its handler. */
+function replacementsOf(facts: Facts, handler: Handler): Variant[] {
+  const edges = facts.flow.edgesFrom(handler.site).filter(({ via }) => via?.path.startsWith('Registered'));
+  return [...new Set(edges.map(({ target }) => target))].map((body) => {
+    const frame = framesOf(facts).of(body);
+    return { handler, frame, expression: handler.expression, name: handler.name, hops: hopsFrom(facts, frame) };
+  });
+}
 
 function variantsOf(facts: Facts, handler: Handler): Variant[] {
   const frames = framesOf(facts);
