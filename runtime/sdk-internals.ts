@@ -1,17 +1,11 @@
 // Every private member of the SDK that the server runtime uses, where no public API serves.
-import type { jsonSchemaValidator, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
+import type * as sdk from '@modelcontextprotocol/server';
 
-interface Internals {
-  _negotiatedProtocolVersion: string | undefined;
-  _jsonSchemaValidator: jsonSchemaValidator;
-  _invokeInputRequiredCapableHandler: (...args: unknown[]) => Promise<unknown>;
-  _onstdinclose: () => void;
-  _webStandardTransport: WebStandardStreamableHTTPServerTransport;
-  _maxRequestBodySize: number;
-  _enableJsonResponse: boolean;
-  _registeredTools: object;
-  _createRegisteredPrompt: (...args: unknown[]) => unknown;
-}
+type Method = (...args: unknown[]) => unknown;
+type OfServer = { _negotiatedProtocolVersion: string | undefined; _jsonSchemaValidator: sdk.jsonSchemaValidator };
+type OfRegistry = { _registeredTools: object; _createRegisteredPrompt: Method };
+type OfHttp = { _webStandardTransport: object; _maxRequestBodySize: number; _enableJsonResponse: boolean };
+type Internals = OfServer & OfRegistry & OfHttp & { _invokeInputRequiredCapableHandler: Method; _onstdinclose: Method };
 
 /** Gives access to the named members, or throws, because a renamed one would otherwise fail silently. */
 export function internals<Name extends keyof Internals>(owner: object, ...names: Name[]): Pick<Internals, Name> {

@@ -104,7 +104,6 @@ export class Call implements Scope {
     this.endRound({ resultType: 'input_required', inputRequests, requestState: this.suspend() });
   }
 
-  /** Returns the `requestState` that continues the call. */
   protected suspend(): string {
     const token = `held.${randomUUID()}`;
     const [oldest] = held.set(token, this);

@@ -61,7 +61,7 @@ export async function connectHttp(
 ): Promise<void> {
   // Node's transport hands each request to a web-standard one, which holds its options.
   const isWeb = transport instanceof WebTransport;
-  const web = isWeb ? transport : internals(transport, '_webStandardTransport')._webStandardTransport;
+  const web = (isWeb ? transport : internals(transport, '_webStandardTransport')._webStandardTransport) as WebTransport;
   const settings = internals(web, '_maxRequestBodySize', '_enableJsonResponse');
   const maxRequestBodySize = settings._maxRequestBodySize;
   const serveLegacy = web.handleRequest.bind(web);

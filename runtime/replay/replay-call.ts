@@ -113,8 +113,8 @@ export class ReplayCall extends Call {
     const expiresAt = Math.max(...asked.map(([, , deadline]) => deadline)) + GRACE_MS;
     const own = { state: this.ctx.mcpReq.requestState(), responses: this.ctx.mcpReq.inputResponses };
     const replay = { entries: [...(this.journal?.entries ?? [])], asked, own };
-    const canReplay = this.journal?.mustHold === false && this.fits(replay);
-    if (!canReplay) return this.sealed({ held: super.suspend() }, expiresAt);
+    if (this.journal?.mustHold !== false || !this.fits(replay))
+      return this.sealed({ held: super.suspend() }, expiresAt);
     this.isSuspended = true;
     for (const { settle } of this.pending.values()) settle(Promise.reject(new InputRequired()));
     return this.sealed({ replay }, expiresAt);
@@ -130,14 +130,13 @@ export class ReplayCall extends Call {
 
   private async retry(sealed: string, handle: () => Promise<Result>): Promise<Result> {
     const state = await this.useUp(sealed);
-    const { signal, inputResponses = {} } = this.round;
-    signal.throwIfAborted();
+    this.round.signal.throwIfAborted();
     if ('held' in state) {
       const waiting = held.get(state.held);
       if (waiting && held.delete(state.held)) return waiting.open(this.round);
       throw refusal('its request was dropped, or is waiting in another process');
     }
-    const answers = new Map(Object.entries(inputResponses));
+    const answers = new Map(Object.entries(this.round.inputResponses ?? {}));
     const areAccepted = answers.size > 0 && [...answers.values()].every((each) => Object(each).action === 'accept');
     if ('links' in state && !(state.runAgain && areAccepted)) throw new ProtocolError(INTERNAL_ERROR, state.links);
 

@@ -82,7 +82,6 @@ export function redeem<Content>(state: string, binding: Binding): Sealed<Content
   if (!binding.callers.includes(sealed.caller)) throw refusal('it was issued to another caller');
   if (sealed.request !== binding.request) throw refusal('it was issued for another request or other arguments');
   if (sealed.expiresAt <= Date.now() || sealed.issuedAt <= forgottenUpTo) throw refusal('it has expired');
-
   const id = bytes.toString('hex', 0, SALT_BYTES);
   if (!claimHere(id, sealed)) throw refusal('it has already been used');
   return { ...sealed, id };

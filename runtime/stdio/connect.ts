@@ -39,8 +39,7 @@ function negotiate(server: Server, transport: Transport, { legacy = 'serve', bri
 
   // `serveStdio` closes the server that answered `server/discover` if `initialize` follows, so it gets views of ours.
   const createView: McpServerFactory = (chosen) => {
-    const view = Object.create(server) as Server;
-    view.close = async () => {};
+    const view = Object.create(server, { close: { value: async () => {} } }) as Server;
     view.connect = async (opened) => {
       era._negotiatedProtocolVersion = chosen.era === 'modern' ? view.getNegotiatedProtocolVersion() : undefined;
       channel = Object.assign(opened, { onmessage });

@@ -16,6 +16,7 @@ export function missingMembers(folder) {
   const info = { name: 'sample', version: '1' };
   const samples = [
     new (load('server').Server)(info),
+    new (load('server').McpServer)(info),
     new (load('server').WebStandardStreamableHTTPServerTransport)(),
     new (load('server/stdio').StdioServerTransport)(),
     new (load('node').NodeStreamableHTTPServerTransport)(),
