@@ -15,12 +15,24 @@ export function isRuntimeCopy(text: string): boolean {
 
 /** A hash that a checkout's line ends and a formatter's choices do not change. */
 export function contentHash(text: string): string {
-  const essence = text
+  // A formatter that wraps lines elsewhere also adds parentheses, and a bar before a union.
+  return hashOf(
+    essenceOf(text)
+      .replace(/[()]/g, '')
+      .replace(/(?<=[=:<,])\|/g, ''),
+  );
+}
+
+function essenceOf(text: string): string {
+  return text
     .replace(HEADER, '')
     .replace(/[\s;]+/g, '')
     .replaceAll('"', "'")
     .replace(/,(?=[)\]}>])/g, '')
     .replace(/\((\w+)\)=>/g, '$1=>');
+}
+
+function hashOf(essence: string): string {
   return createHash('sha256').update(essence).digest('hex').slice(0, 12);
 }
 
@@ -34,5 +46,5 @@ export function isFromFirstRelease(text: string): boolean {
 }
 
 export function isUneditedCopy(text: string): boolean {
-  return HEADER.exec(text)?.[1] === contentHash(text);
+  return HEADER.exec(text)?.[1] === (isFromFirstRelease(text) ? hashOf(essenceOf(text)) : contentHash(text));
 }

@@ -60,7 +60,7 @@ function negotiate(server: Server, transport: Transport, { legacy = 'serve', bri
     const { id, method = '', params } = message as Partial<JSONRPCRequest>;
     if (params?._meta?.[PROTOCOL_VERSION_META_KEY]) envelopes.set(server, params._meta);
     const isDirect = isSettled && id !== undefined && !/^(initialize|subscriptions\/listen)$/.test(method);
-    (isDirect ? onmessage : wire.onmessage)?.(message);
+    return isDirect ? onmessage?.(message) : wire.onmessage?.(message);
   };
   transport.onclose = () => {
     const closed = new SdkError(SdkErrorCode.ConnectionClosed, 'Connection closed');

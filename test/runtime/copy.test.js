@@ -77,16 +77,16 @@ describe('a later run', () => {
   const { texts } = copy(['connectStdio']);
 
   test('recognises the copy and leaves it, also after a CRLF checkout or a formatter', async () => {
+    const names = ['connectStdio', 'elicit', 'once', 'withInputRounds', 'connectHttp', 'shareUsedStates'];
+    const { texts } = copy(names);
     const options = { parser: 'typescript', semi: false, printWidth: 80, arrowParens: 'avoid', trailingComma: 'none' };
     const onDisk = {
-      ...texts,
       'index.ts': `\uFEFF${texts['index.ts'].replaceAll('\n', '\r\n')}`,
-      'context.ts': await format(texts['context.ts'], options),
-      'stdio/connect.ts': await format(texts['stdio/connect.ts'], options),
     };
+    for (const [name, text] of Object.entries(texts)) onDisk[name] ??= await format(text, options);
     expect(Object.values(onDisk).every(isRuntimeCopy)).toBe(true);
     expect(isRuntimeCopy('export const a = 1;')).toBe(false);
-    expect(copy(['connectStdio'], { onDisk })).toMatchObject({ files: [], keptEdited: [] });
+    expect(copy(names, { onDisk })).toMatchObject({ files: [], keptEdited: [] });
   });
 
   test("updates an older release's file", () => {

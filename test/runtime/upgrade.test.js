@@ -1,7 +1,7 @@
 // What release 0.1 left in a project, and in the hands of its clients.
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { contentHash } from '../../analysis/project/runtime-copy.js';
 import { elicit } from '../../runtime/asks/elicit.js';
 import { requestRoots } from '../../runtime/asks/roots.js';
 import { once } from '../../runtime/replay/once.js';
@@ -11,8 +11,13 @@ import { form, openHttp, serverWith, textOf, YES } from './harness.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
+const oldHash = (body) =>
+  createHash('sha256')
+    .update(body.replace(/[\s;]+/g, ''))
+    .digest('hex')
+    .slice(0, 12);
 const oldCopy = (body) =>
-  `// Copied by mcp-migrate (${contentHash(body)}). A later run updates this file, unless you have edited it.\n${body}`;
+  `// Copied by mcp-migrate (${oldHash(body)}). A later run updates this file, unless you have edited it.\n${body}`;
 
 const PROJECT = {
   'package.json': JSON.stringify({ type: 'module', dependencies: { '@modelcontextprotocol/server': '~2.6.0' } }),
