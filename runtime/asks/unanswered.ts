@@ -2,7 +2,7 @@
 import { running, type Scope, scopeOf } from '../context.js';
 import type { Call } from '../hold/call.js';
 
-type Asker = Scope & Partial<Call>;
+type Asker = Scope & Partial<Pick<Call, 'failures' | 'outcome' | 'endRound'>>;
 type Failure = { error: unknown; code: unknown };
 
 export function meansNoAnswer({ error, code }: Failure): boolean {
@@ -21,7 +21,7 @@ function isUnanswered(error: unknown): boolean {
 
 /** Starts a `catch` that could go on as if it had an answer. An inner `catch` may have replaced the ask's error. */
 export function rethrowUnanswered(error: unknown): void {
-  const { failures = [] }: Partial<Asker> = scopeOf() ?? {};
+  const failures = (scopeOf() as Asker | undefined)?.failures ?? [];
   if (isUnanswered(error) || failures.some(meansNoAnswer)) throw error;
 }
 

@@ -21,8 +21,8 @@ export function withSchemaArgument(patch: (schema: Loose, handler: Loose) => unk
   return function (this: object, method: unknown, ...rest: Loose[]) {
     if (typeof method !== 'string') return void patch.call(this, method, rest[0]);
     const schema = rest.length > 1 ? rest[0].params.messageSchema : SCHEMAS.get(method);
-    if (schema && !NEW_METHOD.test(method)) patch.call(this, schema, rest[rest.length - 1]);
-    else sdkMethodFor(this, method).call(this, method, ...rest);
+    if (schema && !NEW_METHOD.test(method)) return void patch.call(this, schema, rest[rest.length - 1]);
+    return void sdkMethodFor(this, method).call(this, method, ...rest);
   };
 }
 

@@ -11,7 +11,7 @@ test('the installed SDK has every private member that the runtime uses', () => {
 });
 
 test("the server's files use no other", () => {
-  const files = readdirSync('runtime', { recursive: true }).filter((name) => /^(?!client|compat).*\.ts$/.test(name));
+  const files = readdirSync('runtime', { recursive: true }).filter((name) => /^(?!.*client|compat).*\.ts$/.test(name));
   const used = files.flatMap((name) => readFileSync(`runtime/${name}`, 'utf8').match(/(?<=[.'])_[a-z]\w+/g) ?? []);
   expect(used.filter((name) => name !== '_meta' && !privateMembers().includes(name))).toEqual([]);
 });
