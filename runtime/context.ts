@@ -15,7 +15,7 @@ export interface Scope {
   isExclusive?: boolean;
 }
 
-/** Set on a handler's `mcpReq` and on a per-request HTTP server, which so name their request. */
+/** Set on a handler's `mcpReq`, its asking methods and a per-request HTTP server, which so name their request. */
 export const SCOPE = Symbol('scope');
 export const asyncScope = new AsyncLocalStorage<Scope>();
 /** Code with no async context, or with one that is over, belongs to the oldest of these. */

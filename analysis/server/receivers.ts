@@ -11,8 +11,8 @@ export type Receiver =
   | { kind: 'object'; node: Node }
   /** `method.call(server, ...)`, which is also how compilers write `server.method?.(...)`. */
   | { kind: 'first'; node: Node }
-  /** A context's method that has been taken off it. It works without `this`. */
-  | { kind: 'function'; method: string }
+  /** A context's method that has been taken off it. It works without `this`, so these `binds` of it are needless. */
+  | { kind: 'function'; method: string; binds: Call[] }
   /** The call goes through `server.method.bind(server)`, at these places. */
   | { kind: 'bound'; binds: Call[] };
 
@@ -34,10 +34,12 @@ export function receiverOf(facts: Facts, call: Node): Receiver | undefined {
     const bare = object && unwrap(object);
     const context = callee.path.includes('mcpReq') ? bare?.type === 'MemberExpression' && bare.object : object;
     if (context && facts.sdkValuesOf(context, /^Context$/).length) return { kind: 'object', node: context };
-    return { kind: 'function', method: name === 'sendRequest' ? 'send' : name };
+    return { kind: 'function', method: name === 'sendRequest' ? 'send' : name, binds: bindsOf(facts, callee.path) };
   }
   if (object && facts.sdkValuesOf(object, SERVER_OBJECT).length) return objectOf(facts, method!.member);
-  const binds = serverBindsOf(facts).filter((bind) => facts.sdkValuesOf(bind).some(({ path }) => path === callee.path));
+  const binds = bindsOf(facts, callee.path).filter(
+    ({ arguments: [self] }) => facts.sdkValuesOf(self!, SERVER_OBJECT).length,
+  );
   return binds.length ? { kind: 'bound', binds } : undefined;
 }
 
@@ -65,9 +67,12 @@ export function isOptional(node: Node): boolean {
   return bare.type === 'MemberExpression' && (bare.optional || isOptional(bare.object));
 }
 
-const serverBindsOf = derive((facts): Call[] =>
-  facts.flow.nodesOf('CallExpression').filter((call) => {
-    const [self, ...given] = call.arguments;
-    return methodCall(call)?.name === 'bind' && self && !given.length && facts.sdkValuesOf(self, SERVER_OBJECT).length;
-  }),
+function bindsOf(facts: Facts, method: string): Call[] {
+  return plainBindsOf(facts).filter((bind) => facts.sdkValuesOf(bind).some(({ path }) => path === method));
+}
+
+const plainBindsOf = derive((facts): Call[] =>
+  facts.flow
+    .nodesOf('CallExpression')
+    .filter((call) => methodCall(call)?.name === 'bind' && call.arguments.length === 1),
 );

@@ -1,6 +1,6 @@
 import { isOptional, receiverOf } from '../../analysis/server/receivers.js';
 import type { Call, Node } from '../../analysis/syntax/nodes.js';
-import { closest, descendants, methodCall, statementOf, unwrap } from '../../analysis/syntax/tree.js';
+import { closest, descendants, methodCall, statementOf, textOf, unwrap } from '../../analysis/syntax/tree.js';
 import type { Editor, Part } from '../edit/editor.js';
 import { indentOf, quoted, startsLine, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
@@ -34,10 +34,13 @@ export function callHelperInstead(migration: Migration, call: Call, helper: stri
     );
   }
 
+  // The runtime finds the request by a mark on the method, which a bound copy would lack.
+  for (const bind of receiver.kind === 'function' ? receiver.binds : []) edit.replace(bind, methodCall(bind)!.object);
+
   const via: Part[] =
     receiver.kind === 'object'
       ? receiverParts(call, receiver.node)
-      : [`{ mcpReq: { ${receiver.method}: `, call.callee, ' } }'];
+      : ['{ mcpReq: { ', textOf(call.callee) === receiver.method ? '' : `${receiver.method}: `, call.callee, ' } }'];
   const [first] = call.arguments;
   const gap = first && startsLine(first) ? `\n${indentOf(first)}` : '';
   const leading = [gap, ...via, ...keys.map((each) => `,${gap || ' '}${each}`)];

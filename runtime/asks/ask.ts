@@ -22,7 +22,7 @@ export function askVia(via: object, contextMethod: string, ask: Ask): Promise<un
     if (refusal?.code !== SdkErrorCode.MethodNotSupportedByProtocolVersion) throw refusal;
     // When several questions fail together, the handler leaves at the first and never awaits the rest.
     answer.catch(() => {});
-    const scope = scopeOf(receiver);
+    const scope = scopeOf(receiver) ?? scopeOf(Reflect.get(receiver, method));
     const asking = scope?.ask?.(ask) ?? Promise.reject(noAnswer(`No request can carry the question "${ask.key}"`));
     asking.catch(Reflect.get(scope?.server ?? receiver, Symbol.for('mcp-runtime.onAskError')) ?? (() => {}));
     return asking;

@@ -34,6 +34,7 @@ export class Call implements Scope {
     this.capabilities = Reflect.get(first.mcpReq.envelope ?? {}, sdk.CLIENT_CAPABILITIES_META_KEY);
     const log: McpReq['log'] = (level, data, logger) => this.notify({ method: LOG, params: { level, data, logger } });
     const mcpReq = { ...first.mcpReq, log, notify: this.notify.bind(this), [SCOPE]: this };
+    for (const own of [mcpReq.elicitInput, mcpReq.requestSampling, mcpReq.send]) Reflect.set(Object(own), SCOPE, this);
     // A signal is slow to make, and most handlers never read theirs.
     const get = (own: McpReq, name: keyof McpReq): unknown => (name === 'signal' ? this.controller.signal : own[name]);
     this.ctx = { ...first, mcpReq: new Proxy<McpReq>(mcpReq, { get }) };
