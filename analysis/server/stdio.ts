@@ -11,7 +11,7 @@ import {
 import { definitionsOf } from '../flow/hidden-calls.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { RUNTIME, type Value } from '../flow/values.js';
-import { serversCalledAt } from './servers.js';
+import { serversCalledAt, serversNear } from './servers.js';
 import type { Call, Invocation, Node } from '../syntax/nodes.js';
 
 export interface StdioEntry extends Entry {
@@ -31,7 +31,8 @@ export const stdioEntriesOf = derive((facts): StdioEntry[] => {
   const connected = connectionsOf(facts)
     .filter((connection) => connection.transport === 'StdioServerTransport' && !isHandedToSdk(connection))
     .map((connection): StdioEntry => {
-      const { site, servers, connects } = connection.connects.length ? connection : throughWrapper(facts, connection);
+      const seen = connection.connects.length ? connection : throughWrapper(facts, connection);
+      const { site, servers, connects } = seen.servers.length ? seen : toUnseenServer(facts, seen);
       const modern = connects.filter((call) => bridged.has(call));
       const serves = modern[0] ? erasOf(modern[0]) : 'legacy';
       return { kind: 'stdio', site, servers, serves, calls: modern.length ? modern : connects };
@@ -54,6 +55,23 @@ function throughWrapper(facts: Facts, connection: Connection): Connection {
     return wrappers.length && wrappers.every(keepsTransport) ? site : [];
   });
   return { ...connection, connects, servers: [...new Set(connects.flatMap((call) => serversCalledAt(facts, call)))] };
+}
+
+/**
+ * A server that comes out of a bundler's chunk, or from a caller outside, may be any that the project builds.
+ * One that comes from a library is that library's to upgrade.
+ */
+function toUnseenServer(facts: Facts, connection: Connection): Connection {
+  const { site, connects: bridged } = connection;
+  const isUnseen = (server: Node): boolean => facts.valuesOf(server).every(({ kind }) => /^(unknown|data)$/.test(kind));
+  const takesTransport = (call: Call): boolean =>
+    call.arguments.some((argument) => facts.sdkValuesOf(argument).some((each) => each.site === site));
+  const plain = facts.flow.nodesOf('CallExpression').filter((call) => {
+    const method = methodCall(call);
+    return method?.name === 'connect' && takesTransport(call) && isUnseen(method.object);
+  });
+  const connects = bridged.length ? bridged.filter((call) => isUnseen(call.arguments[0]!)) : plain;
+  return connects.length ? { ...connection, connects, servers: serversNear(facts, site) } : connection;
 }
 
 function servedEntry(facts: Facts, site: Invocation): StdioEntry {

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { MANIFEST, review } from '../support/project.js';
+import { MANIFEST, migrate, review } from '../support/project.js';
 import { ASK, blockers, CONNECT, HEAD, project, tool } from './support.js';
 
 const container = "import { container } from 'injector'; const found = container.get('mcp');";
@@ -115,6 +115,22 @@ describe('a stdio entry', () => {
     expect(after('const next = wire.onmessage; wire.onmessage = (each) => { write(); next(each); };')).toEqual([]);
     const before = 'const wire = new StdioServerTransport(); wire.onmessage = write; await server.connect(wire);';
     expect(blockers(HEAD + before)).toEqual([]);
+  });
+
+  test("moves with a server that comes out of a bundler's chunk, unless something blocks that server", () => {
+    const chunk = (code) => `${HEAD}${code}
+      const exported = {};
+      const define = (all) => { for (const name in all) Object.defineProperty(exported, name, { get: all[name] }); };
+      define({ server: () => server });
+      export { exported as e };`;
+    const start = `import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+      const { server } = await import('./chunk.js').then((loaded) => loaded.e);
+      await server.connect(new StdioServerTransport());`;
+    const { files } = migrate({ 'src/index.js': start, 'src/chunk.js': chunk(ASK + tool('await ask();')) });
+    expect(files['src/index.js']).toContain('connectStdio(server, ');
+    expect(files['src/chunk.js']).toContain('withInputRounds(');
+    expect([migrate(files).changes, blockers(files)]).toEqual([[], []]);
+    expect(blockers({ 'src/index.js': start, 'src/chunk.js': chunk(ASK + tool('void ask();')) })).toHaveLength(1);
   });
 
   test('stays where connect is not called by its name, or takes more', () => {
