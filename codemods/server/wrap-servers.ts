@@ -4,7 +4,7 @@ import { isWrappedIn, serversThatLogToRequests, serversThatNotify } from '../../
 import type { Facts } from '../../analysis/flow/facts.js';
 import { RUNTIME } from '../../analysis/flow/values.js';
 import { smallestBodyLimitNear } from '../../analysis/http/body-limit.js';
-import { routesOf } from '../../analysis/http/route.js';
+import { couldNeverAsk } from '../../analysis/http/never-asks.js';
 import type { Entry } from '../../analysis/server/connections.js';
 import { type Server, serversAt, serversOf } from '../../analysis/server/servers.js';
 import type { Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
@@ -57,12 +57,12 @@ function missingHelpers(facts: Facts, server: Server, http: Entry[], hasRounds: 
 }
 
 function optionsFor({ facts, review }: Migration, server: Server, http: Entry[]): string[] {
-  const isStateless = (entry: Entry): boolean =>
-    entry.serves === 'legacy' && routesOf(facts).some((route) => route.entry === entry && !route.hasSessions);
+  const routes = entriesServing(facts, [server]).filter(({ kind }) => kind === 'http');
+  const neverAsks = routes.every((entry) => couldNeverAsk(facts, entry));
   const mayHold = review.options.singleProcess || !http.length;
   const limit = Math.min(...http.map(({ site }) => smallestBodyLimitNear(facts, site)));
   return [
-    ...(mayHold ? [] : [http.every(isStateless) ? 'stateless: true' : 'hold: false']),
+    ...(mayHold ? [] : [neverAsks ? 'stateless: true' : 'hold: false']),
     ...(mayMissContext(facts, server) ? ['trackEveryCall: true'] : []),
     ...(limit < DEFAULT_BODY_BYTES ? [`maxBodyBytes: ${limit}`] : []),
   ];
