@@ -6,6 +6,7 @@ import { isInside, readIfPresent, realPath } from '../analysis/project/paths.js'
 import { openProject, type Project } from '../analysis/project/project.js';
 import { UserError } from '../analysis/project/user-error.js';
 import { interruptedRun, writeOutput } from '../codemods/disk/index.js';
+import { keepsSessions } from '../codemods/http/plan/sessions.js';
 import { auditOf } from '../report/audit.js';
 import { formatAudit, type FormatName } from '../report/formats.js';
 import { isReport } from '../report/recognise.js';
@@ -31,7 +32,7 @@ export async function runCheck(paths: string[], flags: CheckFlags): Promise<numb
   if (interrupted) console.error(interrupted.message);
 
   const review = new Review(new Facts(project), { ...DEFAULT_OPTIONS, singleProcess });
-  const audit = auditOf(review, cwd);
+  const audit = auditOf(review, cwd, keepsSessions);
   const report = await formatAudit(format, audit, {
     colour: !output && picocolors.isColorSupported,
     sourceOf: (file) => project.fileAt(file)?.text ?? '',

@@ -4,10 +4,16 @@ import type { Finding } from '../rules/rule.js';
 import type { AuditEntry, Eras, Task } from './audit-types.js';
 import { isSuppressed } from './disable-comments.js';
 import type { Locate } from './places.js';
-import { replicasOf } from './replicas.js';
+import { type KeepsSessions, replicasOf } from './replicas.js';
 import { placeText } from './wording.js';
 
-export function auditEntry(review: Review, entry: Entry, locate: Locate, command: string): AuditEntry {
+export function auditEntry(
+  review: Review,
+  entry: Entry,
+  locate: Locate,
+  command: string,
+  keepsSessions: KeepsSessions,
+): AuditEntry {
   const place = locate(entry.site.file, entry.site.start);
   return {
     id: placeText(place),
@@ -16,7 +22,7 @@ export function auditEntry(review: Review, entry: Entry, locate: Locate, command
     today: erasOf(entry.serves),
     after: erasOf(review.erasAfter(entry)),
     blocked: entry.kind !== 'sse' && review.blockersOf(entry).length > 0,
-    replicas: replicasOf(review, entry, locate),
+    replicas: replicasOf(review, entry, locate, keepsSessions),
     work: workFor(review, entry, locate, command),
   };
 }

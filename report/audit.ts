@@ -1,11 +1,10 @@
-import { entriesServing, type Entry } from '../rules/entries.js';
 import { usedAssumptionsOf } from '../analysis/effects/assumed.js';
 import { assumptionsIn } from '../analysis/project/assumptions.js';
 import { declaresSdk } from '../analysis/project/manifest.js';
 import { realPath, relativeName } from '../analysis/project/paths.js';
 import { importsSdk } from '../analysis/project/read-source.js';
 import type { Server } from '../analysis/server/servers.js';
-import manifest from '../package.json' with { type: 'json' };
+import { entriesServing, type Entry } from '../rules/entries.js';
 import type { Review } from '../rules/review.js';
 import type { Finding } from '../rules/rule.js';
 import { auditEntry } from './audit-entry.js';
@@ -13,10 +12,12 @@ import type { Audit, AuditAssumption, AuditFinding, Unreadable } from './audit-t
 import { migrateCommand } from './command.js';
 import { isSuppressed } from './disable-comments.js';
 import { type Locate, locator } from './places.js';
+import type { KeepsSessions } from './replicas.js';
 import { placeText } from './wording.js';
+import manifest from '../package.json' with { type: 'json' };
 
 /** What `check` has to say about the PATHs that the review's project was opened with. */
-export function auditOf(review: Review, workingFolder: string): Audit {
+export function auditOf(review: Review, workingFolder: string, keepsSessions: KeepsSessions): Audit {
   const { project } = review.facts;
   const cwd = realPath(workingFolder);
   const locate = locator(cwd);
@@ -41,7 +42,7 @@ export function auditOf(review: Review, workingFolder: string): Audit {
     },
     entries: review.entries
       .filter(({ site }) => project.isTargeted(site.file.path))
-      .map((entry) => auditEntry(review, entry, locate, command)),
+      .map((entry) => auditEntry(review, entry, locate, command, keepsSessions)),
     findings,
     suppressed,
     assumptions: assumptionsOf(review, locate),

@@ -1,19 +1,22 @@
-import { counted } from '../rules/counted.js';
 import { type AskingHandler, askingHandlersOf } from '../analysis/asks/asking-handlers.js';
 import { holdingOf } from '../analysis/asks/holding.js';
-import { couldNeverAsk } from '../analysis/http/never-asks.js';
-import type { Entry } from '../rules/entries.js';
+import { Facts } from '../analysis/flow/facts.js';
 import type { HttpEntry } from '../analysis/http/entries.js';
-import { keepsSessions } from '../analysis/http/plan.js';
-import { groupBy } from '../analysis/syntax/source-file.js';
+import { couldNeverAsk } from '../analysis/http/never-asks.js';
 import type { Node } from '../analysis/syntax/nodes.js';
+import { groupBy } from '../analysis/syntax/source-file.js';
+import { counted } from '../rules/counted.js';
+import type { Entry } from '../rules/entries.js';
 import { reasonFor } from '../rules/replay-hazards.js';
 import type { Review } from '../rules/review.js';
 import type { Remark, Replicas } from './audit-types.js';
 import type { Locate } from './places.js';
 
+/** Whether a migration leaves older clients their sessions, which only the plan of its edits can say. */
+export type KeepsSessions = (facts: Facts, entry: HttpEntry) => boolean;
+
 /** Whether the entry, once migrated, can run as several processes behind a plain load balancer. */
-export function replicasOf(review: Review, entry: Entry, locate: Locate): Replicas {
+export function replicasOf(review: Review, entry: Entry, locate: Locate, keepsSessions: KeepsSessions): Replicas {
   if (entry.kind === 'stdio') return { verdict: 'not-applicable', reasons: [] };
   if (entry.kind === 'sse') {
     return { verdict: 'no', reasons: [{ text: 'Each message has to reach the process that holds its stream.' }] };

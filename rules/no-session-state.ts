@@ -1,27 +1,25 @@
-import { reliesOnOldSdk, routePlansOf } from '../analysis/http/plan.js';
+import { entriesBeside, reliesOnOldSdk, verdictsOf } from '../analysis/http/verdict.js';
 import type { Node } from '../analysis/syntax/nodes.js';
 import { statementOf } from '../analysis/syntax/tree.js';
 import { frameworkSessionReports } from './frameworks/uses.js';
-import { wordingOf } from './http/reasons.js';
+import { PROOF_WORDING, reportOf } from './http/faults.js';
 import type { Report, Rule } from './rule.js';
 
 export const noSessionState: Rule = {
   id: 'no-session-state',
   summary: 'Keep no data, limit or authorization on an HTTP session',
   level: 'error',
+  messageIds: Object.keys(PROOF_WORDING),
   check(facts) {
     const reports = new Map<Node, Report>();
-    for (const { route, sessionState } of routePlansOf(facts)) {
+    for (const { route, faults } of verdictsOf(facts)) {
       const pinsPackage = reliesOnOldSdk(facts, route.entry);
-      for (const found of sessionState) {
+      for (const fault of faults.filter(({ kind }) => kind in PROOF_WORDING)) {
         // Entry points that share a line share its report.
-        const place = statementOf(found.node);
-        const report = reports.get(place) ?? { node: found.node, ...wordingOf(found, pinsPackage), blocks: [] };
-        reports.set(place, {
-          ...report,
-          blocks: [...new Set([...report.blocks!, route.entry])],
-          ...(pinsPackage && { pinsPackage }),
-        });
+        const place = statementOf(fault.node);
+        const report = reports.get(place) ?? reportOf(fault, pinsPackage);
+        const blocks = [...new Set([...(report.blocks ?? []), ...entriesBeside(facts, route)])];
+        reports.set(place, { ...report, blocks, ...(pinsPackage && { pinsPackage }) });
       }
     }
     return [...reports.values(), ...frameworkSessionReports(facts)];

@@ -1,4 +1,5 @@
-import { routePlansOf } from '../analysis/http/plan.js';
+import { sessionsAreUnneeded } from '../analysis/http/session-needs.js';
+import { verdictsOf } from '../analysis/http/verdict.js';
 import type { Rule } from './rule.js';
 
 export const preferStateless: Rule = {
@@ -6,9 +7,8 @@ export const preferStateless: Rule = {
   summary: 'Drop HTTP sessions that nothing needs',
   level: 'warn',
   check: (facts) =>
-    routePlansOf(facts)
-      .filter(({ route }) => route.entry.serves === 'legacy')
-      .filter((plan) => !plan.sessionState.length && !plan.obstacles.length && plan.removal())
+    verdictsOf(facts)
+      .filter((verdict) => verdict.route.entry.serves === 'legacy' && sessionsAreUnneeded(verdict))
       .map(({ route }) => ({
         node: route.optionsNamed('sessionIdGenerator')[0] ?? route.entry.site,
         message: 'Nothing needs these sessions, yet they tie each client to one process.',

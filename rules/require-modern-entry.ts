@@ -1,11 +1,12 @@
-import { type Entry, entriesOf } from './entries.js';
 import type { Facts } from '../analysis/flow/facts.js';
-import { specifiersIn } from '../analysis/project/read-source.js';
 import { mentionsMcp } from '../analysis/flow/relevance.js';
+import { specifiersIn } from '../analysis/project/read-source.js';
+import { connectCallsOf, stdioEntriesOf, type StdioEntry } from '../analysis/server/stdio.js';
 import type { SourceFile } from '../analysis/syntax/source-file.js';
-import { connectCallsOf, type StdioEntry, stdioEntriesOf } from '../analysis/server/stdio.js';
+import { entriesOf, type Entry } from './entries.js';
 import { frameworkEntryReports } from './frameworks/entries.js';
 import { httpEntryReports } from './http/entry-reports.js';
+import { SHAPE_WORDING } from './http/faults.js';
 import { LOST_VALUE_MESSAGE_IDS, lostValueReports } from './lost-values.js';
 import type { Report, Rule } from './rule.js';
 
@@ -13,7 +14,7 @@ export const requireModernEntry: Rule<Entry> = {
   id: 'require-modern-entry',
   summary: 'Serve 2026-07-28 on every stdio and HTTP entry point',
   level: 'error',
-  messageIds: LOST_VALUE_MESSAGE_IDS,
+  messageIds: [...Object.keys(SHAPE_WORDING), ...LOST_VALUE_MESSAGE_IDS],
   check: (facts, options) => [
     ...stdioEntriesOf(facts).flatMap((entry) => (entry.serves === 'legacy' ? stdioReport(facts, entry) : [])),
     ...httpEntryReports(facts, options),

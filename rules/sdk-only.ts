@@ -1,7 +1,7 @@
 // `--sdk-only` moves to SDK 2 and leaves the protocol as it is, so what concerns 2026-07-28 alone can wait.
 import type { Facts } from '../analysis/flow/facts.js';
 import { httpEntriesOf } from '../analysis/http/entries.js';
-import { reliesOnOldSdk } from '../analysis/http/plan.js';
+import { reliesOnOldSdk } from '../analysis/http/verdict.js';
 import { requireModernEntry } from './require-modern-entry.js';
 import type { Finding } from './rule.js';
 

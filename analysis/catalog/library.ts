@@ -17,6 +17,7 @@ export type EffectKind = (typeof EFFECT_KINDS)[number];
  * - `callsBackNow`: it runs its last argument before it returns, and passes on that function's result and errors.
  * - `carriesContext`: code that runs later can get at its first argument.
  * - `clock`, `random`: it reads the time, or makes a value up. `sameInProcess`: a read that stays the same while a process runs.
+ * - `throwsOnBadInput`: a built-in that can serve as a check. Any function of a package is taken to.
  * - `endsProcess`: it never returns, so it cannot be repeated.
  */
 export type Trait =
@@ -28,12 +29,14 @@ export type Trait =
   | 'clock'
   | 'random'
   | 'sameInProcess'
+  | 'throwsOnBadInput'
   | 'endsProcess';
 
 /**
  * Each list holds patterns for the whole path from a module to what is called: `get` for a named export or a member of
  * the default one, `create().get` for a method of what `create` returns, and the empty text for the module itself.
- * A `*` stands for any text and `a|b` for either. Where several kinds match, the first in `EFFECT_KINDS` holds.
+ * A `*` stands for any part of one name, `**` for any text, `a|b` and `{a|b}` for either, and `{a}?` for that or nothing.
+ * Where several kinds match, the first in `EFFECT_KINDS` holds.
  */
 export interface Library extends Partial<Record<Exclude<EffectKind, 'unknown'> | Trait, string[]>> {
   /** Patterns for the specifier. Each covers its subpaths too. */

@@ -19,11 +19,13 @@ export interface LibraryPath {
 
 const compiled = new Map<string[], RegExp>();
 
-/** In a pattern, `{a|b}` groups alternatives and `{a}?` is optional. Dots and round brackets stand for themselves. */
 function matches(patterns: string[] | undefined, text: string): boolean {
   if (!patterns) return false;
   if (!compiled.has(patterns)) {
-    const source = patterns.join('|').replace(/[.()]/g, '\\$&').replaceAll('*', '.*');
+    const source = patterns
+      .join('|')
+      .replace(/[.()]/g, '\\$&')
+      .replace(/\*\*?/g, (stars) => (stars === '*' ? '[^.()]*' : '.*'));
     compiled.set(patterns, new RegExp(`^(?:${source.replaceAll('{', '(?:').replaceAll('}', ')')})$`));
   }
   return compiled.get(patterns)!.test(text);

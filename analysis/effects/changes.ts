@@ -1,12 +1,14 @@
 // The places that some code changes, and who reads them.
 import { isOpaque, isReadWhole, propertyReadAt, withContents } from '../flow/contents.js';
-import type { Facts } from '../flow/facts.js';
+import { derive, type Facts } from '../flow/facts.js';
 import { exportedAs, importedBy } from '../flow/stores.js';
 import { GLOBAL, isExternal, SDK, type Value } from '../flow/values.js';
 import type { Identifier, Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';
+import { append } from '../syntax/source-file.js';
+import { methodCall, unwrap } from '../syntax/tree.js';
 import { effectKindAt } from './calls.js';
-import { mutationAt } from './mutation.js';
+import { changeAround, directionOf, type Mutation, mutationAt } from './mutation.js';
 import { isBinding, originOfOwner, type Place, placesChangedBy } from './state.js';
 import { sourcesOf } from './trace-back.js';
 
@@ -27,11 +29,9 @@ export class Changes {
 
   /** @param isOwn says which declarations and allocations do not count */
   add(nodes: Node[], isOwn: (origin: Node) => boolean = () => false): this {
-    const note = ({ owner, name, holdsData }: Place): void => {
-      const origin = originOfOwner(owner);
-      if (origin && isOwn(origin)) return;
-      const table = holdsData ? this.holders : this.places;
-      table.set(owner, (table.get(owner) ?? new Set<string | undefined>()).add(name));
+    const note = (place: Place): void => {
+      const origin = originOfOwner(place.owner);
+      if (!origin || !isOwn(origin)) this.addPlaces([place]);
     };
     for (const node of nodes) {
       for (const owner of handedToPackageAt(this.facts, node)) note({ owner });
@@ -40,6 +40,14 @@ export class Changes {
       const { name, values } = mutation;
       if (name && values.some((value) => isExternal(value, GLOBAL, ''))) this.globals.add(name);
       placesChangedBy(this.facts, mutation).forEach(note);
+    }
+    return this;
+  }
+
+  addPlaces(places: Place[]): this {
+    for (const { owner, name, holdsData } of places) {
+      const table = holdsData ? this.holders : this.places;
+      table.set(owner, (table.get(owner) ?? new Set<string | undefined>()).add(name));
     }
     return this;
   }
@@ -97,6 +105,40 @@ export function handedToPackageAt(facts: Facts, node: Node): Value[] {
   const isPackage = (value: Value): boolean => value.kind === 'external' && !/^(<|node:)/.test(value.module);
   if (!facts.valuesOf(node.callee).some(isPackage) || effectKindAt(facts, node) !== 'unknown') return [];
   return node.arguments.flatMap((each) => facts.valuesOf(each)).filter(({ kind }) => /^(object|list|map)$/.test(kind));
+}
+
+/** The program's mutations, by the variable or the object that each changes. */
+const mutationsByOwner = derive((facts) => {
+  const found = new Map<Binding | Value, Mutation[]>();
+  const { flow } = facts;
+  const targets = [...flow.nodesOf('UpdateExpression'), ...flow.nodesOf('UnaryExpression')].map(
+    ({ argument }) => argument,
+  );
+  const assigned = flow.nodesOf('AssignmentExpression').map(({ left }) => left);
+  for (const node of [...targets, ...assigned, ...flow.nodesOf('CallExpression')]) {
+    const mutation = mutationAt(facts, unwrap(node));
+    for (const owner of mutation?.binding ? [mutation.binding] : (mutation?.values ?? []))
+      append(found, owner, mutation!);
+  }
+  return found;
+});
+
+function mutationsOf(facts: Facts, { owner, name }: Place): Mutation[] {
+  return (mutationsByOwner(facts).get(owner) ?? []).filter((each) => !name || !each.name || each.name === name);
+}
+
+/** @param known how many places that write to it are known of, in a table whose entries may also be removed */
+export function isChangedAnywhere(facts: Facts, place: Place, known: number = 0): boolean {
+  const removes = ({ node }: Mutation): boolean =>
+    changeAround(node).type === 'UnaryExpression' || /^(delete|clear)$/.test(methodCall(node)?.name ?? '');
+  const isLost = !isBinding(place.owner) && facts.flow.isLost(place.owner);
+  return isLost || mutationsOf(facts, place).filter((each) => !known || !removes(each)).length > known;
+}
+
+export function isCountedDown(facts: Facts, mutation: Mutation): boolean {
+  return placesChangedBy(facts, mutation).some((place) =>
+    mutationsOf(facts, place).some((each) => directionOf(each) < 0),
+  );
 }
 
 /** An undefined name stands for every property. */

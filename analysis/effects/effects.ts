@@ -5,10 +5,10 @@ import { derive, type Facts } from '../flow/facts.js';
 import { withCallees } from '../flow/reach.js';
 import { GLOBAL, type Value } from '../flow/values.js';
 import type { Node } from '../syntax/nodes.js';
-import { definitionOf } from '../syntax/scope.js';
-import { descendants, keyOf, methodCall } from '../syntax/tree.js';
+import { descendants, keyOf, methodCall, stringOf, textOf } from '../syntax/tree.js';
 import { effectKindAt } from './calls.js';
 import { Run } from './state.js';
+import { sourcesOf } from './trace-back.js';
 
 /**
  * - `write`: it certainly changes something outside the process. `change`: it may change the process's own state.
@@ -46,13 +46,10 @@ export function firstEffectIn(facts: Facts, nodes: Node[]): Node | undefined {
 }
 
 /** A generator, a stream and a global regular expression each remember how far they have been read. */
-function movesSharedCursor(facts: Facts, run: Run, node: Node): boolean {
+export function movesSharedCursor(facts: Facts, run: Run, node: Node): boolean {
   const method = methodCall(node);
-  if (method && /^(test|exec)$/.test(method.name)) {
-    const pattern = definitionOf(method.object);
-    const value = pattern.type === 'Literal' ? pattern.value : undefined;
-    return value instanceof RegExp && (value.global || value.sticky) && !run.executes(pattern);
-  }
+  if (method && /^(test|exec)$/.test(method.name))
+    return cursorsOf(facts, method.object).some((each) => !run.executes(each));
   const { parent } = node;
   const isLoopedOver = parent?.type === 'ForOfStatement' && parent.right === node;
   const isTakenApart = parent?.type === 'VariableDeclarator' && parent.id.type === 'ArrayPattern';
@@ -83,4 +80,13 @@ function goesThroughProxy(facts: Facts, node: Node): boolean {
   if (!proxied(facts).size) return false;
   const subject = propertyReadAt(node)?.object ?? (node.type === 'CallExpression' ? node.callee : undefined);
   return subject !== undefined && facts.valuesOf(subject).some((value) => proxied(facts).has(value));
+}
+
+/** The regular expressions, among those that an expression may be, that remember where they last matched. */
+export function cursorsOf(facts: Facts, pattern: Node): Node[] {
+  return sourcesOf(facts, pattern).nodes.filter((node) => {
+    if (node.type === 'Literal') return node.value instanceof RegExp && (node.value.global || node.value.sticky);
+    const flags = node.type === 'NewExpression' && textOf(node.callee) === 'RegExp' ? node.arguments[1] : undefined;
+    return /[gy]/.test(stringOf(flags) ?? '');
+  });
 }

@@ -1,7 +1,6 @@
 // Output that does no harm when repeated or left out. A logger is known by what its body does, never by its name.
 import { derive, type Facts } from '../flow/facts.js';
 import { nodesReachedFrom } from '../flow/reach.js';
-import { assumptionOver } from '../project/assumptions.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Body, operandOf } from '../syntax/tree.js';
 import { effectKindAt } from './calls.js';
@@ -36,8 +35,7 @@ function onlyLogs(facts: Facts, body: Body): boolean {
   const known = loggers(facts);
   if (!known.has(body)) {
     const run = new Run(facts, nodesReachedFrom(facts, [body]));
-    const isHarmless = (node: Node): boolean =>
-      node.type !== 'ThrowStatement' && (!effectAt(facts, run, node) || !!assumptionOver(node, 'no-effect'));
+    const isHarmless = (node: Node): boolean => node.type !== 'ThrowStatement' && !effectAt(facts, run, node);
     const logs = (node: Node): boolean => effectKindAt(facts, node) === 'log';
     known.set(body, run.nodes.some(logs) && run.nodes.every(isHarmless));
   }

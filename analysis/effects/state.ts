@@ -1,11 +1,12 @@
 // State: the places that code writes to, and which run of code owns each and so how long it lives.
 import { isOpaque, originOf, withContents } from '../flow/contents.js';
 import type { Facts } from '../flow/facts.js';
+import { isMadeOften } from '../flow/graph.js';
 import { functionsAmong } from '../flow/hidden-calls.js';
 import type { Value } from '../flow/values.js';
 import type { FunctionNode, Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';
-import { type Body, bodyOf, contains, descendants } from '../syntax/tree.js';
+import { type Body, bodyOf, contains, descendants, isClass, isFunction } from '../syntax/tree.js';
 import { type Mutation, mutationAt } from './mutation.js';
 import { sourcesOf } from './trace-back.js';
 
@@ -27,8 +28,12 @@ export function originOfOwner(owner: Binding | Value): Node | undefined {
 
 export function placesChangedBy(facts: Facts, { binding, target, values, name }: Mutation): Place[] {
   if (!target) return binding ? [{ owner: binding }] : [];
+  // The instance that stands for unseen ones adds nothing where the real ones are seen.
+  const isStandIn = (value: Value): boolean =>
+    value.kind === 'object' && isClass(value.node) && !isMadeOften(value.class!);
+  const hasInstances = values.some((value) => value.kind === 'object' && value.class && !isStandIn(value));
   const places = values
-    .filter((value) => !isOpaque(value))
+    .filter((value) => !isOpaque(value) && !(hasInstances && isStandIn(value)))
     .map((owner): Place => ({ owner, name: owner.kind === 'list' || owner.kind === 'map' ? undefined : name }));
   if (!values.some(isOpaque)) return places;
   const { bindings, properties } = sourcesOf(facts, target);
@@ -48,24 +53,26 @@ export class Run {
 
   /**
    * @param nodes everything that the run may execute, through calls
-   * @param entries the functions at which it starts, whose `this` is older than the run
+   * @param entries the functions at which it starts, whose `this` and outer variables are older than the run
+   * @param isSealed says which objects the run does not take older ones out of
    */
   constructor(
     private readonly facts: Facts,
     readonly nodes: Node[],
     entries: Body[] = [],
+    private readonly isSealed: (value: Value) => boolean = () => false,
   ) {
     this.own = new Set(nodes);
     const outer = new Set<Binding | undefined>();
     for (const node of nodes) {
-      if (node.type === 'ThisExpression' && entries.includes(bodyOf(node)))
-        withContents(facts.valuesOf(node), this.shared);
+      if (node.type === 'ThisExpression' && entries.includes(bodyOf(node))) this.share(node);
       if (node.type !== 'Identifier' || !isVariable(node)) continue;
       const binding = bindingOf(node);
       if (this.owns(binding) || (binding && outer.has(binding))) continue;
       outer.add(binding);
-      withContents(facts.valuesOf(node), this.shared);
+      this.share(node);
     }
+    for (const entry of entries) if (isFunction(entry) && this.own.has(entry.parent)) this.capture(entry);
     for (const value of this.shared) {
       for (const closure of functionsAmong([value])) if (this.own.has(closure.parent)) this.capture(closure);
     }
@@ -91,12 +98,16 @@ export class Run {
     return placesChangedBy(this.facts, mutation).some(({ owner }) => !this.owns(owner));
   }
 
+  private share(node: Node): void {
+    withContents(this.facts.valuesOf(node), this.shared, this.isSealed);
+  }
+
   private capture(closure: FunctionNode): void {
     for (const node of descendants(closure)) {
       const binding = node.type === 'Identifier' && isVariable(node) ? bindingOf(node) : undefined;
       if (!binding || contains(closure, binding.identifier)) continue;
       this.captured.add(binding);
-      withContents(this.facts.valuesOf(node), this.shared);
+      this.share(node);
     }
   }
 }

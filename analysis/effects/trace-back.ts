@@ -2,9 +2,9 @@
 import { COPIES_ONE_LEVEL, MAKES_NEW_DATA, STORING_METHODS } from '../catalog/language.js';
 import { isOpaque, propertyReadAt } from '../flow/contents.js';
 import { derive, type Facts } from '../flow/facts.js';
-import { returnedExpressions } from '../flow/reach.js';
+import { returnedExpressions } from '../flow/returns.js';
 import { assignedAs, exportedAs, importedBy } from '../flow/stores.js';
-import { GLOBAL, isExternal, type Value } from '../flow/values.js';
+import { type Edge, GLOBAL, isExternal, type Value } from '../flow/values.js';
 import type { FunctionNode, Identifier, Invocation, Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, referencesTo } from '../syntax/scope.js';
 import { isFunction, isWritten, methodCall, propertyOf, unwrap } from '../syntax/tree.js';
@@ -31,7 +31,11 @@ const traces = derive(() => ({
 }));
 
 /** @param follows leaves out the expressions that do not matter, and all that is only reached through them */
-export function sourcesOf(facts: Facts, expression: Node, follows?: (node: Node) => boolean): Sources {
+export function sourcesOf(
+  facts: Facts,
+  expression: Node,
+  follows?: (node: Node, from: Binding | undefined) => boolean,
+): Sources {
   const { whole, part, results } = traces(facts);
   const stepAt = ([wrapped, isInside]: Source): Step => {
     const bare = unwrap(wrapped);
@@ -46,7 +50,9 @@ export function sourcesOf(facts: Facts, expression: Node, follows?: (node: Node)
   const found: Sources = { bindings: [], properties: [], nodes: [], isOpen: false };
   for (const step of steps) {
     step.earlier ??= step.sources.map(stepAt);
-    step.earlier.forEach((earlier, index) => (follows?.(step.sources[index]![0]) ?? true) && steps.add(earlier));
+    step.earlier.forEach(
+      (earlier, index) => (follows?.(step.sources[index]![0], step.binding) ?? true) && steps.add(earlier),
+    );
     if (step.binding) found.bindings.push(step.binding);
     for (const property of step.properties) found.properties.push(property);
     found.nodes.push(step.node);
@@ -143,7 +149,11 @@ class Step {
   /** A library's callback gets data that is new, as a handler gets its arguments. */
   private passedFor(owner: FunctionNode, parameter: Node, isInside: boolean): Source[] {
     const edges = this.facts.flow.edgesTo(owner);
-    this.isOpen ||= !edges.length || edges.some(({ how, via }) => how === 'library' && !via);
+    const holdsObject = this.facts.valuesOf(parameter).some(({ kind }) => /^(object|list|map)$/.test(kind));
+    const isBound = ({ site }: Edge): boolean =>
+      'callee' in site && this.facts.valuesOf(site.callee).some(({ kind }) => kind === 'bound');
+    this.isOpen ||=
+      !edges.length || edges.some((edge) => isBound(edge) || (edge.how === 'library' && (!edge.via || holdsObject)));
     return edges.flatMap(({ site, how }): Source[] => {
       if (how === 'library' || !('arguments' in site)) return [];
       const method = methodCall(site);

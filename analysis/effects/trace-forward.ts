@@ -2,12 +2,14 @@
 import { STORING_METHODS } from '../catalog/language.js';
 import { propertyReadAt } from '../flow/contents.js';
 import { derive, type Facts } from '../flow/facts.js';
-import { returnedExpressions, runsTarget } from '../flow/reach.js';
+import { runsTarget } from '../flow/reach.js';
+import { returnedExpressions } from '../flow/returns.js';
 import { type Edge, LOST } from '../flow/values.js';
 import type { FunctionNode, Identifier, Invocation, Node } from '../syntax/nodes.js';
 import { bindingOf, identifiersIn, referencesTo } from '../syntax/scope.js';
 import { groupBy } from '../syntax/source-file.js';
 import {
+  bodyOf,
   callOf,
   enclosingFunction,
   isFunction,
@@ -34,20 +36,33 @@ const DEEPEST_STACK = 3;
 const MOST_STEPS = 20_000;
 const COMPUTES = /^(AwaitExpression|TemplateLiteral|BinaryExpression|UnaryExpression|UpdateExpression)$/;
 
+export interface Use {
+  node: Node;
+  source: Node;
+  /** The outermost call that took the value there, or else the node. */
+  entry: Node;
+}
+
+export interface TraceOptions {
+  /** Whether a function that makes the value gives it to this call of it. */
+  returnsTo?: (call: Node) => boolean;
+  /** Whether what is looked up by the value counts as made from it. */
+  followsLookups?: boolean;
+}
+
 export class Trace {
   /** The expressions that hold the value, or something made from it. */
   readonly carriers = new Set<Node>();
-  /** Those of them that are used for something other than passing it on or logging it, each with its source. */
-  readonly uses = new Map<Node, Node>();
+  /** Those of them that are used for something other than passing it on or logging it. */
+  readonly uses: Use[] = [];
   private readonly seen = new Map<Node, Set<string>>();
   private readonly pending: [Node, Keys, Stack][] = [];
   private source!: Node;
   private steps = 0;
 
-  /** @param returnsTo whether a function that makes the value gives it to this call of it */
   constructor(
     private readonly facts: Facts,
-    private readonly returnsTo: (call: Node) => boolean = () => true,
+    private readonly options: TraceOptions = {},
   ) {}
 
   /** From an expression, a declared name or a property of a pattern. */
@@ -57,13 +72,13 @@ export class Trace {
     else if (isDeclaration(source)) this.bind(source, [], []);
     else this.follow(source, [], []);
     for (let next; (next = this.pending.pop());) {
-      if (++this.steps > MOST_STEPS || !this.passOn(...next)) this.use(next[0]);
+      if (++this.steps > MOST_STEPS || !this.passOn(...next)) this.use(next[0], next[2]);
     }
     return this;
   }
 
-  private use(node: Node): void {
-    if (!this.uses.has(node)) this.uses.set(node, this.source);
+  private use(node: Node, stack: Stack): void {
+    this.uses.push({ node, source: this.source, entry: stack.at(-1) ?? node });
   }
 
   private follow(node: Node, keys: Keys, stack: Stack): true {
@@ -87,7 +102,7 @@ export class Trace {
       case 'LogicalExpression':
       case 'ConditionalExpression': {
         const isTest = node === (parent.type === 'LogicalExpression' ? parent.left : parent.test);
-        if (isTest && !keys.length && !this.decidesNothing(parent, node, stack)) this.use(node);
+        if (isTest && !keys.length && !this.decidesNothing(parent, node, stack)) this.use(node, stack);
         return this.follow(parent, keys, stack);
       }
       case 'IfStatement':
@@ -161,7 +176,7 @@ export class Trace {
   private giveBack(owner: FunctionNode, keys: Keys, [caller, ...rest]: Stack): boolean {
     const edges = this.facts.flow.edgesTo(owner);
     const known = edges.filter(({ site }) => site === caller);
-    const callers = known.length ? known : edges.filter(({ site }) => this.returnsTo(site));
+    const callers = known.length ? known : edges.filter(({ site }) => this.options.returnsTo?.(site) ?? true);
     const receives = (edge: Edge): boolean =>
       runsTarget(this.facts, edge) &&
       (edge.how !== 'library' || callsWithTrait(this.facts, edge.site, 'callsBackNow')) &&
@@ -194,10 +209,10 @@ export class Trace {
     }
     const [changed] = mutationAt(facts, call) ? call.arguments : [];
     if (changed && changed !== argument) return this.bind(changed, [], stack);
-    // Looking something up by it is a use, but what is looked up depends on it all the same.
     const isLookup = position === 0 && /^(get|has|includes|indexOf)$/.test(method?.name ?? '');
-    if (kind !== 'register' && kind !== 'write') this.follow(call, [], stack);
-    return /^(pure|setup)$/.test(kind) && !isLookup && (kind === 'pure' || call.type !== 'NewExpression');
+    const isPassedOn = !isLookup && (kind === 'pure' || (kind === 'setup' && call.type !== 'NewExpression'));
+    if (isPassedOn || (this.options.followsLookups && kind !== 'register')) this.follow(call, [], stack);
+    return isPassedOn;
   }
 
   /** `AsyncLocalStorage` gives its store to whoever asks. */
@@ -247,7 +262,12 @@ export class Trace {
     const binding = bindingOf(name);
     if (!binding) return false;
     for (const reference of referencesTo(binding)) {
-      if (!isWritten(reference) || reference.parent.type === 'UpdateExpression') this.follow(reference, keys, stack);
+      // A closure may run long after the call that made it has returned.
+      const body = bodyOf(reference);
+      const isNow =
+        body === bodyOf(binding.identifier) || this.facts.flow.edgesTo(body).some(({ how }) => how === 'each');
+      const isRead = !isWritten(reference) || reference.parent.type === 'UpdateExpression';
+      if (isRead) this.follow(reference, keys, isNow ? stack : []);
     }
     return statementOf(binding.identifier).type !== 'ExportNamedDeclaration' || binding.kind === 'parameter';
   }
@@ -284,5 +304,5 @@ function isDeclaration(node: Node): boolean {
 
 /** Whether the node's value ends up in log messages alone. */
 export function isOnlyLogged(facts: Facts, node: Node): boolean {
-  return new Trace(facts).from(node).uses.size === 0;
+  return new Trace(facts).from(node).uses.length === 0;
 }

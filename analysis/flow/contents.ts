@@ -37,11 +37,16 @@ export function isReadWhole(facts: Facts, node: Node): boolean {
 }
 
 /** These values and all that is stored in them. */
-export function withContents(values: Iterable<Value>, found: Set<Value> = new Set()): Set<Value> {
+export function withContents(
+  values: Iterable<Value>,
+  found: Set<Value> = new Set(),
+  isSealed?: (value: Value) => boolean,
+): Set<Value> {
   const pending = [...values];
   for (let value; (value = pending.pop());) {
     if (found.has(value)) continue;
     found.add(value);
+    if (isSealed?.(value)) continue;
     for (const cell of [...(value.fields?.values() ?? []), ...(value.parents ? [value.parents] : [])]) {
       for (const each of cell.values) pending.push(each);
     }

@@ -11,6 +11,8 @@ import { type ClassValue, type Edge, type External, GLOBAL, type ObjectValue, ty
 /** A class that is made in more places, such as an error, has one instance for the rest. */
 const MOST_INSTANCE_SITES = 24;
 
+export const isMadeOften = ({ sites }: ClassValue): boolean => sites > MOST_INSTANCE_SITES;
+
 /** The cells that a function's callers and its body share. */
 export interface Signature {
   value: Value;

@@ -47,7 +47,7 @@ export abstract class Heap extends Solver {
 
   /** What a library gives back, or passes to a callback, at one site. */
   derive(from: External, suffix: string, site: Node): Value {
-    if (from.depth >= (from.module === SDK ? 3 : DEEPEST_PATH)) {
+    if (from.depth >= (from.module === SDK ? 3 : DEEPEST_PATH - 1)) {
       return from.module === SDK
         ? DATA
         : { kind: 'external', module: from.module, path: `…${suffix}`, site, depth: DEEPEST_PATH - 1 };

@@ -1,5 +1,5 @@
 // The one walk of the call graph: from some code down to all that it may run, and up to all that may run it.
-import type { FunctionNode, Node } from '../syntax/nodes.js';
+import type { Node } from '../syntax/nodes.js';
 import { type Body, bodyOf, ownNodes } from '../syntax/tree.js';
 import { derive, type Facts } from './facts.js';
 import { hiddenCallsAt } from './hidden-calls.js';
@@ -12,11 +12,6 @@ export function nodesIn(body: Body): Node[] {
   let nodes = nodesByBody.get(body);
   if (!nodes) nodesByBody.set(body, (nodes = ownNodes(body)));
   return nodes;
-}
-
-export function returnedExpressions(node: FunctionNode): Node[] {
-  if (node.body.type !== 'BlockStatement') return [node.body];
-  return nodesIn(node).flatMap((each) => (each.type === 'ReturnStatement' && each.argument ? each.argument : []));
 }
 
 /** Registering a handler does not run it, and neither does wrapping a function for later. */

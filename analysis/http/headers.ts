@@ -1,11 +1,12 @@
 // Lists of request headers: those that CORS allows, those that a route reads, and those that a request is sent with.
-import { derive, type Facts } from '../flow/facts.js';
 import { MODERN_REVISION } from '../catalog/protocol.js';
+import { derive, type Facts } from '../flow/facts.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
-import { descendants, isWritten, keyOf, methodCall, stringOf, unwrap } from '../syntax/tree.js';
+import { descendants, keyOf, methodCall, stringOf } from '../syntax/tree.js';
 import { httpEntriesOf } from './entries.js';
-import { fixedString, headerReadAt, isRequest, namesIn } from './syntax.js';
+import { fixedString, headerReadAt } from './header-reads.js';
+import { mentions } from './syntax.js';
 
 const MODERN_HEADERS = ['MCP-Protocol-Version', 'Mcp-Method', 'Mcp-Name'];
 
@@ -46,7 +47,8 @@ export const shortCorsListsOf = derive((facts): HeaderList[] => {
 function listsBehind(facts: Facts, value: Node): Node[] {
   const node = definitionOf(value);
   if (node.type === 'ArrayExpression' || node.type === 'TemplateLiteral' || stringOf(node) !== undefined) return [node];
-  if (node.type === 'LogicalExpression') return isRequest(node.left) ? [] : listsBehind(facts, node.right);
+  if (node.type === 'LogicalExpression')
+    return mentions(node.left, (each) => headerReadAt(facts, each) !== undefined) ? [] : listsBehind(facts, node.right);
   if (node.type === 'ConditionalExpression')
     return [node.consequent, node.alternate].flatMap((each) => listsBehind(facts, each));
   if (node.type === 'BinaryExpression') return listsBehind(facts, node.right);
@@ -124,10 +126,6 @@ export function callerHeadersNear(facts: Facts, site: Node): string[] {
       ...file.nodesOf('CallExpression'),
       ...file.nodesOf('Property'),
     ]);
-  const isOfResponse = (node: Node): boolean =>
-    /^(res|resp|response|\w+Res(ponse)?|err|error)$/.test(namesIn(unwrap(node))[0] ?? '');
-  const names = reads.flatMap((node) =>
-    isWritten(node) || isOfResponse(node) ? [] : (headerReadAt(facts, node) ?? []),
-  );
+  const names = reads.flatMap((node) => headerReadAt(facts, node) ?? []);
   return [...new Set(names)].filter((name) => /^[\w-]+$/.test(name) && !NOT_THE_CALLERS.test(name)).sort();
 }

@@ -1,9 +1,15 @@
 // Finds the functions at which a request enters the project's code.
+import { MOUNTS_FOR_ALL, MOUNTS_FOR_PATH } from '../catalog/http-exchange.js';
+import { SDK } from '../catalog/modules.js';
+import { effectKindAt } from '../effects/calls.js';
 import { derive, type Facts } from '../flow/facts.js';
+import { functionsAmong } from '../flow/hidden-calls.js';
+import type { Value } from '../flow/values.js';
+import type { Call, FunctionNode, Invocation, Node } from '../syntax/nodes.js';
+import { definitionOf } from '../syntax/scope.js';
 import { append } from '../syntax/source-file.js';
-import type { Call, FunctionNode, Node } from '../syntax/nodes.js';
 import { type Body, bodyOf, descendants, isFunction, nameOf, stringOf, unwrap } from '../syntax/tree.js';
-import { functionsAt, namesIn, optionIn } from './syntax.js';
+import { functionsAt, namesIn, optionIn, rootOf, variableOf } from './syntax.js';
 
 export interface Listener {
   node: FunctionNode;
@@ -13,7 +19,6 @@ export interface Listener {
   takesPost: boolean;
 }
 
-const MOUNT = /^(get|post|put|patch|delete|options|head|all|use|route|addHook|on|create(Secure)?Server|serve)$/;
 const OTHER_METHOD = /^(get|put|patch|delete|options|head)$/i;
 const METHOD_OR_REQUEST = /^(request|GET|POST|DELETE)$/;
 
@@ -28,7 +33,10 @@ function namedMethods(call: Call): string[] {
 
 function isMount(call: Call): boolean {
   const name = mountName(call);
-  return MOUNT.test(name) && (name !== 'on' || namedMethods(call).some((each) => METHOD_OR_REQUEST.test(each)));
+  return (
+    (MOUNTS_FOR_ALL.has(name) || MOUNTS_FOR_PATH.has(name)) &&
+    (name !== 'on' || namedMethods(call).some((each) => METHOD_OR_REQUEST.test(each)))
+  );
 }
 
 function mountsPost(call: Call): boolean {
@@ -37,26 +45,45 @@ function mountsPost(call: Call): boolean {
 }
 
 /** The functions in an argument, through wrappers, lists and options. */
-function functionsIn(facts: Facts, argument: Node | null): FunctionNode[] {
+function functionsIn(facts: Facts, argument: Node | null, seen: Set<Node> = new Set()): FunctionNode[] {
   const node = argument && unwrap(argument);
-  if (!node) return [];
-  const within = (parts: (Node | null)[]): FunctionNode[] => parts.flatMap((part) => functionsIn(facts, part));
+  if (!node || seen.has(node)) return [];
+  seen.add(node);
+  const within = (parts: (Node | null)[]): FunctionNode[] => parts.flatMap((part) => functionsIn(facts, part, seen));
   if (node.type === 'ArrayExpression') return within(node.elements);
   if (node.type === 'ObjectExpression') return within(node.properties);
   if (node.type === 'Property') return within([node.value]);
-  return [...functionsAt(facts, node), ...(node.type === 'CallExpression' ? within(node.arguments) : [])];
+  if (node.type === 'SpreadElement') return within([node.argument]);
+  // A list, a library's middleware or a wrapper may have been made anywhere.
+  const made = facts.valuesOf(node).flatMap((value) => {
+    if (value.kind === 'bound') return functionsAmong(value.target.values);
+    if (value.kind === 'list' || (value.kind === 'object' && !value.class)) return within([value.node]);
+    const isMiddleware = value.kind === 'external' && value.module !== SDK && value.path.endsWith('()');
+    return isMiddleware && value.site?.type === 'CallExpression' && !isMount(value.site)
+      ? within(value.site.arguments)
+      : [];
+  });
+  const wrapped = definitionOf(node);
+  return [
+    ...functionsAt(facts, node),
+    ...made,
+    ...(wrapped.type === 'CallExpression' && !isMount(wrapped) ? within(wrapped.arguments) : []),
+  ];
 }
 
-const mountsOf = derive((facts): Map<FunctionNode, Call[]> => {
+/** A project's own `createServer` or `use` is followed like any other call, and a map's `get` mounts nothing. */
+const mountCallsOf = derive((facts): Call[] =>
+  facts.flow.nodesOf('CallExpression').filter((call) => {
+    if (!isMount(call) || facts.flow.edgesFrom(call).some(({ how }) => how === 'call')) return false;
+    const isLibrarys = ({ kind }: Value): boolean => kind === 'external' || kind === 'unknown';
+    return facts.valuesOf(call.callee).some(isLibrarys) && !/^(read|query)$/.test(effectKindAt(facts, call));
+  }),
+);
+
+export const mountsOf = derive((facts): Map<FunctionNode, Call[]> => {
   const mounts = new Map<FunctionNode, Call[]>();
-  for (const file of facts.flow.files) {
-    for (const call of file.nodesOf('CallExpression').filter(isMount)) {
-      // A project's own `createServer` or `use` is followed like any other call.
-      if (facts.flow.edgesFrom(call).some(({ how }) => how === 'call')) continue;
-      for (const node of new Set(call.arguments.flatMap((each) => functionsIn(facts, each)))) {
-        append(mounts, node, call);
-      }
-    }
+  for (const call of mountCallsOf(facts)) {
+    for (const node of new Set(call.arguments.flatMap((each) => functionsIn(facts, each)))) append(mounts, node, call);
   }
   return mounts;
 });
@@ -81,9 +108,13 @@ export interface Approach {
 
 /**
  * Climbs from nodes to the listeners that run them.
- * @param takesRequest functions that are known to be given the request, which ends the climb where a library calls them
+ * @param handles calls that are given the request, so that the climb ends where a library calls a function that passes it
  */
-export function approachTo(facts: Facts, nodes: Node[], takesRequest: Set<Node>): Approach {
+export function approachTo(facts: Facts, nodes: Node[], handles: Invocation[]): Approach {
+  const parameters = handles.flatMap(({ arguments: [request] }) => (request && variableOf(rootOf(request))) ?? []);
+  const takesRequest = new Set(
+    parameters.filter(({ kind }) => kind === 'parameter').map(({ declaration }) => declaration),
+  );
   const bodies = new Set(nodes.map(bodyOf));
   const listeners: Listener[] = [];
   for (const node of bodies) {
@@ -99,4 +130,36 @@ export function approachTo(facts: Facts, nodes: Node[], takesRequest: Set<Node>)
     }
   }
   return { listeners, bodies };
+}
+
+const pathOf = (call: Call): string | undefined => {
+  const [first] = call.arguments;
+  const given = optionIn(first, 'url')?.value ?? first;
+  const path = given && stringOf(definitionOf(given));
+  return path && !/[*:{(]/.test(path) ? path : undefined;
+};
+
+/** The mounts, in the same packages, that a request for these listeners may pass. Routers are not followed. */
+export function mountsBefore(facts: Facts, own: Listener[]): Call[] {
+  const { project } = facts;
+  const ownMounts = own.flatMap(({ mounts }) => mounts);
+  const packages = new Set([...own.map(({ node }) => node), ...ownMounts].map(({ file }) => project.packageOf(file)));
+  const paths = own.every(({ mounts }) => mounts.length) ? ownMounts.map(pathOf) : [undefined];
+  // A router may put a prefix before either path.
+  const mayBeSame = (path: string | undefined): boolean =>
+    !path || paths.some((other) => !other || other === '/' || path.endsWith(other) || other.endsWith(path));
+  return mountCallsOf(facts).filter((call) => {
+    if (!packages.has(project.packageOf(call.file))) return false;
+    if (MOUNTS_FOR_ALL.has(mountName(call))) return true;
+    return mayBeSame(pathOf(call)) && (mountsPost(call) || paths.includes(pathOf(call)));
+  });
+}
+
+/** The middleware on those mounts. Express gives a function of four parameters only requests that have failed. */
+export function listenersBefore(facts: Facts, own: Listener[]): Listener[] {
+  const before = new Set(mountsBefore(facts, own));
+  return [...mountsOf(facts)].flatMap(([node, all]) => {
+    const mounts = all.filter((call) => before.has(call));
+    return mounts.length && node.params.length < 4 ? { node, mounts, takesPost: mounts.some(mountsPost) } : [];
+  });
 }

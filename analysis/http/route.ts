@@ -1,26 +1,39 @@
 // The code around one entry's transport: how requests get to it, where it is kept, and what its server runs.
+import { SESSION_HEADER } from '../catalog/http-exchange.js';
+import { sourcesOf } from '../effects/trace-back.js';
 import { derive, type Facts } from '../flow/facts.js';
-import { nodesReachedFrom } from '../flow/reach.js';
+import { functionsAmong } from '../flow/hidden-calls.js';
+import { callersOf, nodesReachedFrom } from '../flow/reach.js';
+import { returnedExpressions } from '../flow/returns.js';
 import { isExternal, SDK, type Value } from '../flow/values.js';
 import { type Handler, handlersOf } from '../server/handlers.js';
-import type { Server } from '../server/servers.js';
-import type { Call, Invocation, Member, Node, NodeOf } from '../syntax/nodes.js';
+import { type Server, serversAt } from '../server/servers.js';
+import { isUnused } from '../server/unused.js';
+import type { Call, FunctionNode, Member, Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
-import { type Body, bodyOf, callOf, isInvocation, isWritten, keyOf, methodCall, unwrap } from '../syntax/tree.js';
+import {
+  type Body,
+  bodyOf,
+  callOf,
+  contains,
+  descendants,
+  isClass,
+  isInvocation,
+  isWritten,
+  keyOf,
+  methodCall,
+  textOf,
+  unwrap,
+} from '../syntax/tree.js';
 import { httpEntriesOf, type HttpEntry } from './entries.js';
-import { openingTestsOf } from './handshake-tests.js';
-import { type Approach, approachTo, type Listener } from './listeners.js';
-import { isContainer, namesIn, readsHeader, rootOf, variableOf } from './syntax.js';
+import { handshakeTestsOf } from './handshake-tests.js';
+import { protocolHeaderReadsOf } from './header-reads.js';
+import { approachTo, type Listener, listenersBefore, mountsOf } from './listeners.js';
+import { isContainer, mentions } from './syntax.js';
 
 export const SESSION_OPTIONS = ['sessionIdGenerator', 'onsessioninitialized', 'onsessionclosed'];
 
-const sessionHeaderReadsOf = derive((facts): Node[] =>
-  [...facts.flow.files].flatMap((file) => {
-    if (!/session.?id/i.test(file.text)) return [];
-    const reads = [...file.nodesOf('MemberExpression'), ...file.nodesOf('CallExpression'), ...file.nodesOf('Property')];
-    return reads.filter((node) => !isWritten(node) && readsHeader(facts, node, 'mcp-session-id'));
-  }),
-);
+const membersOf = derive((facts): Member[] => facts.flow.nodesOf('MemberExpression'));
 
 export class Route {
   /** The properties of the transport's options. */
@@ -36,12 +49,19 @@ export class Route {
   readonly served: Set<Node>;
   /** The maps and objects that keep transports by key. */
   readonly stores = new Set<Value>();
+  /** Whether the transport may give out session ids. */
+  readonly hasSessions: boolean;
+  /** The reads of the session header, and the tests for the handshake, in the route's package. */
   readonly headerReads: Set<Node>;
-  readonly openingTests: Set<Node>;
-  /** The functions that take a request to the transport, and the middleware that looks at its session. */
+  readonly handshakeTests: Set<Node>;
+  /** The calls that make up a session's id before the transport asks for one. */
+  readonly madeUpIds: Set<Node>;
+  /** The middleware that a request may pass, and last the functions that take it to the transport. */
   readonly listeners: Listener[];
-  /** The functions on the way. */
+  /** The functions on the way to the transport, or to something that looks at the session. */
   readonly bodies: Set<Body>;
+  /** The functions that make the server or register on it, and their callers. */
+  readonly builders: Set<Body>;
   /** Whether the transport is made at start-up, not for a request. */
   readonly isTransportShared: boolean;
 
@@ -51,8 +71,7 @@ export class Route {
   ) {
     const isRead = entry.transports.map((site) => isInvocation(site) && this.readOptions(site.arguments[0]));
     this.hasHiddenOptions = isRead.includes(false);
-    const members = facts.flow.nodesOf('MemberExpression');
-    this.members = members.filter(({ object }) => this.isTransport(object));
+    this.members = membersOf(facts).filter(({ object }) => this.isTransport(object));
     this.handles = this.membersNamed('handleRequest').flatMap((member) => callOf(member) ?? []);
     this.handlers = handlersOf(facts).filter(({ servers }) => this.servesAny(servers));
     this.served = new Set(
@@ -61,48 +80,44 @@ export class Route {
         this.handlers.flatMap(({ bodies }) => bodies),
       ),
     );
-    for (const value of new Set(members.flatMap(({ object }) => facts.valuesOf(object)))) this.noteStore(value);
+    for (const value of new Set(membersOf(facts).flatMap(({ object }) => facts.valuesOf(object))))
+      this.noteStore(value);
+    const generators = this.optionsNamed('sessionIdGenerator').map(({ value }) => textOf(unwrap(value)));
+    const isSet = (text: string): boolean => !/^(undefined|void 0)$/.test(text);
+    this.hasSessions = generators.some(isSet) || (this.hasHiddenOptions && !generators.length) || this.stores.size > 0;
+    this.madeUpIds = new Set(this.hooks('sessionIdGenerator').flatMap((hook) => this.idsMadeFor(hook)));
+    const sites = [...entry.servers, ...this.handlers].map(({ site }) => site);
+    this.builders = callersOf(facts, sites.flatMap((site) => (isClass(site) ? descendants(site) : site)).map(bodyOf));
 
-    const takesRequest = functionsGivenRequest(this.handles);
-    const own = approachTo(facts, this.handles, takesRequest);
-    const made = approachTo(facts, [...entry.transports, ...entry.connects], takesRequest);
+    const own = approachTo(facts, this.handles, this.handles);
+    const made = approachTo(facts, [...entry.transports, ...entry.connects], this.handles);
     const isOwn = ({ node }: Listener): boolean => own.listeners.some((each) => each.node === node);
-    this.isTransportShared = !approachTo(facts, entry.transports, takesRequest).listeners.some(isOwn);
+    this.isTransportShared = !approachTo(facts, entry.transports, this.handles).listeners.some(isOwn);
 
-    const isNear = (node: Node): boolean => this.served.has(node) || this.isOnTheWay(node, own.bodies, takesRequest);
-    this.headerReads = new Set(sessionHeaderReadsOf(facts).filter(isNear));
-    this.openingTests = new Set(openingTestsOf(facts).filter(isNear));
-    const lookers = [...this.headerReads, ...this.openingTests].filter((node) => !this.served.has(node));
-    const all = approachTo(facts, [...this.handles, ...lookers], takesRequest);
-    this.listeners = all.listeners.filter((each) => isOwn(each) || !this.servesAnotherWayIn(each));
+    const reads = protocolHeaderReadsOf(facts).filter(([node]) => this.isNear(node, own.bodies));
+    this.headerReads = new Set(reads.flatMap(([node, name]) => (name === SESSION_HEADER ? node : [])));
+    this.handshakeTests = new Set(handshakeTestsOf(facts).filter((node) => this.isNear(node, own.bodies)));
+    const isInRoute = (node: Node): boolean =>
+      own.bodies.has(bodyOf(node)) ||
+      (!this.served.has(node) && (made.bodies.has(bodyOf(node)) || !this.builders.has(bodyOf(node))));
+    const lookers = approachTo(
+      facts,
+      [...reads.map(([node]) => node), ...this.handshakeTests].filter(isInRoute),
+      this.handles,
+    );
+    const unmounted = lookers.listeners.filter(({ node, mounts }) => !mounts.length && !isUnused(facts, node));
+    const before = [...listenersBefore(facts, own.listeners), ...unmounted].filter(({ node }) => {
+      return !this.served.has(node) && !approachToTransports(facts).listeners.some((each) => each.node === node);
+    });
+    this.listeners = [...new Map([...before, ...own.listeners].map((each) => [each.node, each])).values()];
+    const users = membersOf(facts).filter((node) => this.isStore(node.object) && !this.served.has(node));
     this.bodies = new Set([
-      ...all.bodies,
+      ...own.bodies,
+      ...lookers.bodies,
+      ...approachTo(facts, [...users, ...this.madeUpIds], this.handles).bodies,
       ...approachToTransports(facts).bodies,
       ...(this.isTransportShared ? [] : made.bodies),
     ]);
-  }
-
-  /** Nodes of the route, or of middleware that is mounted in its package. */
-  nodesOnTheWay(test: (node: Node) => boolean): Node[] {
-    const { facts } = this;
-    const home = facts.project.packageOf(this.entry.site.file);
-    const files = [...facts.flow.files].filter((file) => facts.project.packageOf(file) === home);
-    const isMounted = (each: Listener): boolean =>
-      this.listeners.some(({ node }) => node === each.node) ||
-      (each.mounts.length > 0 && !this.servesAnotherWayIn(each));
-    return files
-      .flatMap((file): Node[] => [...file.nodesOf('CallExpression'), ...file.nodesOf('MemberExpression')])
-      .filter(
-        (node) =>
-          !this.served.has(node) && test(node) && approachTo(facts, [node], new Set()).listeners.some(isMounted),
-      );
-  }
-
-  /** Whether the transport may give out session ids. */
-  get hasSessions(): boolean {
-    const generators = this.optionsNamed('sessionIdGenerator').map(({ value }) => unwrap(value));
-    const isSet = (value: Node): boolean => value.type !== 'UnaryExpression' && namesIn(value)[0] !== 'undefined';
-    return generators.some(isSet) || (this.hasHiddenOptions && !generators.length) || this.stores.size > 0;
   }
 
   servesAny(servers: Server[]): boolean {
@@ -117,12 +132,67 @@ export class Route {
     return this.members.filter((member) => names.includes(keyOf(member) ?? ''));
   }
 
+  /** The functions that the transport is given under this name, or that it or its server is assigned. */
+  hooks(name: string): FunctionNode[] {
+    const assigned = [...this.facts.flow.files]
+      .flatMap((file) => (name === 'onclose' ? file.identifiersNamed(name) : []))
+      .flatMap(({ parent }) =>
+        this.isHook(parent) && parent.parent.type === 'AssignmentExpression' ? parent.parent.right : [],
+      );
+    const isOwn = (node: Node): boolean => {
+      const { listeners } = approachTo(this.facts, [node], this.handles);
+      return !listeners.length || listeners.some((each) => this.listeners.some((own) => own.node === each.node));
+    };
+    const given = this.optionsNamed(name).map(({ value }) => value);
+    return functionsAmong([...assigned.filter(isOwn), ...given].flatMap((value) => this.facts.valuesOf(value)));
+  }
+
+  /** Whether the node is where a callback of the transport or of its server is put. */
+  isHook(node: Node): boolean {
+    const isCallback =
+      node.type === 'MemberExpression' && isWritten(node) && /^on(close|error)$/.test(keyOf(node) ?? '');
+    return isCallback && (this.isTransport(node.object) || this.servesAny(serversAt(this.facts, node.object)));
+  }
+
+  /** Connecting and closing a server. */
+  isPlumbingCall(node: Node): boolean {
+    const method = methodCall(node);
+    const isOwn = this.facts.flow.edgesFrom(node).length > 0;
+    const closes = method?.name === 'close' && !isOwn && serversAt(this.facts, method.object).length > 0;
+    return closes || httpEntriesOf(this.facts).some(({ connects }) => connects.includes(node as Call));
+  }
+
+  /** Its own, or that of another entry which the same route may choose. */
+  makesTransport(node: Node): boolean {
+    return httpEntriesOf(this.facts).some(({ kind, transports }) => kind === 'http' && transports.includes(node));
+  }
+
+  /** Whether a `handleRequest` takes Node's request and response, not a web-standard request. */
+  takesNodeRequest(handle: Call): boolean {
+    return !this.facts.sdkValuesOf(handle.callee).some(({ path }) => path.startsWith('WebStandard'));
+  }
+
+  isMounted(node: FunctionNode): boolean {
+    return mountsOf(this.facts).has(node);
+  }
+
+  /** A wrapper that many routes share would seem to run them all. */
+  isMountedElsewhere(node: FunctionNode, verb: string | undefined): boolean {
+    const isOurs = (each: Listener): boolean => each.node === node && (each.takesPost || verb !== 'POST');
+    return this.isMounted(node) && !this.listeners.some(isOurs);
+  }
+
   isTransport(node: Node): boolean {
     return this.holdsTransport(this.facts.valuesOf(node));
   }
 
   isStore(node: Node): boolean {
-    return this.facts.valuesOf(node).some((value) => this.stores.has(value));
+    return this.stores.size > 0 && this.facts.valuesOf(node).some((value) => this.stores.has(value));
+  }
+
+  /** Whether a collection is made from a store. */
+  mayHoldSessions(node: Node): boolean {
+    return mentions(definitionOf(node), (part) => this.isStore(part));
   }
 
   /** Whether the node may be what a store keeps for one session: the transport, or a record that holds it. */
@@ -131,20 +201,6 @@ export class Route {
     const isKept = (value: Value): boolean =>
       isContainer(value) && [...this.stores].some((store) => store.fields?.get('*')?.values.includes(value));
     return this.holdsTransport(values) || values.some(isKept);
-  }
-
-  /** The key, where the node asks a store for a session. */
-  keyLookedUpAt(node: Node): Node | undefined {
-    if (node.type === 'MemberExpression') return node.computed && this.isStore(node.object) ? node.property : undefined;
-    if (node.type === 'BinaryExpression')
-      return node.operator === 'in' && this.isStore(node.right) ? node.left : undefined;
-    const { call, object, name } = methodCall(node) ?? {};
-    if (!call || !object) return undefined;
-    if (/^(get|has|hasOwnProperty)$/.test(name!) && this.isStore(object)) return call.arguments[0];
-    const [first, second] = call.arguments;
-    return /\bhasOwn(Property\.call)?$/.test(namesIn(call).join('.')) && first && this.isStore(first)
-      ? second
-      : undefined;
   }
 
   private holdsTransport(values: readonly Value[]): boolean {
@@ -173,33 +229,36 @@ export class Route {
     return !isRead.includes(false);
   }
 
-  /** Middleware is not followed to its routes, so any in the package counts, unless it is another entry's. */
-  private isOnTheWay(node: Node, own: Set<Body>, takesRequest: Set<Node>): boolean {
-    if (own.has(bodyOf(node))) return true;
-    const { facts } = this;
-    if (facts.isTest(node.file) || /\bresponse\b|\bres\.headers\b/i.test(namesIn(node).join('.'))) return false;
-    const { listeners } = approachTo(facts, [node], takesRequest);
-    const isInPackage = facts.project.packageOf(node.file) === facts.project.packageOf(this.entry.site.file);
-    return listeners.some((each) => own.has(each.node) || (isInPackage && !this.servesAnotherWayIn(each)));
+  /** As in `const id = randomUUID()`, with `sessionIdGenerator: () => id`. */
+  private idsMadeFor(generator: FunctionNode): Node[] {
+    const names = returnedExpressions(generator).filter((each) => !isInvocation(unwrap(each)));
+    const sources = names.flatMap((name) => sourcesOf(this.facts, name).nodes);
+    return sources.filter((node) => {
+      const isMade = (isInvocation(node) && !this.facts.flow.edgesFrom(node).length) || node.type === 'TemplateLiteral';
+      return isMade && !contains(generator, node) && bodyOf(node).type !== 'Program' && !this.mayBeGiven(node);
+    });
   }
 
-  private servesAnotherWayIn({ node }: Listener): boolean {
-    return approachToTransports(this.facts).listeners.some((each) => each.node === node);
+  private mayBeGiven(node: Node): boolean {
+    return protocolHeaderReadsOf(this.facts).some(([read]) => contains(node, read));
+  }
+
+  private isNear(node: Node, own: Set<Body>): boolean {
+    const { facts, entry } = this;
+    if (own.has(bodyOf(node)) || this.served.has(node)) return true;
+    if (facts.isTest(node.file)) return false;
+    const { listeners } = approachTo(facts, [node], this.handles);
+    const isInPackage = facts.project.packageOf(node.file) === facts.project.packageOf(entry.site.file);
+    const servesAnother = ({ node }: Listener): boolean =>
+      approachToTransports(facts).listeners.some((each) => each.node === node);
+    return listeners.some((each) => own.has(each.node) || (isInPackage && !servesAnother(each)));
   }
 }
 
-function functionsGivenRequest(handles: Invocation[]): Set<Node> {
-  const parameters = handles.flatMap(({ arguments: [request] }) => (request && variableOf(rootOf(request))) ?? []);
-  return new Set(parameters.filter(({ kind }) => kind === 'parameter').map(({ declaration }) => declaration));
-}
-
-const approachToTransports = derive((facts): Approach => {
+const approachToTransports = derive((facts) => {
   const calls = facts.sdkCalls(/Transport\(\)\.handle(Request|PostMessage)$/).map(({ site }) => site);
-  return approachTo(
-    facts,
-    calls.filter(({ file }) => !facts.isTest(file)),
-    functionsGivenRequest(calls),
-  );
+  const own = calls.filter(({ file }) => !facts.isTest(file));
+  return approachTo(facts, own, own);
 });
 
 /** One for each entry that has a Streamable HTTP transport. */

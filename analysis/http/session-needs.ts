@@ -1,11 +1,13 @@
 // What older clients would lose with their sessions.
 import { asksOf } from '../asks/asks.js';
+import { isLogCall } from '../effects/logging.js';
+import { isOnlyLogged } from '../effects/trace-forward.js';
 import { handshakeUsesOf } from '../server/handshake.js';
 import { serversCalledAt } from '../server/servers.js';
 import type { Node } from '../syntax/nodes.js';
-import { isInvocation, keyOf } from '../syntax/tree.js';
+import { isInvocation, keyOf, methodCall } from '../syntax/tree.js';
 import type { Route } from './route.js';
-import { isLogged } from './syntax.js';
+import { Verdict } from './verdict.js';
 
 const PUSH = /^(Mcp)?Server\(\)\.(send\w+|notification|request|ping|createElicitationCompletionNotifier)$/;
 /** The abort signal follows a cancellation, and the log level follows `logging/setLevel`, only within a session. */
@@ -28,7 +30,8 @@ export function usesSessions(route: Route): boolean {
   const handsOverContext = (node: Node): boolean =>
     isInvocation(node) &&
     !facts.flow.edgesFrom(node).length &&
-    node.arguments.some((each) => isContext(each) && !isLogged(each));
+    node.arguments.some(isContext) &&
+    !isLogCall(facts, node);
   return (
     asksBehind(route) ||
     handshakeUsesOf(facts).some(({ servers }) => route.servesAny(servers)) ||
@@ -38,5 +41,27 @@ export function usesSessions(route: Route): boolean {
     route.hasHiddenOptions ||
     route.options.some((option) => !OPTION_WITHOUT_SESSION.test(keyOf(option) ?? '')) ||
     route.membersNamed('send', 'closeSSEStream', 'closeStandaloneSSEStream').length > 0
+  );
+}
+
+/** Sessions are taken from older clients only where all five proofs hold with no assumption, and nothing uses them. */
+export function sessionsAreUnneeded(verdict: Verdict): boolean {
+  const { route, faults, restsOnAssumption, canAlwaysOpen, checksOpening, keepsRecords } = verdict;
+  const isCounted = (): boolean =>
+    route.facts.flow.nodesOf('MemberExpression').some((node) => {
+      const [list] = methodCall(node.object)?.call.arguments ?? [node.object];
+      return (
+        /^(size|length)$/.test(keyOf(node) ?? '') && !!list && route.isStore(list) && !isOnlyLogged(route.facts, node)
+      );
+    });
+  return (
+    route.hasSessions &&
+    !faults.length &&
+    !restsOnAssumption &&
+    canAlwaysOpen &&
+    !checksOpening &&
+    !keepsRecords &&
+    !usesSessions(route) &&
+    !isCounted()
   );
 }

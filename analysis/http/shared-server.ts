@@ -1,5 +1,6 @@
 // A server that all requests share: what builds it, and whether that can run for each request instead.
 import { mutationAt } from '../effects/mutation.js';
+import { Run } from '../effects/state.js';
 import { originOf } from '../flow/contents.js';
 import { withCallees } from '../flow/reach.js';
 import { serversAt } from '../server/servers.js';
@@ -9,7 +10,6 @@ import {
   bodyOf,
   closest,
   contains,
-  excerptOf,
   isClass,
   isFunction,
   isInvocation,
@@ -20,10 +20,9 @@ import {
   statementOf,
 } from '../syntax/tree.js';
 import { callsOn, statementsBuilding } from './build-statements.js';
-import { type Obstacle, obstacle } from './obstacle.js';
-import { effectAmong } from './rebuilding.js';
+import type { Fault } from './fault.js';
 import type { Route } from './route.js';
-import { declaredBy, namesIn, rootOf } from './syntax.js';
+import { declaredBy, mentions, namesIn, rootOf, variableOf } from './syntax.js';
 
 interface Rebuilding {
   /** Where the route names the shared server, or the object that holds it. */
@@ -55,9 +54,16 @@ export interface Instance extends Rebuilding {
 
 export type Rebuild = Factory | Instance;
 
-export function rebuildOf(route: Route, root: Node): Rebuild | Obstacle {
-  const rebuild = root.type === 'Identifier' ? factoryFor(route, root) : instanceFor(route, root);
-  if (!rebuild) return obstacle('shared-server', root);
+/** @param run what runs for each request */
+export function rebuildOf(route: Route, server: Node, run: Run): Rebuild | Fault {
+  const root = rootOf(server);
+  const isLookedUp = mentions(
+    server,
+    (node) => isInvocation(node) || (node.type === 'MemberExpression' && node.computed),
+  );
+  const isOlder = !isLookedUp && !run.executes(variableOf(root)?.identifier);
+  const rebuild = isOlder && (root.type === 'Identifier' ? factoryFor(route, root) : instanceFor(route, root));
+  if (!rebuild) return { kind: 'shared-server', node: server };
   const { facts, served, entry } = route;
   const moved = rebuild.kind === 'variable' ? [rebuild.value, ...rebuild.statements] : [];
   const isMoved = (node: Node): boolean => moved.some((each) => contains(each, node));
@@ -65,8 +71,8 @@ export function rebuildOf(route: Route, root: Node): Rebuild | Obstacle {
   const isCovered = (node: Node): boolean => isMoved(node) || built.has(node) || served.has(node);
 
   const names = (rebuild.kind === 'variable' ? namesFor(route, rebuild) : []).filter((each) => !isMoved(each));
-  const mentions = rebuild.kind === 'variable' ? names : membersLike(route, root);
-  const perRequest = mentions.filter(
+  const uses = rebuild.kind === 'variable' ? names : membersLike(route, root);
+  const perRequest = uses.filter(
     (each) => isPerRequest(route, each) && !entry.connects.some((call) => contains(call, each)),
   );
   const inTheWay = [
@@ -79,9 +85,7 @@ export function rebuildOf(route: Route, root: Node): Rebuild | Obstacle {
     ...perRequest.filter((each) => !closeCalledOn(each)),
     ...changesTo(route, built).filter((node) => !isCovered(node)),
   ];
-  if (inTheWay[0]) return obstacle('shared-server-used', inTheWay[0]);
-  const effect = effectAmong(route.facts, rebuild.nodes);
-  if (effect) return obstacle('effect-in-shared-build', effect, excerptOf(effect));
+  if (inTheWay[0]) return { kind: 'shared-server-used', node: inTheWay[0] };
   return { ...rebuild, closes: perRequest.map((each) => closeCalledOn(each)!) };
 }
 

@@ -122,3 +122,9 @@ export function optionOf(call: Invocation, name: string): Node | undefined {
   const options = call.arguments.length > 1 ? definitionOf(call.arguments.at(-1)!) : undefined;
   return options?.type === 'ObjectExpression' ? propertyOf(options, name)?.value : undefined;
 }
+
+/** The server in `server.connect(transport)` or `connectHttp(server, transport)`. */
+export function serverConnectedAt(connect: Invocation): Node {
+  const { object, name } = methodCall(connect) ?? {};
+  return name === 'connect' ? object! : (connect.arguments[0] ?? connect);
+}

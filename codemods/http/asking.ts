@@ -1,6 +1,6 @@
 // What a route needs at start-up to keep callers apart: a `requestState` fits one caller, and so does a change.
 import { changesRegistrations } from '../../analysis/asks/bridges.js';
-import { changesOf } from '../../analysis/http/changes.js';
+import { announcementsOf } from '../../analysis/http/announcements.js';
 import { callerHeadersNear } from '../../analysis/http/headers.js';
 import type { Route } from '../../analysis/http/route.js';
 import { asksBehind } from '../../analysis/http/session-needs.js';
@@ -13,7 +13,7 @@ import type { Migration } from '../migration.js';
 export function announcesChanges(route: Route): boolean {
   // With a transport for each request there was no stream for a change to go to.
   if (!route.hasSessions && !route.isTransportShared) return false;
-  return changesOf(route).length > 0 || [...route.served].some((node) => changesRegistrations(route.facts, node));
+  return announcementsOf(route).length > 0 || [...route.served].some((node) => changesRegistrations(route.facts, node));
 }
 
 export function prepareForCallers({ facts, edit, imports }: Migration, routes: Route[]): void {

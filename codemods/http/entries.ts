@@ -1,13 +1,8 @@
 import { NODE, SERVER } from '../../analysis/catalog/sdk-exports.js';
 import { httpEntriesOf } from '../../analysis/http/entries.js';
-import { idleStores } from '../../analysis/http/leftovers.js';
-import { planOf, reliesOnOldSdk, type RoutePlan } from '../../analysis/http/plan.js';
-import { Removal } from '../../analysis/http/removal.js';
-import { serverConnectedAt } from '../../analysis/http/server-origin.js';
-import { isNodeCall } from '../../analysis/http/session-code.js';
 import { mentions, optionIn, rootOf } from '../../analysis/http/syntax.js';
-import { blockAfterFolding, type Replacement, withoutTransport } from '../../analysis/http/transport-code.js';
-import { connectionsOf, outermostConnects } from '../../analysis/server/connections.js';
+import { reliesOnOldSdk, type Verdict, verdictOn } from '../../analysis/http/verdict.js';
+import { connectionsOf, outermostConnects, serverConnectedAt } from '../../analysis/server/connections.js';
 import type { Invocation, Node } from '../../analysis/syntax/nodes.js';
 import { definitionOf } from '../../analysis/syntax/scope.js';
 import { append } from '../../analysis/syntax/source-file.js';
@@ -15,16 +10,20 @@ import { ancestors, bare, isInvocation, methodCall } from '../../analysis/syntax
 import type { Part } from '../edit/editor.js';
 import { indentOf, quoted, styleOf } from '../edit/style.js';
 import type { Codemod, Migration } from '../migration.js';
+import { applyRemoval } from './apply-removal.js';
 import { announcesChanges, prepareForCallers } from './asking.js';
 import { type Build, buildPerRequest } from './factory.js';
 import { commentsAbove } from './lines.js';
 import { freeName } from './names.js';
-import { applyRemoval } from './removal.js';
+import { idleStores } from './plan/leftovers.js';
+import { Removal } from './plan/removal.js';
+import { sessionRemovalOf } from './plan/sessions.js';
+import { blockAfterFolding, type Replacement, withoutTransport } from './plan/transport-code.js';
 import { announceBroadcasts, letThrough } from './session-lane.js';
 import { openPerRequest } from './shared-transport.js';
 
 interface Rewrite {
-  plan: RoutePlan;
+  verdict: Verdict;
   rejects: boolean;
   removal: Removal;
   keepsSessions: boolean;
@@ -37,8 +36,8 @@ export const serveBothEras: Codemod = (migration) => {
   const { facts, review } = migration;
   const rewrites: Rewrite[] = [];
   for (const entry of httpEntriesOf(facts).filter((each) => review.moves(each))) {
-    const plan = planOf(facts, entry);
-    if (plan) rewrites.push(rewriteOf(plan, review.erasAfter(entry) === 'modern'));
+    const verdict = verdictOn(facts, entry);
+    if (verdict) rewrites.push(rewriteOf(verdict, review.erasAfter(entry) === 'modern'));
     else rejectLegacy(migration, entry.modern!, 1);
   }
   for (const entry of httpEntriesOf(facts).filter((each) => !review.moves(each) && !review.isPinned(each.site.file))) {
@@ -48,7 +47,7 @@ export const serveBothEras: Codemod = (migration) => {
   }
   const sharing = new Map<unknown, Rewrite[]>();
   for (const rewrite of rewrites) {
-    const { rebuild } = rewrite.plan;
+    const { rebuild } = rewrite.verdict;
     if (rebuild) append(sharing, rebuild.kind === 'variable' ? rebuild.binding : rebuild, rewrite);
   }
   for (const users of sharing.values()) {
@@ -58,28 +57,28 @@ export const serveBothEras: Codemod = (migration) => {
   for (const rewrite of rewrites) apply(migration, rewrite);
   prepareForCallers(
     migration,
-    rewrites.map(({ plan }) => plan.route).filter(({ entry }) => entry.serves === 'legacy'),
+    rewrites.map(({ verdict }) => verdict.route).filter(({ entry }) => entry.serves === 'legacy'),
   );
 };
 
-function rewriteOf(plan: RoutePlan, rejects: boolean): Rewrite {
-  const { route } = plan;
-  const sessionCode = route.isTransportShared ? undefined : plan.removal(rejects);
+function rewriteOf(verdict: Verdict, rejects: boolean): Rewrite {
+  const { route } = verdict;
+  const sessionCode = route.isTransportShared ? undefined : sessionRemovalOf(verdict, rejects);
   const removal = sessionCode ?? new Removal(route);
   const keepsSessions = route.hasSessions && !sessionCode && !route.isTransportShared;
-  const replacement = keepsSessions ? undefined : withoutTransport(plan, removal);
-  return { plan, rejects, removal, keepsSessions, replacement };
+  const replacement = keepsSessions ? undefined : withoutTransport(verdict, removal);
+  return { verdict, rejects, removal, keepsSessions, replacement };
 }
 
 function apply(migration: Migration, rewrite: Rewrite): void {
-  const { plan, removal, replacement, keepsSessions, rejects } = rewrite;
-  const { route } = plan;
+  const { verdict, removal, replacement, keepsSessions, rejects } = rewrite;
+  const { route } = verdict;
   if (replacement) serveWithHandler(migration, rewrite, replacement);
-  else if (route.isTransportShared) openPerRequest(migration, plan, removal, bridge(migration, plan, rejects));
+  else if (route.isTransportShared) openPerRequest(migration, verdict, removal, bridge(migration, verdict, rejects));
   else if (route.entry.modern) rejectLegacy(migration, route.entry.modern, 2);
-  else connectEitherEra(migration, plan, rejects);
-  if (keepsSessions && !route.entry.modern) letThrough(migration, plan);
-  announceBroadcasts(migration, plan, removal);
+  else connectEitherEra(migration, verdict, rejects);
+  if (keepsSessions && !route.entry.modern) letThrough(migration, verdict);
+  announceBroadcasts(migration, verdict, removal);
   removal.sweep();
   applyRemoval(migration.edit, route, removal);
 
@@ -103,7 +102,7 @@ function rejectLegacy({ edit }: Migration, call: Invocation, position: number): 
   else edit.wrap(options, '{ ...', `, ${rejection(call)} }`);
 }
 
-function bridge({ imports }: Migration, { route }: RoutePlan, rejects: boolean): Part[] {
+function bridge({ imports }: Migration, { route }: Verdict, rejects: boolean): Part[] {
   const connect = route.entry.connects[0]!;
   const server = serverConnectedAt(connect);
   const given = [...(rejects ? [rejection(connect)] : []), ...(announcesChanges(route) ? [] : ['listen: false'])];
@@ -111,11 +110,11 @@ function bridge({ imports }: Migration, { route }: RoutePlan, rejects: boolean):
   return [`${imports.runtime(connect, 'connectHttp')}(`, server, ', ', connect.arguments[0]!, `${options})`];
 }
 
-function connectEitherEra(migration: Migration, plan: RoutePlan, rejects: boolean): void {
-  const { entry } = plan.route;
+function connectEitherEra(migration: Migration, verdict: Verdict, rejects: boolean): void {
+  const { entry } = verdict.route;
   const { facts, review } = migration;
   const connect = entry.connects[0]!;
-  const parts = bridge(migration, plan, rejects);
+  const parts = bridge(migration, verdict, rejects);
   // The rewrite of a stdio entry puts its own test around this call.
   const isTakenOut = (site: Node): boolean => review.entries.some((each) => each.site === site && review.moves(each));
   const isForOthersToo = connectionsOf(facts).some((other) => {
@@ -131,7 +130,7 @@ function connectEitherEra(migration: Migration, plan: RoutePlan, rejects: boolea
 
 function serveWithHandler(migration: Migration, rewrite: Rewrite, { declaration, handles, closes }: Replacement): void {
   const { edit, imports } = migration;
-  const { route } = rewrite.plan;
+  const { route } = rewrite.verdict;
   const name = freeName(declaration, blockAfterFolding(declaration, rewrite.removal), 'handler', 'mcpHandler');
   const options = rewrite.rejects ? `, { ${rejection(declaration)} }` : '';
   const create = imports.add(declaration, SERVER, 'createMcpHandler');
@@ -154,7 +153,9 @@ function serveWithHandler(migration: Migration, rewrite: Rewrite, { declaration,
   if (/transport|connect/i.test(declaration.file.text.slice(comments.start, comments.end))) edit.replace(comments);
   for (const node of closes) edit.replace(node, name);
   for (const call of handles) {
-    const callee = isNodeCall(route, call) ? `${imports.add(call, NODE, 'toNodeHandler')}(${name})` : `${name}.fetch`;
+    const callee = route.takesNodeRequest(call)
+      ? `${imports.add(call, NODE, 'toNodeHandler')}(${name})`
+      : `${name}.fetch`;
     edit.replace(methodCall(call)!.member, callee);
   }
 }

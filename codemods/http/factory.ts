@@ -1,9 +1,7 @@
 // Moves the construction of a server that all requests shared into a function.
-import type { RoutePlan } from '../../analysis/http/plan.js';
-import type { Removal } from '../../analysis/http/removal.js';
 import { type Factory, namesFor } from '../../analysis/http/shared-server.js';
 import { mentions, variableOf } from '../../analysis/http/syntax.js';
-import { isWholeStatement } from '../../analysis/http/transport-code.js';
+import type { Verdict } from '../../analysis/http/verdict.js';
 import type { Call, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { isVariable, lookUp, referencesTo } from '../../analysis/syntax/scope.js';
 import { bare, contains, isFunction, methodCall, statementOf } from '../../analysis/syntax/tree.js';
@@ -12,6 +10,8 @@ import { indentOf, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
 import { gapAbove, move, separate, siblingsOf } from './lines.js';
 import { freeName } from './names.js';
+import type { Removal } from './plan/removal.js';
+import { isWholeStatement } from './plan/transport-code.js';
 
 export interface Build {
   /** The function that was written for it. */
@@ -21,16 +21,16 @@ export interface Build {
 
 /** A route that stops using the shared server, with what it loses anyway. */
 export interface User {
-  plan: RoutePlan;
+  verdict: Verdict;
   removal: Removal;
 }
 
 /** Makes the routes that share one server build their own. */
 export function buildPerRequest(migration: Migration, users: User[]): Build {
   const { edit } = migration;
-  const rebuilds = users.map(({ plan }) => plan.rebuild!);
-  for (const { plan, removal } of users) {
-    for (const call of plan.rebuild!.closes.filter((each) => !removal.has(each))) {
+  const rebuilds = users.map(({ verdict }) => verdict.rebuild!);
+  for (const { verdict, removal } of users) {
+    for (const call of verdict.rebuild!.closes.filter((each) => !removal.has(each))) {
       if (isWholeStatement(call)) removal.remove(statementOf(call));
       else edit.replace(call, 'Promise.resolve()');
     }
@@ -55,7 +55,9 @@ function extractFactory(migration: Migration, factories: Factory[], users: User[
     users.some(({ removal }) => removal.has(node));
   const isExported = statementOf(binding.identifier).type === 'ExportNamedDeclaration';
   const isStillUsed =
-    isExported || definition.type === 'ExpressionStatement' || !namesFor(users[0]!.plan.route, factory).every(isGone);
+    isExported ||
+    definition.type === 'ExpressionStatement' ||
+    !namesFor(users[0]!.verdict.route, factory).every(isGone);
   const isAsync = nodes.some(({ type }) => type === 'AwaitExpression');
 
   const existing = statements.length ? undefined : plainCallee(value, places);

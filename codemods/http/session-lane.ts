@@ -1,22 +1,23 @@
 // Edits to a route whose sessions stay for older clients.
 import { MODERN_REVISION } from '../../analysis/catalog/protocol.js';
-import { isAnnounced } from '../../analysis/http/changes.js';
+import { announcementsOf, isAnnounced } from '../../analysis/http/announcements.js';
+import type { EarlyRecord } from '../../analysis/http/early-records.js';
 import { bodyTestedAt } from '../../analysis/http/handshake-tests.js';
-import type { EarlyStore, RoutePlan } from '../../analysis/http/plan.js';
-import type { Removal } from '../../analysis/http/removal.js';
 import type { Route } from '../../analysis/http/route.js';
 import { mentions, rootOf } from '../../analysis/http/syntax.js';
+import type { Verdict } from '../../analysis/http/verdict.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { definitionOf, lookUp } from '../../analysis/syntax/scope.js';
 import { isInvocation, keyOf, unwrap } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';
 import { quoted, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
+import type { Removal } from './plan/removal.js';
 
 /** Opens the way to a new transport for requests that will never have a session. */
-export function letThrough(migration: Migration, { route, passage, earlyStores }: RoutePlan): void {
+export function letThrough(migration: Migration, { route, widened, earlyRecords }: Verdict): void {
   const { facts, edit, imports } = migration;
-  for (const test of passage.widened) {
+  for (const test of widened) {
     const request = requestAt(route, test);
     if (test.type === 'MemberExpression') {
       const either = [test, ` || ${imports.runtime(test, 'isModernRequest')}(`, bodyTestedAt(test)!, `${request})`];
@@ -41,8 +42,8 @@ export function letThrough(migration: Migration, { route, passage, earlyStores }
       );
     }
   }
-  for (const store of earlyStores)
-    edit.replace(store.statement, 'if (', ...legacyTest(migration, store), ') ', store.statement);
+  for (const record of earlyRecords)
+    edit.replace(record.statement, 'if (', ...legacyTest(migration, record), ') ', record.statement);
 }
 
 /** `, req`, where the request is in reach. Only its header tells that one with no `_meta` is meant for 2026-07-28. */
@@ -60,7 +61,7 @@ function requestAt({ handles }: Route, test: Node): string {
   return request ? `, ${request.file.text.slice(request.start, request.end)}` : '';
 }
 
-function legacyTest({ imports }: Migration, { statement, tellsBy }: EarlyStore): Part[] {
+function legacyTest({ imports }: Migration, { statement, tellsBy }: EarlyRecord): Part[] {
   if ('id' in tellsBy) return [tellsBy.id];
   if ('body' in tellsBy) return [`!${imports.runtime(statement, 'isModernRequest')}(`, tellsBy.body, ')'];
   const name = quoted(statement.file, 'mcp-protocol-version');
@@ -69,13 +70,9 @@ function legacyTest({ imports }: Migration, { statement, tellsBy }: EarlyStore):
 }
 
 /** 2026-07-28 clients are in no session map, so a loop over one misses them. */
-export function announceBroadcasts(
-  { edit, imports }: Migration,
-  { route, changes }: RoutePlan,
-  removal: Removal,
-): void {
+export function announceBroadcasts({ edit, imports }: Migration, { route }: Verdict, removal: Removal): void {
   const announced = new Map<Node, Set<string>>();
-  for (const change of changes) {
+  for (const change of announcementsOf(route)) {
     const { broadcast, notifier, uri } = change;
     if (!broadcast || removal.has(broadcast) || isAnnounced(route, change) || announced.get(broadcast)?.has(notifier))
       continue;

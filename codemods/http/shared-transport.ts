@@ -1,17 +1,17 @@
 // A transport that was made once, and has options that have to hold, is made for each request instead.
-import type { RoutePlan } from '../../analysis/http/plan.js';
-import type { Removal } from '../../analysis/http/removal.js';
 import { SESSION_OPTIONS } from '../../analysis/http/route.js';
-import { isWholeStatement } from '../../analysis/http/transport-code.js';
+import type { Verdict } from '../../analysis/http/verdict.js';
 import { callOf, methodCall, statementOf, textOf } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';
 import { indentOf, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
 import { separate } from './lines.js';
 import { freeName } from './names.js';
+import type { Removal } from './plan/removal.js';
+import { isWholeStatement } from './plan/transport-code.js';
 
 /** @param connecting the call that connects a new server to the transport */
-export function openPerRequest({ edit }: Migration, { route }: RoutePlan, removal: Removal, connecting: Part[]): void {
+export function openPerRequest({ edit }: Migration, { route }: Verdict, removal: Removal, connecting: Part[]): void {
   const { site, connects } = route.entry;
   const declaration = statementOf(site);
   const { semicolon, indent: step } = styleOf(site.file);

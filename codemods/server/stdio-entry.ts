@@ -1,11 +1,11 @@
 import { bridgesNeededBy, changesRegistrations, hasBridge, takesBridges } from '../../analysis/asks/bridges.js';
 import type { Facts } from '../../analysis/flow/facts.js';
+import { nodesReachedFrom } from '../../analysis/flow/reach.js';
+import { latestValueAt } from '../../analysis/http/syntax.js';
+import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { connectParts } from '../../analysis/server/connections.js';
 import { handshakeUsesOf } from '../../analysis/server/handshake.js';
-import { latestValueAt } from '../../analysis/http/server-origin.js';
-import { nodesReachedFrom } from '../../analysis/flow/reach.js';
-import { connectCallsOf, type StdioEntry, stdioEntriesOf } from '../../analysis/server/stdio.js';
-import { isOnSdk1 } from '../../analysis/sdk/sides.js';
+import { connectCallsOf, stdioEntriesOf, type StdioEntry } from '../../analysis/server/stdio.js';
 import type { Call, Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { bindingOf, definitionOf } from '../../analysis/syntax/scope.js';
 import { propertyOf } from '../../analysis/syntax/tree.js';

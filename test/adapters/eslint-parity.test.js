@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { keepsSessions } from '../../codemods/http/plan/sessions.js';
 import { auditOf } from '../../report/audit.js';
 import { HELP_DESK } from '../report/samples.js';
 import { fixtures } from '../support/fixtures.js';
@@ -10,7 +11,7 @@ async function compare(files, { ESLint, singleProcess = false } = {}) {
   const dir = layOut(files);
   const config = { settings: { 'mcp-migrate': { singleProcess } } };
   const rows = lintRows(dir, await eslintIn(dir, { ESLint, config }).lintFiles('.'));
-  expect(rows).toEqual(auditRows(auditOf(reviewFolder(dir, { singleProcess }), dir)));
+  expect(rows).toEqual(auditRows(auditOf(reviewFolder(dir, { singleProcess }), dir, keepsSessions)));
   return rows;
 }
 

@@ -85,7 +85,7 @@ ${setup.replace(
     [
       'a factory that is called once',
       shared(`${factory('')}\nconst server = build();\nROUTE`),
-      'createMcpHandler(() => build())',
+      'withNoListening(() => build())',
     ],
     [
       'a parameter',
@@ -118,7 +118,7 @@ ${setup.replace(
       `${factory(`let count = 0;\n${tool('made', 'count++;')}`)}\nconst server = build();\nROUTE`,
       'would reset',
     ],
-    ['a watcher', `const server = ${NEW};\nwatch('.', () => server.sendToolListChanged());\nROUTE`, 'would repeat'],
+    ['a watcher', `const server = ${NEW};\nwatch('.', () => server.sendToolListChanged());\nROUTE`, 'never hear'],
     [
       'a later registration',
       `const server = ${NEW};\nexport function addLater() { ${tool('server')} }\nROUTE`,
@@ -208,10 +208,9 @@ test('a route that is mounted in two branches is prepared for asks in both', () 
 
 test('a server that never asks gets none of the asking code', () => {
   const { files } = migrate(sessionProject({}, { tool: 'extra.signal.throwIfAborted();' }));
-  expect(Object.keys(files).filter((name) => name.includes('mcp-runtime'))).toEqual([
-    'src/mcp-runtime/http.ts',
-    'src/mcp-runtime/index.ts',
-  ]);
+  const copied = Object.keys(files).filter((name) => name.includes('mcp-runtime'));
+  expect(copied).toContain('src/mcp-runtime/http/connect.ts');
+  expect(copied.filter((name) => /\/(asks|hold|replay)\//.test(name))).toEqual([]);
 });
 
 test('a file that holds nothing but the session map goes with it', () => {

@@ -65,7 +65,7 @@ test('a lane keeps req.auth, the data for the factory, the Host check and the si
 
 test('a 2026-07-28 request leaves nothing behind, and runs the clean-up of its transport', async () => {
   const top = `let closed = 0;\napp.get('/count', (_req, res) => void res.json([transports.size, closed]));`;
-  const connected = `transports.set(created.sessionId!, created);\n    created.onclose = () => void closed++;`;
+  const connected = `transports.set(created.sessionId!, created);\n    // mcp-migrate-assume no-effect: it is only a statistic\n    created.onclose = () => void closed++;`;
   const url = await served(sessionProject({ top, connected }));
   await post(url, modern('tools/call', ACT));
   await post(url, modern('server/discover'));

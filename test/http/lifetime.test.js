@@ -68,8 +68,18 @@ test.each([
   [
     'a client that a handler signs in',
     {},
-    { top: `import { ShopClient } from 'shop';`, setup: 'const api = new ShopClient();', tool: 'api.login(cart);' },
-    'may keep state',
+    {
+      top: `import { OAuth2Client } from 'google-auth-library';`,
+      setup: 'const api = new OAuth2Client();',
+      tool: 'api.setCredentials({ access_token: cart });',
+    },
+    '`api` is changed',
+  ],
+  [
+    'a client that the catalog does not know',
+    {},
+    { top: `import { ShopClient } from 'shop';`, setup: 'const api = new ShopClient();', tool: 'api.list(cart);' },
+    'may have an effect',
   ],
   [
     'a client that holds a connection',
@@ -84,9 +94,9 @@ test.each([
       last: `used.set(transport, (used.get(transport) ?? 0) + 1);\nif (used.get(transport)! > 5) ${REFUSE}`,
     },
     {},
-    '`used` keeps count',
+    'depends on the session',
   ],
-  ['a count in a field of it', { last: `if (++(transport as any).calls > 5) ${REFUSE}` }, {}, 'keeps count'],
+  ['a count in a field of it', { last: `if (++(transport as any).calls > 5) ${REFUSE}` }, {}, 'depends on the session'],
   [
     'a set of servers',
     {},
@@ -97,7 +107,7 @@ test.each([
     'a serial number',
     { top: 'let next = 0;', args: '++next' },
     { ...SHARED, params: 'serial: number', tool: 'carts.set(String(serial), 1);' },
-    'made up',
+    'once for each session',
   ],
   ['the id in brackets', {}, { answer: `extra['sessionId']` }, 'uses the session id'],
   [
@@ -131,8 +141,8 @@ test.each([
     'API clients and a logger',
     {},
     {
-      top: `${AXIOS}\nimport { ShopClient } from 'shop';\nimport winston from 'winston';`,
-      setup: `const [web, api] = [axios.create(), new ShopClient({})];\nconst out = winston.createLogger({ format: winston.format.json() });`,
+      top: `${AXIOS}\nimport Stripe from 'stripe';\nimport winston from 'winston';`,
+      setup: `const [web, api] = [axios.create(), new Stripe('key')];\nconst out = winston.createLogger({ format: winston.format.json() });`,
       tool: `out.info(await web.get('/'), await api.list());`,
     },
   ],
@@ -233,7 +243,8 @@ test.each([
   ['a pattern', inMiddleware(`if (/^initialize$/.test(method)) { ${KEY_CHECK} }`)],
   ['a table', inMiddleware(`const guarded: any = { initialize: true };\nif (guarded[method]) { ${KEY_CHECK} }`)],
   ['its parameters', inMiddleware(`if (req.body.params?.protocolVersion) { ${KEY_CHECK} }`)],
-  ['dropping the session', { opened: `if (req.get('x-key') !== 'secret') return;\ntransports.set(id, created);` }],
+  ['dropping the session', { opened: `if (req.get('x-key') !== 'secret') transports.delete(id);` }],
+  ['closing the session', { opened: `if (req.get('x-key') !== 'secret') void created.close();` }],
 ])('a check that only the handshake meets, by %s, blocks the entry point', (_name, route) => {
   expect(blockersIn(migrate(sessionProject(route)).review)).toHaveLength(1);
 });
@@ -246,7 +257,11 @@ test('a check that the handshake is exempt from is met by 2026-07-28 requests', 
 });
 
 test('a list of the methods that are let in blocks until it has server/discover', () => {
-  const first = migrate(sessionProject(inMiddleware(`if (!['initialize', 'tools/call'].includes(method)) ${REFUSE}`)));
+  const first = migrate(
+    sessionProject(
+      inMiddleware(`if (!['initialize', 'notifications/initialized', 'tools/call'].includes(method)) ${REFUSE}`),
+    ),
+  );
   expect(blockersIn(first.review).map(({ message }) => message)).toEqual([expect.stringContaining('server/discover')]);
   expect(blockersIn(migrate(first.files).review)).toHaveLength(1);
   const second = migrate(edited(first.files, `'tools/call']`, `'tools/call', 'server/discover']`));

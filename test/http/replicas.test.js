@@ -41,7 +41,9 @@ async function refundThroughReplicas(keys) {
   const ledger = join(dir, 'ledger.txt');
   writeFileSync(ledger, '');
   const replicas = await Promise.all(
-    keys.map((key) => serve(dir, { env: { LEDGER: ledger, MCP_REQUEST_STATE_KEY: key } })),
+    keys.map((key) =>
+      serve(dir, { env: { LEDGER: ledger, MCP_REQUEST_STATE_ALLOW_REUSE: '1', MCP_REQUEST_STATE_KEY: key } }),
+    ),
   );
   const { url, calls } = await roundRobin(replicas);
   const client = await connectModern(url, { capabilities: { elicitation: { form: {} } } });

@@ -1,3 +1,4 @@
+import { keepsSessions } from '../../codemods/http/plan/sessions.js';
 import { auditOf } from '../../report/audit.js';
 import { fixtures } from '../support/fixtures.js';
 import { layOut, reviewFolder } from '../support/project.js';
@@ -7,7 +8,7 @@ export const HELP_DESK = fixtures.find(({ name }) => name === 'close-ticket').be
 
 export function audit(files, options) {
   const dir = layOut(files);
-  return auditOf(reviewFolder(dir, options), dir);
+  return auditOf(reviewFolder(dir, options), dir, keepsSessions);
 }
 
 /** A stdio server that asks from a timer, which nothing can carry. */

@@ -46,7 +46,7 @@ const BLOCKERS = [
   [
     'an id made up in the factory',
     inServer({ top: CARTS, setup: 'const mine = crypto.randomUUID();', tool: 'carts.set(mine, 1);' }),
-    'carts.set',
+    'randomUUID',
     ['carts.set(mine', 'carts.set(cart'],
   ],
   [
@@ -117,15 +117,6 @@ const BLOCKERS = [
   ],
   ['a tool that a request registers', inServer({ tool: `${OTHER_TOOL};` }), `'other'`, [`${OTHER_TOOL};`, '']],
   [
-    'subscriptions',
-    inServer({
-      top: `import { SubscribeRequestSchema } from '@modelcontextprotocol/sdk/types.js';\nconst watched = new Set<string>();`,
-      setup: `server.server.setRequestHandler(SubscribeRequestSchema, async ({ params }) => { watched.add(params.uri); return {}; });`,
-    }),
-    'setRequestHandler',
-    ['watched.add(params.uri);', ''],
-  ],
-  [
     'an effect of building',
     inServer({ top: `import { mkdirSync } from 'node:fs';`, setup: `mkdirSync('work');` }),
     `mkdirSync('work')`,
@@ -136,9 +127,9 @@ const BLOCKERS = [
     'a count by id',
     inRoute({
       top: 'const calls = new Map<unknown, number>();',
-      first: `const key = sessionId ?? 'none';\ncalls.set(key, (calls.get(key) ?? 0) + 1);`,
+      first: `const key = sessionId ?? 'none';\ncalls.set(key, (calls.get(key) ?? 0) + 1);\nif (calls.get(key)! > 9) ${REFUSE}`,
     }),
-    'calls.set',
+    '> 9',
     [`sessionId ?? 'none'`, `req.get('authorization')`],
   ],
   [
@@ -167,12 +158,15 @@ const BLOCKERS = [
   ],
   [
     'the id in an async context',
-    inRoute({
-      top: `import { AsyncLocalStorage } from 'node:async_hooks';\nconst current = new AsyncLocalStorage();`,
-      first: 'current.enterWith({ sessionId });',
-    }),
-    'enterWith',
-    ['{ sessionId }', '{ user: req.ip }'],
+    sessionProject(
+      { top: `import { current } from './server.js';`, first: 'current.enterWith({ key: sessionId });' },
+      {
+        top: `import { AsyncLocalStorage } from 'node:async_hooks';\nexport const current = new AsyncLocalStorage<any>();\n${CARTS}`,
+        tool: 'carts.set(current.getStore().key, 1);',
+      },
+    ),
+    'carts.set',
+    ['key: sessionId', 'key: req.ip'],
   ],
   [
     'a check of known sessions alone',
@@ -212,21 +206,22 @@ const BLOCKERS = [
     'data from initialize',
     sessionProject({ args: 'req.body.params.clientInfo.name' }, { params: 'client?: string', answer: 'client' }),
     'clientInfo',
-    ['req.body.params.clientInfo.name', `req.get('user-agent')`],
+    ['build(req.body.params.clientInfo.name', `build(req.get('user-agent')`],
   ],
   [
     'a write for each new session',
     inRoute({ top: `import { appendFileSync } from 'node:fs';`, fresh: `appendFileSync('bill', '1');` }),
     `'bill'`,
     [`appendFileSync('bill', '1');`, ''],
-    ['transports.set(id, created);', `transports.set(id, created);\nappendFileSync('bill', '1');`],
+    ['app.post(', `appendFileSync('bill', '1');\napp.post(`],
   ],
   [
     'a limit on new sessions',
     inRoute({ top: 'let opened = 0;', fresh: `if (opened > 9) ${REFUSE}\nopened++;` }),
     'opened++',
+    [`if (opened > 9) ${REFUSE}`, ''],
     ['opened++;', ''],
-    ['transports.set(id, created);', 'transports.set(id, created);\nopened++;'],
+    ['let transport =', `if (++opened > 9) ${REFUSE}\nlet transport =`],
   ],
   [
     'a count on the request that opened the session',

@@ -4,7 +4,7 @@ import { findings, migrate } from '../support/project.js';
 
 test.each([
   ['a plain map', {}, {}],
-  ['a check of new sessions', { fresh: KEY_CHECK }, {}],
+  ['a check of every request', { first: KEY_CHECK }, {}],
   ['an id that is only logged', { opened: 'console.log(id);' }, { tool: 'console.error(extra.sessionId);' }],
   [
     'a refusal of unknown ids',
@@ -16,7 +16,7 @@ test.each([
   expect(findings('prefer-stateless', files)).toMatchObject([{ file: 'src/index.ts', remedy: undefined }]);
   const after = migrate(files).files;
   expect(after['src/index.ts']).not.toMatch(/session|transport/i);
-  expect(Object.keys(after)).toEqual(Object.keys(files).sort());
+  expect(Object.keys(after).filter((name) => !name.includes('mcp-runtime'))).toEqual(Object.keys(files).sort());
 });
 
 test.each([
@@ -28,11 +28,16 @@ test.each([
   ['resumes streams', { top: `import { store } from 'events-db';`, options: ' eventStore: store,' }, {}],
   ['counts its sessions', { top: `app.get('/health', (_req, res) => void res.json(transports.size));` }, {}],
   ['records when they were used', { top: 'const seen = new Map();', known: 'seen.set(sessionId, Date.now());' }, {}],
-  ['does something once for each', { top: `import { audit } from 'trail';`, fresh: `audit('login');` }, {}],
+  ['checks a key only on opening', { fresh: KEY_CHECK }, {}],
+  [
+    'is safe only by an assumption',
+    { top: `import { warm } from 'trail';`, fresh: `// mcp-migrate-assume no-effect: it only fills a cache\nwarm();` },
+    {},
+  ],
 ])('keeps the sessions of a server that %s', (_name, route, server) => {
   const files = sessionProject(route, server);
   expect(findings('prefer-stateless', files)).toEqual([]);
   const after = migrate(files).files['src/index.ts'];
   expect(after).toContain('transports.set(id, created)');
-  expect(after).toContain('connectHttp(build(), created)');
+  expect(after).toContain('connectHttp(build(), created');
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { keepsSessions } from '../../codemods/http/plan/sessions.js';
 import { auditOf } from '../../report/audit.js';
 import { ASK, project, tool } from '../asks/support.js';
 import { review } from '../support/project.js';
@@ -27,13 +28,15 @@ test('accepts one that lifts a blocker, which the audit lists', () => {
     `/* mcp-migrate-assume few-rounds: we have\n * three regions */\n// eslint-disable-next-line\n${LOOP}`,
   );
   expect(result.findings.filter(({ remedy }) => remedy)).toEqual([]);
-  expect(auditOf(result, result.facts.project.root).assumptions).toEqual([
+  expect(auditOf(result, result.facts.project.root, keepsSessions).assumptions).toEqual([
     { file: 'src/index.ts', line: 11, column: 1, kind: 'few-rounds', reason: 'we have three regions', needed: true },
   ]);
 });
 
 test('the audit names the comment that would lift a finding', () => {
   const result = reviewed(LOOP);
-  const manual = auditOf(result, result.facts.project.root).findings.filter(({ fix }) => fix === 'manual');
+  const manual = auditOf(result, result.facts.project.root, keepsSessions).findings.filter(
+    ({ fix }) => fix === 'manual',
+  );
   expect(manual).toMatchObject([{ assumption: 'few-rounds', assumeAbove: { file: 'src/index.ts', line: 11 } }]);
 });

@@ -2,7 +2,8 @@
 // A frame remembers which function each parameter was given, and so tells such calls apart.
 import type { Facts } from '../../flow/facts.js';
 import { RETURNS_ITS_ARGUMENT } from '../../flow/known-libraries.js';
-import { returnedExpressions, runsTarget } from '../../flow/reach.js';
+import { runsTarget } from '../../flow/reach.js';
+import { returnedExpressions } from '../../flow/returns.js';
 import { type Edge, isExternal, RUNTIME } from '../../flow/values.js';
 import { isCoroutineCall } from '../../syntax/compiled.js';
 import type { FunctionNode, Node } from '../../syntax/nodes.js';

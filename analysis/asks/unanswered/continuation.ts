@@ -1,6 +1,6 @@
 // What a function may still run from some point on, leaving out the branches that known values rule out.
 import type { Facts } from '../../flow/facts.js';
-import { returnedExpressions } from '../../flow/reach.js';
+import { returnedExpressions } from '../../flow/returns.js';
 import { GLOBAL, isExternal } from '../../flow/values.js';
 import type { FunctionNode, Identifier, Node, NodeOf } from '../../syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf, identifiersIn, referencesTo } from '../../syntax/scope.js';

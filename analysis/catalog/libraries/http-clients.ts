@@ -15,7 +15,10 @@ export const HTTP_CLIENTS: Library[] = [
   { modules: ['ky'], setup: ['create|extend'], query: ['{create().|extend().}?{get|head}'] },
   { modules: ['got'], setup: ['{got.}?extend'], query: ['{got.}?{extend().}?{get|head}'] },
   { modules: ['ofetch'], setup: ['ofetch.create'] },
-  { modules: FETCH_MODULES, pure: ['Headers|Headers().*|Request|Response'], read: ['|fetch'] },
+  { modules: FETCH_MODULES, pure: ['Headers|Headers().**|Request|Response'] },
+  // `once` records a response that has the standard's shape.
+  { modules: ['undici'], read: ['fetch'] },
+  { modules: ['node-fetch|cross-fetch'], query: ['|fetch'] },
   { modules: ['undici'], setup: ['Agent|ProxyAgent|EnvHttpProxyAgent'] },
   { modules: ['{http-|https-|socks-}?proxy-agent'], setup: ['|*ProxyAgent'] },
 ];

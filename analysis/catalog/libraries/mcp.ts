@@ -5,16 +5,16 @@ export const MCP: Library[] = [
   {
     modules: [SDK],
     // Middleware may put any object here, such as the caller's own API client.
-    except: ['Context.{http.}?authInfo.extra.*', 'Context.http.close*'],
+    except: ['Context.{http.}?authInfo.extra.**', 'Context.http.close*'],
     pure: [
-      '*Error|*Error.{isInstance|fromError}|is[A-Z]*|*Schema.*|*_PROTOCOL_VERSIONS.*',
-      'inputRequired{.*}?|acceptedContent|inputResponse|completable|UriTemplate|UriTemplate().{expand|match}',
+      '*Error|*Error.{isInstance|fromError}|is[A-Z]*|*Schema.**|*_PROTOCOL_VERSIONS.**',
+      'inputRequired{.**}?|acceptedContent|inputResponse|completable|UriTemplate|UriTemplate().{expand|match}',
       '{Mcp}?Server().{get*|isConnected}',
       'Context.{mcpReq.}?{signal.throwIfAborted|requestState}',
-      'Context.{requestInfo|http.req|_meta|mcpReq._meta}.*',
-      'Context.{http.}?authInfo.{token|clientId|scopes|resource}.*',
+      'Context.{requestInfo|http.req|_meta|mcpReq._meta}.**',
+      'Context.{http.}?authInfo.{token|clientId|scopes|resource}.**',
     ],
-    log: ['*.sendLoggingMessage', 'Context.mcpReq.log'],
+    log: ['**.sendLoggingMessage', 'Context.mcpReq.log'],
     setup: ['*HTTPServerTransport|InMemoryEventStore|toNodeHandler|toWebRequest'],
     register: [
       '{Mcp}?Server|ResourceTemplate|createMcpHandler|fromJsonSchema|registerApp*',

@@ -3,7 +3,7 @@ import type { Library } from '../library.js';
 export const FILE_SYSTEM_MODULES = ['node:fs', 'node:fs/promises', 'fs-extra', 'graceful-fs'];
 
 export const NODE: Library[] = [
-  { modules: ['node:{path|url|querystring|assert|buffer|punycode|string_decoder}'], pure: ['*'] },
+  { modules: ['node:{path|url|querystring|assert|buffer|punycode|string_decoder}'], pure: ['**'] },
   { modules: ['node:util'], pure: ['format|inspect|isDeepStrictEqual|types.*|parseArgs|styleText|Text{En|De}coder'] },
   { modules: ['node:net'], pure: ['isIP|isIPv4|isIPv6'] },
   { modules: ['node:timers'], pure: ['{promises.}?{setTimeout|setImmediate|clearTimeout|scheduler.wait}'] },
@@ -24,10 +24,12 @@ export const NODE: Library[] = [
   },
   {
     modules: ['node:crypto'],
-    pure: ['create{Hash|Hmac}{().*}?|hash|timingSafeEqual|create{Public|Private|Secret}Key|verify|{scrypt|pbkdf2}Sync'],
+    pure: [
+      'create{Hash|Hmac}{().**}?|hash|timingSafeEqual|create{Public|Private|Secret}Key|verify|{scrypt|pbkdf2}Sync',
+    ],
     read: ['random{UUID|Bytes|Int}'],
     random: ['random*'],
-    changesReceiver: ['create{Hash|Hmac}*.update'],
+    changesReceiver: ['create{Hash|Hmac}**.update'],
   },
   {
     // `mkdir` and `readdir` depend on their arguments too: see `analysis/effects/arguments.ts`.

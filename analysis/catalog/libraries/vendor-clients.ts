@@ -11,10 +11,14 @@ export const VENDOR_CLIENTS: Library[] = [
   { modules: ['@linear/sdk'], setup: ['LinearClient'] },
   { modules: ['apify-client'], setup: ['ApifyClient'] },
   { modules: ['openapi-fetch'], setup: [''], query: ['().{GET|HEAD}'] },
-  { modules: ['graphql-request'], setup: ['GraphQLClient|GraphQLClient().set*'], changesReceiver: ['*().set*'] },
+  {
+    modules: ['graphql-request'],
+    setup: ['GraphQLClient|GraphQLClient().set*'],
+    changesReceiver: ['GraphQLClient().set*'],
+  },
   {
     modules: ['googleapis|google-auth-library'],
     setup: ['google.{drive|docs|sheets|slides|calendar|gmail}|{google.auth.OAuth2|OAuth2Client}{().setCredentials}?'],
-    changesReceiver: ['*().setCredentials'],
+    changesReceiver: ['**().setCredentials'],
   },
 ];

@@ -5,7 +5,7 @@ import { LOG_METHODS } from './loggers.js';
 export const WEB_FRAMEWORKS: Library[] = [
   {
     modules: ['express|fastify|hono|koa|@koa/router|node:{http|https|http2}'],
-    pure: ['*<0>{.req|.request}?{.raw}?.{get|header|query|param|headers.*|query.*}'],
-    log: [`*.log.${LOG_METHODS}`],
+    pure: ['**<0>{.req|.request}?{.raw}?.{get|header|query|param|headers.**|query.**}'],
+    log: [`**.log.${LOG_METHODS}`],
   },
 ];

@@ -40,7 +40,7 @@ export function perRequestTiesOf(
     const mutation = mutationAt(facts, node);
     return mutation ? placesChangedBy(facts, mutation) : [];
   };
-  const isUsed = (node: Node): boolean => new Trace(facts).from(node).uses.size > 0;
+  const isUsed = (node: Node): boolean => new Trace(facts).from(node).uses.length > 0;
 
   const effects = building.nodes.filter((node) => {
     const effect = effectAt(facts, building, node) ?? 'register';

@@ -2,7 +2,7 @@
 import { AGENTS } from '../../catalog/frameworks.js';
 import { WORKER_HANDLER } from '../../catalog/hosts.js';
 import { derive, type Facts } from '../../flow/facts.js';
-import { returnedExpressions } from '../../flow/reach.js';
+import { returnedExpressions } from '../../flow/returns.js';
 import { type ClassValue, RUNTIME, type Value } from '../../flow/values.js';
 import { serversMadeBy } from '../../server/connections.js';
 import { serversAt, serversBehind } from '../../server/servers.js';

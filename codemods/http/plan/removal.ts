@@ -1,10 +1,9 @@
-import type { Call, Node, NodeOf } from '../syntax/nodes.js';
-import { type Binding, bindingOf, isVariable, referencesTo } from '../syntax/scope.js';
-import { contains, descendants, isWritten, statementOf } from '../syntax/tree.js';
-import type { Route } from './route.js';
-
+import type { Route } from '../../../analysis/http/route.js';
+import { declaredBy } from '../../../analysis/http/syntax.js';
+import type { Call, Node, NodeOf } from '../../../analysis/syntax/nodes.js';
+import { type Binding, bindingOf, isVariable, referencesTo } from '../../../analysis/syntax/scope.js';
+import { contains, descendants, isWritten, statementOf } from '../../../analysis/syntax/tree.js';
 import { consistsOf } from './steps.js';
-import { declaredBy } from './syntax.js';
 
 /** What an `if` turns into. */
 export interface Folded {
@@ -91,7 +90,7 @@ export class Removal {
     const isIdle = consistsOf(
       this.route,
       runs.filter((node) => !this.has(node) && node.type !== 'AssignmentExpression'),
-      'boilerplate',
+      'plumbing',
     );
     if (!declaredBy(declaration).some(isUsed) && isIdle) for (const each of all) this.remove(each);
   }
@@ -108,7 +107,7 @@ export class Removal {
     const isOwn =
       isPrivate || (member.type === 'PropertyDefinition' && member.value && this.route.isStore(member.value));
     const uses = property.file.nodesOf('MemberExpression').filter((each) => isNamed(each.property) && !this.has(each));
-    const isIdle = member.type === 'MethodDefinition' || consistsOf(this.route, descendants(member), 'boilerplate');
+    const isIdle = member.type === 'MethodDefinition' || consistsOf(this.route, descendants(member), 'plumbing');
     if (isOwn && isIdle && uses.every((use) => contains(member, use))) this.remove(member);
   }
 }

@@ -1,18 +1,26 @@
 // Works out what is left of a route once every request is taken for the first of a session that never opens.
-import type { Call, Node, NodeOf } from '../syntax/nodes.js';
-import { bindingOf, definitionOf, isVariable, lookUp } from '../syntax/scope.js';
-import { bodyOf, contains, descendants, nameOf, ownNodes, statementOf } from '../syntax/tree.js';
+import { Trace } from '../../../analysis/effects/trace-forward.js';
+import type { Passage } from '../../../analysis/http/proofs/passage.js';
+import { idSourcesOf } from '../../../analysis/http/proofs/session-id.js';
+import { type Route, routesOf, SESSION_OPTIONS } from '../../../analysis/http/route.js';
+import { childrenOf, declaredBy, mentions, namesIn, variableOf } from '../../../analysis/http/syntax.js';
+import { Verdict } from '../../../analysis/http/verdict.js';
+import { Visit } from '../../../analysis/http/walk/visit.js';
+import type { Visitor } from '../../../analysis/http/walk/walk.js';
+import type { Call, FunctionNode, Node, NodeOf } from '../../../analysis/syntax/nodes.js';
+import { bindingOf, definitionOf, isVariable, lookUp } from '../../../analysis/syntax/scope.js';
+import {
+  bodyOf,
+  closest,
+  contains,
+  descendants,
+  nameOf,
+  ownNodes,
+  statementOf,
+} from '../../../analysis/syntax/tree.js';
 import { isStoredInto, leftoversOf, removeLeftovers } from './leftovers.js';
-import { choresOfOpening } from './opening.js';
-import type { Passage } from './passage.js';
-import { effectAmong } from './rebuilding.js';
 import { Removal } from './removal.js';
-import { type Route, routesOf, SESSION_OPTIONS } from './route.js';
-import type { IdTrail } from './session-ids.js';
-
 import { consistsOf, withCalls } from './steps.js';
-import { childrenOf, declaredBy, functionsAt, isInCatch, mentions, namesIn, variableOf } from './syntax.js';
-import { type Visitor, Walk } from './walk.js';
 
 type If = NodeOf<'IfStatement'>;
 
@@ -20,36 +28,39 @@ type If = NodeOf<'IfStatement'>;
  * Undefined where the sessions have logic of their own, or where their code cannot be told from the rest.
  * @param force for a route that no older client will use: what cannot be removed then stays, idle
  */
-export function withoutSessions(route: Route, ids: IdTrail, passage: Passage, force: boolean): Removal | undefined {
-  if (!passage.canAlwaysOpen || route.hasHiddenOptions || sharesSessionCode(route)) return undefined;
-  const code = new SessionCode(route, ids, force);
+export function withoutSessions({ route, passage }: Verdict, force: boolean): Removal | undefined {
+  if (!passage || route.hasHiddenOptions || sharesSessionCode(route)) return undefined;
+  const trace = new Trace(route.facts);
+  for (const source of idSourcesOf(route)) trace.from(source);
+  const code = new SessionCode(passage, route, trace.carriers, force);
   return code.remove() && (force || !code.hasOwnLogic(passage)) ? code.removal : undefined;
 }
 
 /** Another entry may keep its sessions, or be blocked. */
 function sharesSessionCode(route: Route): boolean {
-  const isShared = ({ stores, headerReads, openingTests }: Route): boolean =>
+  const isShared = ({ stores, headerReads, handshakeTests }: Route): boolean =>
     [...stores].some((store) => route.stores.has(store)) ||
-    [...headerReads, ...openingTests].some((node) => route.headerReads.has(node) || route.openingTests.has(node));
+    [...headerReads, ...handshakeTests].some((node) => route.headerReads.has(node) || route.handshakeTests.has(node));
   return routesOf(route.facts).some((other) => other !== route && other.hasSessions && isShared(other));
 }
 
 class SessionCode {
   readonly removal: Removal;
-  private readonly fresh: Walk;
-  private readonly later: Walk;
-  private readonly stray: Walk;
-  private readonly post: Walk;
-  private readonly stream: Walk;
-  private readonly lostStream: Walk;
+  private readonly fresh: Visit;
+  private readonly later: Visit;
+  private readonly stray: Visit;
+  private readonly post: Visit;
+  private readonly stream: Visit;
+  private readonly lostStream: Visit;
 
   constructor(
+    { shared }: Passage,
     private readonly route: Route,
-    private readonly ids: IdTrail,
+    private readonly ids: Set<Node>,
     private readonly force: boolean,
   ) {
-    const walk = (method: Visitor['method'], hasSession: boolean, opens: boolean): Walk =>
-      new Walk(route, { method, hasSession, opens: () => opens });
+    const walk = (verb: Visitor['verb'], hasSession: boolean, opens: boolean): Visit =>
+      new Visit(route, shared, { verb, method: undefined, isModern: undefined, hasSession, opens: () => opens });
     this.removal = new Removal(route);
     this.fresh = walk(undefined, false, true);
     this.later = walk(undefined, true, false);
@@ -61,9 +72,9 @@ class SessionCode {
 
   remove(): boolean {
     const { route, removal, fresh } = this;
-    const nodes = [...fresh.entered].flatMap(ownNodes);
+    const nodes = [...new Set(fresh.entered)].flatMap(ownNodes);
     for (const node of nodes) {
-      if (removal.has(node) || !fresh.reached.has(node)) continue;
+      if (removal.has(node) || !fresh.reaches(node)) continue;
       if (node.type === 'IfStatement' && this.verdictOn(node.test) !== undefined && !this.fold(node)) return false;
       if (this.isEmptyLookup(node)) removal.empty(node.parent as NodeOf<'VariableDeclarator'>);
       else if (node.type === 'LogicalExpression' || node.type === 'ConditionalExpression') this.reduce(node);
@@ -76,30 +87,23 @@ class SessionCode {
     }
     removal.sweep();
     removeLeftovers(route, this.ids, removal, this.force);
-    const isLeft = (node: Node): boolean => !removal.has(node) && fresh.reached.has(node);
+    const isLeft = (node: Node): boolean => !removal.has(node) && fresh.reaches(node);
     // What a forced removal leaves must not record anything for a request.
     const leftovers = leftoversOf(route, this.ids, removal).filter(
       (node) => !this.force || (isLeft(node) && isStoredInto(route, node)),
     );
-    return !leftovers.length && ![...route.openingTests].some(isLeft) && route.handles.some(isLeft);
+    return !leftovers.length && ![...route.handshakeTests].some(isLeft) && route.handles.some(isLeft);
   }
 
-  hasOwnLogic(passage: Passage): boolean {
+  hasOwnLogic({ opening, later: [inSession] }: Passage): boolean {
     const { route, removal } = this;
-    const { opening, later } = passage;
-    const hooks = route
-      .optionsNamed('onsessioninitialized', 'onsessionclosed')
-      .flatMap(({ value }) => functionsAt(route.facts, value));
-    const removed = [...this.later.reached].filter((node) => removal.has(node) && !opening.reached.has(node));
-    const onPost = removed.filter((node) => later.reached.has(node) && !isInCatch(node));
-    // With no sessions, older clients too would have these done for every request.
-    const chores = choresOfOpening(route, passage)
-      .filter((node) => !removal.has(node))
-      .map(descendants);
+    const hooks = [...route.hooks('onsessioninitialized'), ...route.hooks('onsessionclosed')];
+    const removed = this.later.nodes.filter((node) => removal.has(node) && !opening.runs(node));
+    const isInCatch = (node: Node): boolean => closest(node, ({ type }) => type === 'CatchClause') !== undefined;
+    const onPost = removed.filter((node) => inSession!.runs(node) && !isInCatch(node));
     return (
-      !consistsOf(route, [...hooks.flatMap(descendants), ...onPost], 'boilerplate') ||
-      !consistsOf(route, removed, 'boilerplate', 'answer') ||
-      chores.some((nodes) => !consistsOf(route, nodes, 'boilerplate') && effectAmong(route.facts, nodes) !== undefined)
+      !consistsOf(route, [...hooks.flatMap(descendants), ...onPost], 'plumbing') ||
+      !consistsOf(route, removed, 'plumbing', 'answer')
     );
   }
 
@@ -110,16 +114,23 @@ class SessionCode {
       [this.later, this.stray].some((walk) => walk.verdictOn(test) !== verdict) ||
       mentions(test, (node) => this.later.isSessionId(node));
     // A test that also does something else has to stay.
-    const runs = descendants(test).filter((node) => this.fresh.reached.has(node));
+    const runs = descendants(test).filter((node) => this.fresh.reaches(node));
     const isIdle =
-      consistsOf(this.route, runs, 'boilerplate') && !runs.some(({ type }) => type === 'AssignmentExpression');
-    return varies && isIdle && this.isAboutSession(test) ? verdict : undefined;
+      consistsOf(this.route, runs, 'plumbing') && !runs.some(({ type }) => type === 'AssignmentExpression');
+    // A helper may also serve code that no request runs.
+    const isOnlyOurs = this.route.facts.flow.edgesTo(bodyOf(test)).every(({ site, how }) => {
+      return (
+        how === 'library' ||
+        [this.fresh, this.later, this.stray].some((visit) => visit.entered.includes(bodyOf(site) as FunctionNode))
+      );
+    });
+    return varies && isIdle && isOnlyOurs && this.isAboutSession(test) ? verdict : undefined;
   }
 
   private isAboutSession(test: Node): boolean {
     const { route, ids } = this;
     const isAbout = (node: Node): boolean =>
-      ids.carriers.has(node) || route.openingTests.has(node) || route.isStore(node) || route.isSession(node);
+      ids.has(node) || route.handshakeTests.has(node) || route.isStore(node) || route.isSession(node);
     const parts = descendants(test).flatMap((node) =>
       variableOf(node) ? [node, ...descendants(definitionOf(node))] : node,
     );
@@ -134,7 +145,7 @@ class SessionCode {
     }
     const neutral = node.operator === '&&';
     const isTest = /^(IfStatement|LogicalExpression|UnaryExpression)$/.test(node.parent.type) && node.operator !== '??';
-    if (this.verdictOn(node.left) === neutral && !this.fresh.isSessionId(node.left) && !this.ids.carriers.has(node))
+    if (this.verdictOn(node.left) === neutral && !this.fresh.isSessionId(node.left) && !this.later.isSessionId(node))
       this.removal.reduce(node, node.right);
     else if (isTest && this.verdictOn(node.right) === neutral) this.removal.reduce(node, node.left);
   }
@@ -156,7 +167,7 @@ class SessionCode {
     const dropped = [...(lost ? [lost] : []), ...rest.filter((each) => this.isDead(each))];
     const handle = this.streamLostAt(node, dropped);
     // Where no POST gets any further, all that is left to do is to refuse.
-    const always = handle !== undefined && (!this.post.reached.has(node) || (kept !== null && this.isRefusal(kept)));
+    const always = handle !== undefined && (!this.post.reaches(node) || (kept !== null && this.isRefusal(kept)));
     const refusals = always ? [...(kept ? [kept] : []), ...rest.filter((each) => !this.isDead(each))] : [];
     if (handle && (bodyOf(handle) !== bodyOf(node) || statementOf(node) !== node)) return false;
     if (!refusals.every((each) => this.isRefusal(each)) || (kept && !always && !canUnwrap(node, kept, removal)))
@@ -169,7 +180,7 @@ class SessionCode {
     removal.folded.set(node, { kept: always ? null : kept, ...(handle && { refuses: { handle, always } }) });
     const [request, response] = handle?.arguments ?? [];
     if (request && !always) removal.keep(request);
-    if (response && isNodeCall(this.route, handle!)) removal.keep(response);
+    if (response && this.route.takesNodeRequest(handle!)) removal.keep(response);
     return true;
   }
 
@@ -177,16 +188,16 @@ class SessionCode {
   private streamLostAt(node: If, dropped: Node[]): Call | undefined {
     const { route, removal } = this;
     const isRefused = [...removal.folded].some(
-      ([other, { refuses }]) => refuses && bodyOf(other) === bodyOf(node) && this.post.reached.has(other),
+      ([other, { refuses }]) => refuses && bodyOf(other) === bodyOf(node) && this.post.reaches(other),
     );
     if (isRefused || this.isPostOnly(node)) return undefined;
-    const isOnPostPath = this.post.reached.has(node);
+    const isOnPostPath = this.post.reaches(node);
     const taken = isOnPostPath ? this.stream : this.later;
-    if (!dropped.some((each) => taken.reached.has(each))) return undefined;
+    if (!dropped.some((each) => taken.reaches(each))) return undefined;
     const runs = withCalls(route, isOnPostPath ? ownNodes(bodyOf(node)) : dropped.flatMap(descendants));
     const handles = route.handles.filter((each) => runs.includes(each));
-    const isStillServed = isOnPostPath && handles.some((each) => this.lostStream.reached.has(each));
-    return isStillServed ? undefined : handles.find((each) => taken.reached.has(each));
+    const isStillServed = isOnPostPath && handles.some((each) => this.lostStream.reaches(each));
+    return isStillServed ? undefined : handles.find((each) => taken.reaches(each));
   }
 
   private isPostOnly(node: Node, seen: Set<Node> = new Set()): boolean {
@@ -201,20 +212,15 @@ class SessionCode {
   private isRefusal(node: Node): boolean {
     const inside = withCalls(this.route, descendants(node));
     return (
-      consistsOf(this.route, inside, 'boilerplate', 'answer') &&
+      consistsOf(this.route, inside, 'plumbing', 'answer') &&
       !inside.some((each) => this.route.handles.includes(each as Call))
     );
   }
 
   private isDead(node: Node): boolean {
-    if (node.parent.type !== 'BlockStatement' || this.fresh.reached.has(node)) return false;
-    return this.fresh.reached.has(node.parent) && (this.later.reached.has(node) || this.stray.reached.has(node));
+    if (node.parent.type !== 'BlockStatement' || this.fresh.reaches(node)) return false;
+    return this.fresh.reaches(node.parent) && (this.later.reaches(node) || this.stray.reaches(node));
   }
-}
-
-/** Whether it takes Node's request and response, not a web-standard request. */
-export function isNodeCall({ facts }: Route, handle: Call): boolean {
-  return !facts.sdkValuesOf(handle.callee).some(({ path }) => path.startsWith('WebStandard'));
 }
 
 /** Whether a block's declarations can join those around its `if`. */

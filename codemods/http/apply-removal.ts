@@ -1,15 +1,14 @@
 // Carries out a removal that the analysis has worked out.
-import type { Folded, Removal } from '../../analysis/http/removal.js';
 import type { Route } from '../../analysis/http/route.js';
-import { isNodeCall } from '../../analysis/http/session-code.js';
 import { variableOf } from '../../analysis/http/syntax.js';
-import { blockAfterFolding } from '../../analysis/http/transport-code.js';
 import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { referencesTo } from '../../analysis/syntax/scope.js';
 import { ancestors, isFunction, isWritten, statementOf } from '../../analysis/syntax/tree.js';
 import type { Editor, Part } from '../edit/editor.js';
 import { indentOf, quoted, startsLine, styleOf } from '../edit/style.js';
 import { cut, followsImports, gapAbove, linesOf, movedTo, siblingsOf } from './lines.js';
+import type { Folded, Removal } from './plan/removal.js';
+import { blockAfterFolding } from './plan/transport-code.js';
 
 type If = NodeOf<'IfStatement'>;
 
@@ -116,7 +115,7 @@ function notAllowed(
   const { semicolon, indent: step } = styleOf(file);
   const [request, response] = handle.arguments;
   const allow = `{ Allow: ${quoted(file, 'POST')} }`;
-  const isNode = isNodeCall(route, handle);
+  const isNode = route.takesNodeRequest(handle);
   const answer: Part[] = isNode
     ? [response!, `.writeHead(405, ${allow}).end()${semicolon}`]
     : [`return new Response(null, { status: 405, headers: ${allow} })${semicolon}`];

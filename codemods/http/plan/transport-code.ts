@@ -1,7 +1,12 @@
 // Whether a transport that has no sessions can give way to `createMcpHandler`.
-import { serversAt } from '../server/servers.js';
-import type { Call, Node } from '../syntax/nodes.js';
-import { bindingOf, isReassigned, isVariable, referencesTo } from '../syntax/scope.js';
+import { announcementsOf } from '../../../analysis/http/announcements.js';
+import { type Route, SESSION_OPTIONS } from '../../../analysis/http/route.js';
+import { rootOf, targetOf, variableOf } from '../../../analysis/http/syntax.js';
+import type { Verdict } from '../../../analysis/http/verdict.js';
+import { serverConnectedAt } from '../../../analysis/server/connections.js';
+import { serversAt } from '../../../analysis/server/servers.js';
+import type { Call, Node } from '../../../analysis/syntax/nodes.js';
+import { bindingOf, isReassigned, isVariable, referencesTo } from '../../../analysis/syntax/scope.js';
 import {
   ancestors,
   bare,
@@ -15,12 +20,8 @@ import {
   methodCall,
   statementOf,
   withWrappers,
-} from '../syntax/tree.js';
-import type { RoutePlan } from './plan.js';
+} from '../../../analysis/syntax/tree.js';
 import type { Removal } from './removal.js';
-import { type Route, SESSION_OPTIONS } from './route.js';
-import { serverConnectedAt } from './server-origin.js';
-import { rootOf, targetOf, variableOf } from './syntax.js';
 
 export interface Replacement {
   /** The statement that becomes the handler's declaration. */
@@ -31,13 +32,13 @@ export interface Replacement {
 }
 
 /** Adds the transport's code to `removal`, and leaves that alone where the transport has to stay. */
-export function withoutTransport({ route, changes, rebuild }: RoutePlan, removal: Removal): Replacement | undefined {
+export function withoutTransport({ route, rebuild }: Verdict, removal: Removal): Replacement | undefined {
   const { site, transports, connects } = route.entry;
   const connect = connects[0]!;
   const isLeft = (node: Node): boolean => !removal.has(node);
   const hasOwnOptions =
     route.hasHiddenOptions || route.options.some((each) => isLeft(each) && !SESSION_OPTIONS.includes(keyOf(each)!));
-  if (hasOwnOptions || changes.length || transports.length > 1) return undefined;
+  if (hasOwnOptions || announcementsOf(route).length || transports.length > 1) return undefined;
 
   const connecting = statementOf(connect);
   const handles = route.handles.filter(isLeft);

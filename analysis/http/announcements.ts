@@ -7,7 +7,7 @@ import { ancestors, bodyOf, contains, descendants, isLoop, methodCall, statement
 import type { Route } from './route.js';
 import { mentions, optionIn, rootOf, variableOf } from './syntax.js';
 
-export interface Change {
+export interface Announcement {
   call: Invocation;
   /** The method of `notify` that says the same. */
   notifier: string;
@@ -26,7 +26,7 @@ const NOTIFIERS: [RegExp, string][] = [
 const SENDS =
   /^((Mcp)?Server\(\)\.(send\w+(Changed|Updated)|notification)|Context\.(sendNotification|mcpReq\.notify)|\w+Transport\(\)\.send)$/;
 
-export function changesOf(route: Route): Change[] {
+export function announcementsOf(route: Route): Announcement[] {
   const { facts, entry } = route;
   return facts.sdkCalls(SENDS).flatMap(({ site: call, callee }) => {
     const { object } = methodCall(call) ?? {};
@@ -64,7 +64,7 @@ function loopOverSessions(route: Route, call: Invocation): Node | undefined {
 }
 
 /** Whether a broadcast goes to every session, so that every listener may hear it too. */
-export function isUnconditional({ call, broadcast, notifier, uri }: Change): boolean {
+export function isUnconditional({ call, broadcast, notifier, uri }: Announcement): boolean {
   const isChoice = ({ type }: Node): boolean => type === 'IfStatement' || type === 'ConditionalExpression';
   const isFiltered = (node: Node): boolean => methodCall(node)?.name === 'filter';
   const isSelective = descendants(broadcast!).some(
@@ -74,7 +74,7 @@ export function isUnconditional({ call, broadcast, notifier, uri }: Change): boo
 }
 
 /** Whether the code next to it already tells the listeners. */
-export function isAnnounced({ facts }: Route, { call, broadcast, notifier }: Change): boolean {
+export function isAnnounced({ facts }: Route, { call, broadcast, notifier }: Announcement): boolean {
   const isSame = new RegExp(`\\bnotify\\.${notifier}$`);
   const calls = [...facts.libraryCalls(RUNTIME, isSame), ...facts.sdkCalls(isSame)];
   return calls.some(({ site }) => bodyOf(site) === bodyOf(broadcast ?? call));

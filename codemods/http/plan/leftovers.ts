@@ -1,8 +1,10 @@
 // What still mentions the sessions once a route's branches for them are gone: hooks, shutdown loops, the map itself.
-import { originOf, withContents } from '../flow/contents.js';
-import { connectionsOf } from '../server/connections.js';
-import type { Node } from '../syntax/nodes.js';
-import { bindingOf, definitionOf, isVariable, referencesTo } from '../syntax/scope.js';
+import { originOf, withContents } from '../../../analysis/flow/contents.js';
+import type { Route } from '../../../analysis/http/route.js';
+import { declaredBy, targetOf, variableOf } from '../../../analysis/http/syntax.js';
+import { connectionsOf } from '../../../analysis/server/connections.js';
+import type { Node } from '../../../analysis/syntax/nodes.js';
+import { bindingOf, definitionOf, isVariable, referencesTo } from '../../../analysis/syntax/scope.js';
 import {
   ancestors,
   bodyOf,
@@ -13,17 +15,14 @@ import {
   methodCall,
   ownNodes,
   statementOf,
-} from '../syntax/tree.js';
+} from '../../../analysis/syntax/tree.js';
 import type { Removal } from './removal.js';
-import type { Route } from './route.js';
-import type { IdTrail } from './session-ids.js';
 import { consistsOf, withCalls } from './steps.js';
-import { declaredBy, targetOf, variableOf } from './syntax.js';
 
 const placesOfStores = ({ stores }: Route): Node[] => [...stores].flatMap((store) => originOf(store) ?? []);
 
 /** Mentions of a store, or of an id that the transport no longer has. */
-export function leftoversOf(route: Route, ids: IdTrail, removal: Removal): Node[] {
+export function leftoversOf(route: Route, ids: Set<Node>, removal: Removal): Node[] {
   const generated = route.optionsNamed('sessionIdGenerator').flatMap(({ value }) => {
     const binding = isFunction(value) && value.body ? variableOf(value.body) : undefined;
     return binding ? referencesTo(binding) : [];
@@ -32,7 +31,7 @@ export function leftoversOf(route: Route, ids: IdTrail, removal: Removal): Node[
     .flatMap((file): Node[] => [...file.nodesOf('Identifier'), ...file.nodesOf('MemberExpression')])
     .filter((node) => route.isStore(node))
     .filter((node) => node.type !== 'Identifier' || (isVariable(node) && bindingOf(node)?.identifier !== node));
-  const ofTransport = route.membersNamed('sessionId').filter((node) => ids.carriers.has(node));
+  const ofTransport = route.membersNamed('sessionId').filter((node) => ids.has(node));
   return [...ofStores, ...generated, ...ofTransport, ...placesOfStores(route)].filter((node) => !removal.has(node));
 }
 
@@ -46,14 +45,15 @@ export function isStoredInto(route: Route, node: Node): boolean {
 }
 
 /** @param force removes a map's own logic too, where that is all a statement does */
-export function removeLeftovers(route: Route, ids: IdTrail, removal: Removal, force: boolean): void {
+export function removeLeftovers(route: Route, ids: Set<Node>, removal: Removal, force: boolean): void {
   const places = placesOfStores(route);
   const others = otherTransportsKept(route);
   const isOthers = (statement: Node): boolean =>
     !contains(bodyOf(route.entry.site), statement) ||
     descendants(statement).some((node) => others.includes(definitionOf(node)));
   for (const node of leftoversOf(route, ids, removal)) {
-    const statement = removal.has(node) || places.includes(node) ? undefined : spareAround(route, removal, node, force);
+    const statement =
+      removal.has(node) || places.includes(node) ? undefined : removableStatementAround(route, removal, node, force);
     if (statement && !(others.length && isOthers(statement))) removal.remove(statement);
   }
   removal.sweep();
@@ -75,7 +75,7 @@ function otherTransportsKept({ facts, stores, entry }: Route): Node[] {
 }
 
 /** The widest statement around a node that does nothing but keep sessions. */
-function spareAround(route: Route, removal: Removal, node: Node, force: boolean): Node | undefined {
+function removableStatementAround(route: Route, removal: Removal, node: Node, force: boolean): Node | undefined {
   const needed = new Set<Node>([...route.entry.transports, ...route.entry.connects, ...route.handles]);
   const isLeft = (each: Node): boolean => !removal.has(each);
   const isSpare = (statement: Node): boolean => {
@@ -83,9 +83,7 @@ function spareAround(route: Route, removal: Removal, node: Node, force: boolean)
     const exits = ownNodes(statement).some((each) => each.type === 'ReturnStatement' && isLeft(each));
     if (isUsed || exits || isFunction(statement) || statement.type.startsWith('Export')) return false;
     const runs = withCalls(route, descendants(statement).filter(isLeft));
-    return (
-      !runs.some((each) => needed.has(each)) && consistsOf(route, runs, 'boilerplate', force ? 'upkeep' : 'boilerplate')
-    );
+    return !runs.some((each) => needed.has(each)) && consistsOf(route, runs, 'plumbing', force ? 'upkeep' : 'plumbing');
   };
   const spare = ancestors(node).findLast(
     (outer) => outer.type !== 'Program' && statementOf(outer) === outer && isSpare(outer),

@@ -1,0 +1,58 @@
+// Why a route cannot be shown to serve 2026-07-28 as it served older clients.
+import { isAssumed } from '../effects/assumed.js';
+import type { Facts } from '../flow/facts.js';
+import { type AssumptionKind, assumptionOver } from '../project/assumptions.js';
+import type { Node } from '../syntax/nodes.js';
+
+/** The entry's shape cannot be rewritten. */
+export type ShapeFault =
+  | 'connected-elsewhere'
+  | 'transport-subclass'
+  | 'transport-hooked'
+  | 'transport-reused'
+  | 'connect-shared'
+  | 'no-way-through'
+  | 'too-complex'
+  | 'unseen-middleware'
+  | 'version-list'
+  | 'method-list'
+  | 'sends-before-request'
+  | 'shared-server'
+  | 'shared-server-used'
+  | 'shared-transport'
+  | 'effect-in-shared-build'
+  | 'change-outside-request'
+  | 'hand-written-lane';
+
+/** One of the five proofs fails. Each line has the faults of one. */
+// prettier-ignore
+export type ProofFault =
+  | 'check-skipped' | 'effect-skipped' | 'session-required' | 'handshake-data' | 'keyed-by-other'
+  | 'state-in-server' | 'made-up-in-server' | 'library-state' | 'lost-state' | 'registers-in-request' | 'keyed-by-server'
+  | 'effect-on-opening' | 'limit-on-opening' | 'set-on-opening' | 'done-on-closing' | 'stored-early'
+  | 'check-in-hook' | 'effect-in-hook' | 'id-in-handler' | 'id-in-route'
+  | 'effect-each-round';
+
+export interface Fault<Kind = ShapeFault | ProofFault> {
+  kind: Kind;
+  node: Node;
+  /** What the message calls it, if not the node. */
+  subject?: Node | undefined;
+  /** The calls that lead to it from the route, the outermost first. */
+  via?: Node[];
+  /** The assumptions that lift it, the most fitting first. With none, only a change to the code does. */
+  liftedBy?: AssumptionKind[];
+  /** Where that comment belongs, if not right above the node. */
+  assumeAt?: Node | undefined;
+}
+
+const placesOf = ({ node, via = [] }: Fault): Node[] => [node, ...via];
+
+/** Says so without counting the comment as needed. */
+export function wouldBeLifted(fault: Fault): boolean {
+  return !!fault.liftedBy?.some((kind) => placesOf(fault).some((node) => assumptionOver(node, kind)));
+}
+
+export function isLifted(facts: Facts, fault: Fault): boolean {
+  return !!fault.liftedBy?.some((kind) => placesOf(fault).some((node) => isAssumed(facts, node, kind)));
+}

@@ -1,0 +1,61 @@
+// Proof 4, in the server: the session's id goes only to logs. The walk shows the same for the route.
+import { SDK } from '../../catalog/modules.js';
+import { effectKindAt } from '../../effects/calls.js';
+import { isDiscarded } from '../../effects/logging.js';
+import { Trace, type Use } from '../../effects/trace-forward.js';
+import { propertyReadAt } from '../../flow/contents.js';
+import { isExternal, LOST, type Value } from '../../flow/values.js';
+import type { Node } from '../../syntax/nodes.js';
+import { groupBy } from '../../syntax/source-file.js';
+import { closest, isInvocation, isWritten } from '../../syntax/tree.js';
+import type { Fault, ProofFault } from '../fault.js';
+import type { Route } from '../route.js';
+
+/** @param isInServer whether a node is run by a handler, or by the calls that build the server */
+export function idFaultsOf(route: Route, isInServer: (node: Node) => boolean): Fault<ProofFault>[] {
+  const { facts } = route;
+  const trace = new Trace(facts);
+  for (const source of idSourcesOf(route)) trace.from(source);
+  const handshake = [...facts.flow.files]
+    .flatMap((file) => file.identifiersNamed('clientInfo'))
+    .map(({ parent }) => parent);
+  const isOfRequest = (node: Node): boolean =>
+    facts.valuesOf(node).some((each) => each.kind === 'external' && /<0>.*\.params\.clientInfo$/.test(each.path));
+
+  // A call that only takes it in may be a logger that the catalog does not know.
+  const mayLog = ({ node }: Use): boolean => {
+    const call = closest(node, (each) => isInvocation(each) || each.type.endsWith('Statement'))!;
+    return isDiscarded(call) && /^(unknown|write)$/.test(effectKindAt(facts, call));
+  };
+  const uses = trace.uses.filter(({ node, entry }) => isInServer(node) && isInServer(entry));
+  const found = groupBy(uses, ({ source }) => source).flatMap(([, own]): Fault<ProofFault>[] => {
+    const keys = own.filter(({ node }) => isInvocation(node.parent) || node.parent.type === 'MemberExpression');
+    const worst = [...keys, ...own].find((each) => !mayLog(each));
+    if (worst) return [{ kind: 'id-in-handler', node: worst.node }];
+    return own.map(({ node }) => ({ kind: 'id-in-handler', node, liftedBy: ['no-effect'] }));
+  });
+  const reads = handshake.filter((node) => isInServer(node) && isOfRequest(node));
+  return [...found, ...reads.map((node): Fault<ProofFault> => ({ kind: 'handshake-data', node }))];
+}
+
+/** Every expression or name that gives the id. */
+export function idSourcesOf(route: Route): Node[] {
+  const { facts, served, entry } = route;
+  const isId = (node: Node): boolean => {
+    const owners = facts.valuesOf(propertyReadAt(node)!.object);
+    const isOwner = (owner: Value): boolean => owner === LOST || isExternal(owner, SDK, /\._?transport$/);
+    if (served.has(node) && owners.some(isOwner)) return true;
+    return facts.sdkValuesOf(node, /\.sessionId$/).some(({ path, site }) => {
+      if (!path.includes('Transport()')) return served.has(node);
+      return site ? entry.transports.includes(site) : !path.startsWith('SSE');
+    });
+  };
+  const properties = [...facts.flow.files]
+    .filter(({ text }) => text.includes('sessionId'))
+    .flatMap((file): Node[] => [...file.nodesOf('MemberExpression'), ...file.nodesOf('Property')])
+    .filter((node) => propertyReadAt(node)?.name === 'sessionId' && !isWritten(node) && isId(node));
+  const parameters = [...route.hooks('onsessioninitialized'), ...route.hooks('onsessionclosed')].flatMap(
+    ({ params }) => params[0] ?? [],
+  );
+  return [...route.headerReads, ...properties, ...parameters, ...route.madeUpIds];
+}
