@@ -10,6 +10,7 @@ export const FIRST_RELEASE_WITH = {
   stdioSizeCap: '1.30.0',
   strictContentType: '1.30.0',
   httpSizeCaps: '1.30.1',
+  sameOriginRedirects: '1.32.0',
   /** `McpServer` answers for each capability that it is given, with nothing registered. */
   eagerHandlers: '1.32.2',
 };

@@ -3,6 +3,7 @@ import { everyClientOf } from '../client/clients.js';
 import { literalProperties } from '../client/messages.js';
 import { oauthProvidersOf, providerUsesOf } from '../client/oauth-providers.js';
 import { derive, type Facts } from '../flow/facts.js';
+import { predates } from '../sdk/releases.js';
 import { isOnSdk1 } from '../sdk/sides.js';
 import type { Node } from '../syntax/nodes.js';
 import { keyOf, textOf } from '../syntax/tree.js';
@@ -17,7 +18,8 @@ export interface ClientChange {
     | 'authorization-header'
     | 'zod-error'
     | 'constructor-name'
-    | 'foreign-client';
+    | 'foreign-client'
+    | 'redirects';
 }
 
 export const clientChangesOf = derive((facts): ClientChange[] => {
@@ -28,6 +30,7 @@ export const clientChangesOf = derive((facts): ClientChange[] => {
     ['no-discovery-state', stateless.map(({ site }) => site)],
     ['no-expected-issuer', providersWithoutIssuer(facts)],
     ['authorization-header', signIns.filter((site) => maySetAuthorization(facts, site)).slice(0, 1)],
+    ['redirects', transportsThatFollowedRedirects(facts).slice(0, 1)],
     ['zod-error', zodErrorTests(facts)],
     ['constructor-name', constructorNameReads(facts)],
     ['foreign-client', requestsOfForeignClients(facts).slice(0, 1)],
@@ -51,6 +54,14 @@ function maySetAuthorization(facts: Facts, site: Node): boolean {
     .flatMap((node) => literalProperties(facts, node, 'requestInit'))
     .flatMap(({ value }) => literalProperties(facts, value, 'headers'))
     .some(({ value }) => value.type !== 'ObjectExpression' || /authorization|\.\.\.|\[/i.test(textOf(value)));
+}
+
+function transportsThatFollowedRedirects(facts: Facts): Node[] {
+  const { project } = facts;
+  return facts
+    .sdkCalls(/^(StreamableHTTP|SSE)ClientTransport$/)
+    .map(({ site }) => site)
+    .filter(({ file }) => !facts.isTest(file) && predates(project, project.packageOf(file), 'sameOriginRedirects'));
 }
 
 /** In a library that makes no client, and so has none to wrap. */

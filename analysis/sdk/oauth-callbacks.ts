@@ -1,6 +1,7 @@
 // Traces each authorization code that a client redeems back to the callback that it was read from.
 import { derive, type Facts } from '../flow/facts.js';
 import { isExternal, RUNTIME, type Value } from '../flow/values.js';
+import { argumentsOf } from '../syntax/arguments.js';
 import type { Identifier, Invocation, Node } from '../syntax/nodes.js';
 import { bindingOf, definitionOf } from '../syntax/scope.js';
 import { isFunction, keyOf, methodCall, propertyOf, stringOf, textOf, unwrap } from '../syntax/tree.js';
@@ -37,25 +38,26 @@ export function untracedRedemptionsOf(facts: Facts): Node[] {
 }
 
 function finishAuthCalls(facts: Facts): Redemption[] {
-  const known = new Set<Node>(facts.sdkCalls(/ClientTransport\(\)\.finishAuth$/).map(({ site }) => site));
-  const files = facts.files.filter(({ text }) => text.includes('finishAuth'));
-  return files
+  const known = facts.sdkCalls(/ClientTransport\(\)\.finishAuth$/).map(({ site }) => site);
+  const unresolved = facts.files
+    .filter(({ text }) => text.includes('finishAuth'))
     .flatMap((file) => file.nodesOf('CallExpression'))
-    .flatMap((site): Redemption[] => {
-      const [argument, issuer] = site.arguments;
-      if (!argument || issuer || argument.type === 'SpreadElement' || isSearchParams(facts, argument)) return [];
-      const mayBeSdk = methodCall(site)?.name === 'finishAuth' && !facts.flow.edgesFrom(site).length;
-      if (!known.has(site) && !mayBeSdk) return [];
-      const reads = readsBehind(facts, argument, new Set());
-      // SDK 2 also takes the whole query.
-      const isCode = reads || isOnSdk1(facts, site.file) || /code/i.test(textOf(argument));
-      return isCode ? [{ site, argument, takes: 'code', reads }] : [];
-    });
+    .filter((site) => methodCall(site)?.name === 'finishAuth' && !facts.flow.edgesFrom(site).length);
+  return [...new Set([...known, ...unresolved])].flatMap((site): Redemption[] => {
+    const passed = argumentsOf(site);
+    if (!passed) return isOnSdk1(facts, site.file) ? [{ site, argument: site, takes: 'code', reads: undefined }] : [];
+    const [argument, issuer] = passed;
+    if (!argument || issuer || isSearchParams(facts, argument)) return [];
+    const reads = readsBehind(facts, argument, new Set());
+    // SDK 2 also takes the whole query.
+    const isCode = reads || isOnSdk1(facts, site.file) || /code/i.test(textOf(argument));
+    return isCode ? [{ site, argument, takes: 'code', reads }] : [];
+  });
 }
 
 function callsWithCodeOption(facts: Facts): Redemption[] {
   return facts.sdkCalls(/^(auth|exchangeAuthorization|fetchToken)$/).flatMap(({ site, callee }): Redemption[] => {
-    const argument = site.arguments[OPTIONS_POSITION[callee.path]!];
+    const argument = argumentsOf(site)?.[OPTIONS_POSITION[callee.path]!];
     const values = argument ? facts.valuesOf(argument) : [];
     if (!argument || values.some((value) => isExternal(value, RUNTIME))) return [];
     const literals = objectLiteralsAmong(values);

@@ -2,6 +2,7 @@
 import { hasSdk1Clients } from '../../analysis/error-codes/restored.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { zodEntryAt } from '../../analysis/sdk/zod.js';
+import { argumentsOf } from '../../analysis/syntax/arguments.js';
 import { textOf, unwrap } from '../../analysis/syntax/tree.js';
 import { withParentheses } from '../client/parentheses.js';
 import type { Migration } from '../migration.js';
@@ -9,17 +10,18 @@ import type { Migration } from '../migration.js';
 export function moveClientCalls(migration: Migration): void {
   const { facts, edit, imports } = migration;
   for (const { site } of facts.sdkCalls(/^Client\(\)\.callTool$/)) {
-    const [params, schema] = site.arguments;
-    if (!params || !schema || schema.type === 'SpreadElement' || !isOnSdk1(facts, site.file)) continue;
+    // Where the arguments are hidden, the runtime's client takes them as SDK 1 did.
+    const passed = argumentsOf(site) ?? [];
+    const [params, schema] = passed;
+    if (!params || !schema || !isOnSdk1(facts, site.file)) continue;
     const isStandard =
       textOf(unwrap(schema)) === 'undefined' || facts.sdkValuesOf(schema, /CallToolResultSchema$/).length;
     // A package may be partly on SDK 2, where the options come second.
-    const isSchema =
-      isStandard || site.arguments.length === 3 || zodEntryAt(facts, schema) || /schema$/i.test(textOf(schema));
+    const isSchema = isStandard || passed.length === 3 || zodEntryAt(facts, schema) || /schema$/i.test(textOf(schema));
     if (!isSchema) continue;
     if (!isStandard && hasSdk1Clients(facts) && !facts.isTest(site.file)) {
       const helper = imports.runtime(site, 'resultSchemaOption');
-      edit.wrap({ file: site.file, start: schema.start, end: site.arguments.at(-1)!.end }, `${helper}(`, ')');
+      edit.wrap({ file: site.file, start: schema.start, end: passed.at(-1)!.end }, `${helper}(`, ')');
       continue;
     }
     edit.replace({ file: site.file, start: params.end, end: schema.end });

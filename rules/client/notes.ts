@@ -24,6 +24,8 @@ const CHANGES: Record<ClientChange['kind'], string> = {
     "Without `expectedIssuer`, the MCP server decides who receives these credentials, and SDK 2 warns of it. Give your authorization server's address.",
   'authorization-header':
     "SDK 2 sends the provider's token in place of an Authorization header in `requestInit`. SDK 1 preferred the header.",
+  redirects:
+    "SDK 2 does not follow a redirect to another origin, so that your headers stay with this one. Use the server's final address, or give the transport `redirectPolicy: 'follow'`.",
   'zod-error':
     'A result that does not fit its schema no longer rejects with a ZodError. Its message starts with "Invalid result".',
   'foreign-client':

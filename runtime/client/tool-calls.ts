@@ -1,5 +1,11 @@
 // SDK 1 checked a tool's result with the caller's schema, and against the last page of tools, as draft-07.
-import type { Client, RequestOptions, StandardSchemaV1, Tool } from '@modelcontextprotocol/client';
+import type {
+  CallToolRequestOptions,
+  Client,
+  RequestOptions,
+  StandardSchemaV1,
+  Tool,
+} from '@modelcontextprotocol/client';
 import { around, aroundRequests } from './hooks.js';
 
 const DRAFT_07 = 'http://json-schema.org/draft-07/schema#';
@@ -32,7 +38,8 @@ export function callListedTools(client: Client): void {
   });
 
   around(client, 'callTool', async (call, ...args) => {
-    const [params, options] = args;
+    const [params, ...rest] = args;
+    const options = optionsAmong(rest);
     if (!client.transport || options?.toolDefinition) return call(...args);
     const { name } = params;
     const known = listed.get(name) ?? { name, inputSchema: { type: 'object' } };
@@ -48,6 +55,12 @@ export function callListedTools(client: Client): void {
       return call(params, { ...options, toolDefinition: { ...known, inputSchema } });
     }
   });
+}
+
+/** A call whose arguments are passed on as a list may still have SDK 1's result schema before its options. */
+function optionsAmong([second, third]: unknown[]): CallToolRequestOptions | undefined {
+  const hasSchema = third !== undefined || '~standard' in Object(second);
+  return hasSchema ? resultSchemaOption(second, third as RequestOptions) : (second as CallToolRequestOptions);
 }
 
 function asDraft07(tool: Tool, isModern: boolean): Tool {

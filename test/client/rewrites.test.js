@@ -131,3 +131,14 @@ test.for([
   const { notes } = migrate(withSdk(`import { Client } from '@1/client/index.js';\n${text}`));
   expect(notes.map(({ message }) => message)).toContainEqual(expect.stringContaining(words));
 });
+
+test.for([
+  ['~1.25.0', true],
+  ['~1.32.0', false],
+])('a run on SDK %s speaks of redirects: %s', ([range, isSaid]) => {
+  const { notes } = migrate({
+    'package.json': JSON.stringify({ type: 'module', dependencies: { '@modelcontextprotocol/sdk': range } }),
+    'src/index.js': withSdk("import { SSEClientTransport } from '@1/client/sse.js';\nnew SSEClientTransport(url);"),
+  });
+  expect(notes.some(({ message }) => message.includes('redirectPolicy'))).toBe(isSaid);
+});

@@ -64,6 +64,7 @@ const failing = (code, data) => () => ({ error: { code, message: 'No', data } })
 describe('errors', () => {
   test.for([
     ['a timeout', -32001, never, (client) => client.ping({ timeout: 1 })],
+    ['a timeout after a schema', -32001, never, (client) => client.callTool({ name: 'a' }, undefined, { timeout: 1 })],
     ['a closed connection', -32000, never, (client) => Promise.all([client.ping(), client.close()])],
     ['a signal that has fired', 20, never, (client) => client.ping({ signal: AbortSignal.abort() })],
     ['a call after closing', undefined, never, (client) => client.close().then(() => client.listTools())],

@@ -66,6 +66,7 @@ describe("the callback's issuer is passed on", () => {
   });
 
   test.for([
+    ['(req) => transport.finishAuth.call(transport, req.query.code)', 'call(transport, ...codeAndIssuer('],
     ['(req) => transport.finishAuth(String(req.query.code))', 'withIssuerNoted(req.query).code'],
     ["(c) => transport.finishAuth(c.req.query('code'))", 'withIssuerNoted(c.req.query()).code'],
     ["(request) => finish(request.nextUrl.searchParams.get('code') ?? '')", 'withIssuerNoted(request.nextUrl.search'],
@@ -81,6 +82,7 @@ describe("the callback's issuer is passed on", () => {
 describe('the package stays on SDK 1', () => {
   test.for([
     ['a code that callers pass', 'export const finish = (code) => transport.finishAuth(code);'],
+    ['a list of arguments', 'export const finish = (...args) => transport.finishAuth(...args);'],
     ['a code from a body', 'export const route = (req) => transport.finishAuth(req.body.code);'],
     ['a stored code', "await auth(authProvider, { serverUrl, authorizationCode: localStorage.getItem('code') });"],
     [
