@@ -16,6 +16,15 @@ export function requestUnadvertisedLists(client: Client): void {
   checked(client, '_enforceStrictCapabilities')['_enforceStrictCapabilities'] = true;
 }
 
+/** What the client says of itself in each 2026-07-28 request. */
+export function envelopeOf(client: Client): ReturnType<Client['_outboundMetaEnvelope']> {
+  return checked(client, '_outboundMetaEnvelope')['_outboundMetaEnvelope']();
+}
+
+export function handlerFor(client: Client, method: string): ReturnType<Client['_getRequestHandler']> {
+  return checked(client, '_getRequestHandler')['_getRequestHandler'](method);
+}
+
 /** Whether a transport's error comes from its auth provider's flow. */
 export function isFromSignIn(error: unknown): boolean {
   return error instanceof Error && (FROM_SIGN_IN in error || error.name === 'UnauthorizedError');

@@ -15,6 +15,7 @@ import type {
   Task,
 } from '@modelcontextprotocol/client';
 import { TASKS_EXTENSION_ID, TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
+import { envelopeOf, handlerFor } from '../client/sdk-internals.js';
 
 export type TaskRequestOptions = RequestOptions & { task?: { ttl?: number | null; pollInterval?: number } | undefined };
 
@@ -65,7 +66,7 @@ export function legacyTasks(client: Client): TaskEra {
 
 export function modernTasks(client: Client): TaskEra {
   // Only these requests declare the extension, so that a plain `callTool` never gets a task for an answer.
-  const own = client['_outboundMetaEnvelope']()?.[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities;
+  const own = envelopeOf(client)?.[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities;
   const _meta = {
     [CLIENT_CAPABILITIES_META_KEY]: { ...own, extensions: { ...own.extensions, [TASKS_EXTENSION_ID]: {} } },
   };
@@ -130,7 +131,7 @@ function answerOf(
   request: { method: string },
   signal = new AbortController().signal,
 ): Promise<Result> {
-  const handler = client['_getRequestHandler'](request.method);
+  const handler = handlerFor(client, request.method);
   if (!handler) throw new ProtocolError(ProtocolErrorCode.MethodNotFound, `The client cannot answer ${request.method}`);
   const mcpReq = { id, method: request.method, signal, requestState: () => undefined };
   return handler({ jsonrpc: '2.0', id, ...request }, { mcpReq } as never);

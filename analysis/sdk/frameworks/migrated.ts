@@ -1,5 +1,6 @@
 // The entry points of frameworks, and what keeps those that the migration can move from moving.
 import { asksOf } from '../../asks/asks.js';
+import { serversThatLogToRequests } from '../../asks/bridges.js';
 import { AGENTS, HONO_MCP } from '../../catalog/frameworks.js';
 import { HONO_TRANSPORT, ROUTE_HANDLER, WORKER_HANDLER } from '../../catalog/hosts.js';
 import { derive, type Facts } from '../../flow/facts.js';
@@ -95,7 +96,7 @@ function needingMiddleware(facts: Facts, pkg: Package): Node[] {
   const calls = facts.sdkCalls(
     /^(Mcp)?Server\(\)\.(sendLoggingMessage|notification)$|\.experimental\.tasks\.|^(Client|\w+ServerTransport)$/,
   );
-  const nodes = [...asksOf(facts), ...calls].map(({ site }): Node => site);
+  const nodes = [...asksOf(facts), ...calls, ...serversThatLogToRequests(facts)].map(({ site }): Node => site);
   return [...nodes, ...handshakeUsesOf(facts).map(({ node }) => node)].filter(
     ({ file }) => facts.project.packageOf(file) === pkg && !facts.isTest(file),
   );
