@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import module from 'node:module';
 import { Command, CommanderError } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { UserError } from '../analysis/project/user-error.js';
@@ -12,6 +13,9 @@ import { addVerifyCommand } from './commands/verify.js';
 
 let outputFailure: Error | undefined;
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  // From Node 22 on, a later run need not compile the commands' code again.
+  (module as { enableCompileCache?: () => void }).enableCompileCache?.();
+
   // A reader such as `head` may close the pipe early, which is no failure of the command.
   if (error.code !== 'EPIPE') outputFailure ??= error;
 });

@@ -15,6 +15,10 @@ const bundle = (entryPoints) =>
     platform: 'node',
     format: 'esm',
     target: 'node20',
+    // Names stay, and lines stay short, so that a stack trace can be read.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 160,
   });
 
 /** The plugin's types, and what a CommonJS config needs to get the plugin itself from `require`. */

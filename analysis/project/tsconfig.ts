@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { compareNames } from './compare-names.js';
 import { isRecord, parseJsonc } from './formats.js';
 import { cached, foldersUp, isInside, readSettings } from './paths.js';
 
@@ -35,7 +36,7 @@ export class Tsconfigs {
   /** The configs in one folder, `tsconfig.json` first. */
   readonly in = cached((dir: string): Tsconfig[] => {
     const names = existsSync(dir) ? readdirSync(dir).filter(isTsconfigName) : [];
-    names.sort((a, b) => a.length - b.length || b.localeCompare(a, 'en'));
+    names.sort((a, b) => a.length - b.length || compareNames(b, a));
     return names.map((name) => ({ ...this.read(join(dir, name), dir, []), path: join(dir, name) }));
   });
 

@@ -1,4 +1,4 @@
-import { type Comment, type ParseResult, parseSync, visitorKeys } from 'oxc-parser';
+import { type Comment, type ParseResult, parseSync, rawTransferSupported, visitorKeys } from 'oxc-parser';
 import { nestingRefusal } from './nesting.js';
 import type { Identifier, Node, NodeOf, NodeType } from './nodes.js';
 
@@ -17,8 +17,6 @@ interface Tree {
   nodes: Node[];
   byType: Map<string, Node[]>;
 }
-
-const SHAPES = new Map(Object.entries(visitorKeys).map(([type, keys]) => [type, { type, keys }]));
 
 const TEST_PATH = /(^|\/)(tests?|__tests__|__mocks__|e2e)\/|[._-](test|spec|e2e)(\.\w+)?\.[cm]?[jt]sx?$/;
 
@@ -89,13 +87,19 @@ export class SourceFile {
 
   /** Why another text for this file would not parse. No tree is built, which is most of the cost. */
   problemWith(text: string): Problem | undefined {
-    return problemIn(this.runParser(text));
+    return problemIn(this.runParser(text, false));
   }
 
-  private runParser(text: string): ParseResult {
+  /** Raw transfer builds the tree faster than JSON does, but builds it at once. */
+  private runParser(text: string, rawTransfer: boolean): ParseResult {
     const lang = this.isTypeScript ? undefined : 'jsx';
     // A shebang only parses at offset 0, so a BOM before one is read as part of a comment of the same length.
-    return parseSync(this.path, text.replace(/^\uFEFF#!/, ' //'), { astType: 'ts', preserveParens: false, lang });
+    return parseSync(this.path, text.replace(/^\uFEFF#!/, ' //'), {
+      astType: 'ts',
+      preserveParens: false,
+      lang,
+      rawTransfer,
+    });
   }
 
   private get tree(): Tree {
@@ -104,7 +108,7 @@ export class SourceFile {
 
   private parse(): Tree {
     const refusal = this.refusal ?? nestingRefusal(this.text);
-    const parsed = this.runParser(refusal ? '' : this.text);
+    const parsed = this.runParser(refusal ? '' : this.text, rawTransferSupported());
     const problem = refusal ? { message: refusal, offset: 0, isRefusal: true } : problemIn(parsed);
     const ast = (problem ? parseSync('empty.ts', '') : parsed).program as unknown as NodeOf<'Program'>;
     const tree: Tree = { ast, comments: problem ? [] : parsed.comments, problem, nodes: [], byType: new Map() };
@@ -116,12 +120,10 @@ export class SourceFile {
   private index({ ast, nodes, byType }: Tree): void {
     const pending: Node[] = [ast];
     for (let node; (node = pending.pop());) {
-      const { type, keys } = SHAPES.get(node.type) ?? { type: node.type, keys: [] };
-      // Parsed JSON has a new string for each node, which every later test of the type would compare by its characters.
-      (node as { type: string }).type = type;
       node.file = this;
       node.serial = nodes.push(node) - 1;
-      append(byType, type, node);
+      append(byType, node.type, node);
+      const keys = visitorKeys[node.type] ?? [];
       for (let key = keys.length - 1; key >= 0; key--) {
         const child = (node as unknown as Record<string, Node | (Node | null)[] | null>)[keys[key]!];
         if (Array.isArray(child)) {

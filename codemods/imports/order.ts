@@ -1,4 +1,5 @@
 // Where a linter checks the order of imports, those that were added or renamed go to their place in it.
+import { compareNames } from '../../analysis/project/compare-names.js';
 import { dependencyNames } from '../../analysis/project/manifest.js';
 import { foldersUp, isInside } from '../../analysis/project/paths.js';
 import type { Project } from '../../analysis/project/project.js';
@@ -79,7 +80,7 @@ function withSortedNames(node: Import): string {
   const hasComments = file.comments.some(({ start }) => start > node.start && start < node.end);
   if (hasComments || specifiers.some(({ type }) => type !== 'ImportSpecifier')) return textOf(node);
   const nameOf = (specifier: Import['specifiers'][number]): string => textOf(specifier).replace(/^type\s+/, '');
-  const sorted = specifiers.toSorted((a, b) => nameOf(a).localeCompare(nameOf(b), 'en', { caseFirst: 'upper' }));
+  const sorted = specifiers.toSorted((a, b) => compareNames(nameOf(a), nameOf(b), { caseFirst: 'upper' }));
   const pieces = specifiers.map(({ start }, index) => {
     return file.text.slice(specifiers[index - 1]?.end ?? node.start, start) + textOf(sorted[index]!);
   });

@@ -1,4 +1,5 @@
 // Regroups a file's lists of imports: one for each module, where SDK 1 had several or had them under another name.
+import { compareNames } from '../../analysis/project/compare-names.js';
 import { RUNTIME } from '../../analysis/flow/values.js';
 import { type Load, usesOfVariable } from '../../analysis/sdk/loads.js';
 import { sdk1PathOf } from '../../analysis/catalog/sdk-exports.js';
@@ -132,7 +133,7 @@ export function writeImports(edit: Editor, imports: FileImports, groups: Group[]
 
 /** A list that was sorted stays so. */
 function inOrder(items: Item[], list: List | undefined): Item[] {
-  const compare = (a: { name: string }, b: { name: string }): number => a.name.localeCompare(b.name, 'en');
+  const compare = (a: { name: string }, b: { name: string }): number => compareNames(a.name, b.name);
   const before = list?.load.uses ?? [];
   const wasSorted = before.every((use, index) => index === 0 || compare(before[index - 1]!, use) <= 0);
   return wasSorted && before.length !== 1 ? items.toSorted(compare) : items;

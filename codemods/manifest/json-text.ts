@@ -1,4 +1,5 @@
 import type { Node } from 'jsonc-parser';
+import { compareNames } from '../../analysis/project/compare-names.js';
 import { isRecord, jsoncLibrary } from '../../analysis/project/formats.js';
 import { cached } from '../../analysis/project/paths.js';
 
@@ -99,7 +100,7 @@ export class JsonText {
 
 /** Keeps sorted names sorted, in npm's order or in plain code order. */
 export function insertionIndex(names: string[], name: string, near: string[], keepOrder = false): number {
-  const orders = [(a: string, b: string) => a.localeCompare(b, 'en') <= 0, (a: string, b: string) => a <= b];
+  const orders = [(a: string, b: string) => compareNames(a, b) <= 0, (a: string, b: string) => a <= b];
   const inOrder = orders.find((precedes) =>
     names.every((other, index) => index === 0 || precedes(names[index - 1]!, other)),
   );
