@@ -47,8 +47,8 @@ export async function askAsBefore(server: Server, capabilities: object, ask: Ask
   await older.connect(transport);
   return new Promise((resolve, reject) => {
     client.onmessage = (message) => {
-      if (!('method' in message)) return void callMethod(older, ask.method, ask.args).then(resolve, reject);
-      if (!('id' in message)) return;
+      if (!('method' in message)) callMethod(older, ask.method, ask.args).then(resolve, reject);
+      if (!('method' in message && 'id' in message)) return;
       const { jsonrpc, id, ...question } = message;
       carry(question).then((result) => client.send({ jsonrpc, id, result }).catch(reject), reject);
     };
