@@ -3,7 +3,7 @@ import { derive } from '../flow/facts.js';
 import type { Package } from '../project/project.js';
 import type { Identifier, Node } from '../syntax/nodes.js';
 import type { SourceFile } from '../syntax/source-file.js';
-import { keyOf, stringOf, textOf, unwrap } from '../syntax/tree.js';
+import { keyOf, stringOf, textOf, unwrap, withWrappers } from '../syntax/tree.js';
 import { localOf, sdk1LoadsIn, usesOfVariable } from './loads.js';
 import { packagesOnSdk1 } from './sides.js';
 
@@ -21,7 +21,7 @@ const BASE = 'OAuthError';
 const WITH_CODE =
   /^(Invalid(Request|Client|Grant|Scope|Token|Target)|UnauthorizedClient|Unsupported(Grant|Response|Token)Type|AccessDenied|Server|TemporarilyUnavailable|MethodNotAllowed|TooManyRequests|InsufficientScope)Error$/;
 const TELLING_NAME = /^(Invalid(Client|Grant|Scope|Token|Target)|UnauthorizedClient)Error$/;
-const TELLING_CODE = /^(invalid_(client|grant|scope|token|target)|unauthorized_client)$/;
+const TELLING_CODE = /['"`](invalid_(client|grant|scope|token|target)|unauthorized_client)['"`]/;
 
 /** `InvalidGrantError` gives `invalid_grant`. */
 export function oauthCodeOf(className: string): string {
@@ -34,7 +34,7 @@ export const oauthErrorUsesOf = derive((facts): OAuthErrorUse[] => [...packagesO
 function usesInClient({ files }: Package): OAuthErrorUse[] {
   const sources = files.filter(({ isTest }) => !isTest);
   const paths = sources.flatMap(sdk1LoadsIn).map(({ path }) => path);
-  if (!paths.includes('client/auth')) return [];
+  if (!paths.some((path) => /^client\/(auth|middleware)/.test(path))) return [];
   if (!paths.some((path) => /^server\/auth\/(router|middleware|handlers|provider)/.test(path))) {
     return files.flatMap(usesIn);
   }
@@ -52,8 +52,8 @@ function usesIn(file: SourceFile): OAuthErrorUse[] {
     if (keyOf(read) !== 'errorCode') return [];
     const use = { node: read.property, name: 'errorCode' };
     if (!read.computed && known.includes(textOf(unwrap(read.object)))) return [{ ...use, kind: 'code' }];
-    const isOfOAuth = classes.length > 0 || TELLING_CODE.test(comparedWith(read) ?? '');
-    return isOfOAuth ? [{ ...use, kind: 'other' }] : [];
+    const isOfOAuth = classes.length > 0 || TELLING_CODE.test(file.text);
+    return isOfOAuth && !fallsBackToCode(read) ? [{ ...use, kind: 'other' }] : [];
   });
   const names = file.nodesOf('MemberExpression').flatMap((node): OAuthErrorUse[] => {
     const name = keyOf(node) === 'name' ? comparedWith(node) : undefined;
@@ -97,8 +97,17 @@ function errorOfClass({ parent }: Node): Node | undefined {
   return parent.parent.type === 'TSAsExpression' ? parent.parent.expression : undefined;
 }
 
+/** As in `error.errorCode ?? error.code`, which suits both SDKs. */
+function fallsBackToCode(read: Node): boolean {
+  const { parent } = withWrappers(read);
+  if (parent.type !== 'LogicalExpression' || parent.operator === '&&') return false;
+  return [parent.left, parent.right]
+    .map(unwrap)
+    .some((each) => each.type === 'MemberExpression' && keyOf(each) === 'code');
+}
+
 function comparedWith(read: Node): string | undefined {
-  const outer = read.parent.type === 'ChainExpression' ? read.parent : read;
+  const outer = withWrappers(read);
   const { parent } = outer;
   return parent.type === 'BinaryExpression' ? stringOf(parent.left === outer ? parent.right : parent.left) : undefined;
 }

@@ -94,8 +94,7 @@ const WORDING: TieWording<Sdk1Tie['kind']> = {
   }),
   'oauth-error-class': ({ name }) => ({
     message: `SDK 2's client throws one OAuthError class with a code, so this use of ${name} would stop working.`,
-    remedy:
-      'Test the error with `instanceof` where you read it, which is rewritten unless the package also serves OAuth. Its code is `errorCode` in SDK 1 and `code` in SDK 2.',
+    remedy: 'Go by its code, read as `error.errorCode ?? error.code`, which suits both SDKs.',
   }),
   'zod-4-inside-zod-3': () => ({
     message: 'This schema is made with the `zod/v4` of zod 3, which SDK 2 cannot describe.',

@@ -117,10 +117,16 @@ test("a server's question times out with SDK 1's class and number in both eras",
 test.for([
   "import { InvalidGrantError } from '@1/server/auth/errors.js';\nexport const FATAL = [InvalidGrantError];",
   "export const isRevoked = (error) => error?.errorCode === 'invalid_grant';",
+  "export const isFatal = (error) => ['invalid_client', 'invalid_scope'].includes(error.errorCode);",
   "export const isRevoked = (error) => error.name === 'InvalidGrantError';",
 ])('an OAuth client stays on SDK 1 for %s', (text) => {
   const { blockers } = review(withSdk(`export { auth } from '@1/client/auth.js';\n${text}`));
   expect(blockers).toMatchObject([{ pinsPackage: true, message: expect.stringContaining('one OAuthError class') }]);
+});
+
+test("an OAuth client moves once it reads both SDKs' codes", () => {
+  const text = "export const isRevoked = (error) => (error?.errorCode ?? error?.code) === 'invalid_grant';";
+  expect(review(withSdk(`export { auth } from '@1/client/auth.js';\n${text}`)).blockers).toHaveLength(0);
 });
 
 test.for([
