@@ -162,7 +162,9 @@ function importExtensionFor(project: Project, users: SourceFile[], extension: st
   const peers = project
     .packageOf(first)
     .files.filter((file) => file.isTypeScript === first.isTypeScript && !file.isTest);
-  const written = usualEnding(users) ?? usualEnding(peers);
+  // A Next.js app may have no relative import to follow, and cannot resolve `.js` to a `.ts` file.
+  const isNext = project.declaredRange(project.packageOf(first), 'next');
+  const written = usualEnding(users) ?? usualEnding(peers) ?? (isNext ? '' : undefined);
   if (written === 'ts' && first.isTypeScript) return extension;
   // Only `.ts` and `.js` are found without their extension, and Node itself finds neither for an ES module.
   const needsEnding = compiled !== '.js' || (!first.isTypeScript && project.moduleFormatOf(first) === 'esm');
