@@ -26,6 +26,8 @@ export interface Edit extends Range {
 
 /** Stands for a line end inside a template literal, which reindenting must leave alone. */
 const FIXED_BREAK = '\uFFFF';
+/** A brace with its padding. Strings and comments are matched too, so that they are passed over. */
+const PADDED_BRACE = /(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|\/\/.*)|(\{ (?!\s)|(?<!\s) \})/g;
 const depthOf = ({ serial }: Range): number => serial ?? Number.MAX_SAFE_INTEGER;
 
 /** A file's text with its edits made. Edits may nest, in any order, but may not overlap in part. */
@@ -53,10 +55,18 @@ export class Rendering {
   private renderParts(parts: Part[]): string {
     return parts
       .map((part) => {
-        if (typeof part === 'string') return part.replace(/\r?\n/g, styleOf(this.file).eol);
+        if (typeof part === 'string') return this.inStyle(part);
         return 'parts' in part ? this.renderReindented(part) : this.renderRange(part);
       })
       .join('');
+  }
+
+  private inStyle(text: string): string {
+    const { eol, hasTightBraces } = styleOf(this.file);
+    const spaced = hasTightBraces
+      ? text.replace(PADDED_BRACE, (found, brace?: string) => brace?.trim() ?? found)
+      : text;
+    return spaced.replace(/\r?\n/g, eol);
   }
 
   private renderReindented({ parts, from, to }: Reindented): string {

@@ -9,6 +9,8 @@ export interface Style {
   /** One level. */
   indent: string;
   eol: '\n' | '\r\n';
+  /** Whether it writes `{a}` for `{ a }`. */
+  hasTightBraces: boolean;
 }
 
 const styles = new WeakMap<SourceFile, Style>();
@@ -24,11 +26,16 @@ export function styleOf(file: SourceFile): Style {
   const statements = (['ImportDeclaration', 'ExpressionStatement', 'ReturnStatement', 'VariableDeclaration'] as const)
     .flatMap((type): Node[] => file.nodesOf(type))
     .filter(({ parent }) => !parent.type.startsWith('For'));
+  const braced = [...file.nodesOf('ImportDeclaration'), ...file.nodesOf('ObjectExpression')];
+  const afterBraces = braced.flatMap(
+    ({ start }) => /^(?:import [^{'"]*)?\{([ \w])/.exec(text.slice(start, start + 60))?.[1] ?? [],
+  );
   style = {
     quote: isMajority(strings.map(({ start }) => text[start] === '"')) ? '"' : "'",
     semicolon: isMajority(statements.map(({ end }) => text[end - 1] !== ';')) ? '' : ';',
     indent: indentUnitOf(file),
     eol: /^[^\n]*\r\n/.test(text) ? '\r\n' : '\n',
+    hasTightBraces: isMajority(afterBraces.map((character) => character !== ' ')),
   };
   styles.set(file, style);
   return style;
