@@ -19,9 +19,9 @@ export async function askForText(question: string, whenEmpty: string): Promise<s
 }
 
 /** Shows what the next question is about. */
-export async function explain(lines: string[]): Promise<void> {
+export async function explain(title: string, lines: string[]): Promise<void> {
   const clack = await import('@clack/prompts');
-  clack.log.message(lines.join('\n'));
+  clack.note(lines.join('\n'), title);
 }
 
 function unlessCancelled<Answer>(answer: Answer | symbol): Answer {

@@ -11,7 +11,7 @@ import { type OpenQuestion, openQuestionsOf } from '../rules/open-questions.js';
 import type { Review } from '../rules/review.js';
 import { askForText, confirm, explain } from './prompts.js';
 
-const { bold, cyan, dim } = picocolors;
+const { cyan, dim } = picocolors;
 const SHOWN_LINES = 6;
 const SHOWN_COLUMNS = 160;
 
@@ -26,7 +26,7 @@ export class Interview {
   async consult(review: Review): Promise<Answers | undefined> {
     const held = review.blockers.filter(({ needsSingleProcess }) => needsSingleProcess);
     if (held.length && this.isNew('single process')) {
-      await explain([bold(placeOf(held[0]!.node)), printable(held[0]!.message)]);
+      await explain(placeOf(held[0]!.node), [printable(held[0]!.message)]);
       const question = 'Does one process serve all HTTP requests, with no replicas and no serverless functions?';
       if (await confirm(question, false)) return { singleProcess: true, assumptions: [] };
     }
@@ -35,7 +35,7 @@ export class Interview {
     const assumptions: GivenAssumption[] = [];
     for (const [index, question] of open.entries()) {
       const { kind, above } = question;
-      await explain([`${bold(placeOf(above))} ${dim(`(${index + 1} of ${open.length})`)}`, ...describe(question)]);
+      await explain(`${placeOf(above)} (${index + 1} of ${open.length})`, describe(question));
       if (!(await confirm(ASSUMPTION_WORDING[kind].question, false))) continue;
       const reason = await askForText('Why? This goes into a comment above the code.', 'A reviewer needs a reason.');
       assumptions.push({ kind, above, reason });
@@ -64,7 +64,7 @@ function describe({ above, finding: { message, trail = [] } }: OpenQuestion): st
   const steps = trail.map(({ node, label }, index) =>
     dim(`${index ? '→' : ' '} ${printable(label)}  ${placeOf(node)}`),
   );
-  return ['', ...codeOf(above).map((line) => `  ${cyan(line)}`), '', printable(message), ...steps];
+  return [...codeOf(above).map((line) => cyan(line)), '', printable(message), ...steps];
 }
 
 function codeOf(node: Node): string[] {

@@ -28,9 +28,9 @@ export function replicasOf(review: Review, entry: Entry, locate: Locate, keepsSe
   const neverAsks =
     couldNeverAsk(review.facts, entry) || entry.servers.some((each) => holdingOf(review.facts, each) === 'never-asks');
   const held = groupBy(
-    asking.filter(({ obstacle }) => obstacle && (review.options.singleProcess || !neverAsks)),
-    ({ obstacle }) => `${obstacle!.node.file.path} ${obstacle!.node.start}`,
-  ).map(([, group]) => at(group[0]!.obstacle!.node, whyHeld(group)));
+    asking.filter(({ heldBy }) => heldBy && (review.options.singleProcess || !neverAsks)),
+    ({ heldBy }) => `${heldBy!.node.file.path} ${heldBy!.node.start}`,
+  ).map(([, group]) => at(group[0]!.heldBy!.node, whyHeld(group)));
   const sessionState = review.findings
     .filter(({ rule, blocks }) => rule.id === 'no-session-state' && blocks?.includes(entry))
     .map(({ node, message }) => at(node, message));
@@ -43,8 +43,8 @@ export function replicasOf(review: Review, entry: Entry, locate: Locate, keepsSe
   return { verdict: keepsSessions(review.facts, entry as HttpEntry) ? 'sticky-legacy' : 'yes', reasons };
 }
 
-/** For handlers that share an obstacle. */
+/** For handlers that are held for one reason. */
 function whyHeld([first, ...others]: AskingHandler[]): string {
   const rest = others.length ? `and ${counted(others.length, 'other handler')} wait` : 'waits';
-  return `\`${first!.name}\` ${rest} for input in memory, because ${reasonFor(first!.obstacle!)}.`;
+  return `\`${first!.name}\` ${rest} for input in memory, because ${reasonFor(first!.heldBy!)}.`;
 }

@@ -100,9 +100,9 @@ function handlersIn({ review, at }: Page): Section {
   });
   const namesOf = (handlers: { name: string }[]): string =>
     cut([...new Set(handlers.map(({ name }) => printable(name)))]).join(', ');
-  const replayed = asking.filter(({ obstacle }) => !obstacle);
-  const held = asking.filter(({ obstacle }) => obstacle);
-  const byCause = groupBy(held, ({ obstacle }) => `${printable(reasonFor(obstacle!))} (${at(obstacle!.node)})`);
+  const replayed = asking.filter(({ heldBy }) => !heldBy);
+  const held = asking.filter(({ heldBy }) => heldBy);
+  const byCause = groupBy(held, ({ heldBy }) => `${printable(reasonFor(heldBy!))} (${at(heldBy!.node)})`);
   return [
     `Handlers that ask (${replayed.length} replayed on any process, ${held.length} held in memory)`,
     [

@@ -21,14 +21,14 @@ export const requireReplayOverHttp: Rule = {
 };
 
 function reportsOn(facts: Facts, { singleProcess }: Options, asking: AskingHandler): Report[] {
-  const { handler, name, obstacle } = asking;
+  const { handler, name, heldBy } = asking;
   const routes = entriesServing(facts, handler.servers).filter(({ kind }) => kind === 'http');
   const settings = handler.servers.map((server) => holdingOf(facts, server));
   const isSettled = settings.every((each) => each === 'holds' || each === 'never-asks');
   const neverAsks = routes.every((entry) => couldNeverAsk(facts, entry));
   // A route that already holds had the user's word when it was migrated.
   const needsWord = ({ serves }: Entry): boolean => !singleProcess && !neverAsks && (serves === 'legacy' || !isSettled);
-  const blocks = obstacle ? routes.filter((entry) => entry.isServerless || needsWord(entry)) : [];
+  const blocks = heldBy ? routes.filter((entry) => entry.isServerless || needsWord(entry)) : [];
   if (blocks.length) return heldReports(asking, blocks);
   if (!settings.includes('fails') || routes.every(({ serves }) => serves === 'legacy')) return [];
   const message = `${name} asks and is not \`replayable\`, and this server does not hold requests, so it would fail over HTTP.`;
@@ -36,7 +36,7 @@ function reportsOn(facts: Facts, { singleProcess }: Options, asking: AskingHandl
 }
 
 function heldReports(asking: AskingHandler, blocks: Entry[]): Report[] {
-  const hazards = asking.obstacle!.kind === 'shared' ? [asking.obstacle!] : asking.allHazards();
+  const hazards = asking.heldBy!.kind === 'shared' ? [asking.heldBy!] : asking.allHazards();
   const needsSingleProcess = !blocks.some(({ isServerless }) => isServerless);
   const advice = needsSingleProcess
     ? 'Pass --single-process if one process serves every request. Otherwise'

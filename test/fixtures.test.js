@@ -17,7 +17,7 @@ function unchecked(files) {
 
 function verdictsOf({ facts }) {
   const handlers = askingHandlersOf(facts).filter(waitsForAnswers);
-  const namesOf = (isHeld) => handlers.filter(({ obstacle }) => !!obstacle === isHeld).map(({ name }) => name);
+  const namesOf = (isHeld) => handlers.filter(({ heldBy }) => !!heldBy === isHeld).map(({ name }) => name);
   return { replayed: namesOf(false).sort(), held: namesOf(true).sort() };
 }
 

@@ -31,18 +31,18 @@ export interface AskingHandler {
   /** `replay` stops looking once the handler has to be held. */
   allHazards(): ReplayHazard[];
   /** Why it has to be held. */
-  obstacle: ReplayHazard | undefined;
+  heldBy: ReplayHazard | undefined;
 }
 
 export const askingHandlersOf = derive((facts): AskingHandler[] => {
   const variants = askingVariantsOf(facts).filter(({ handler }) => CARRIES_INPUT.has(handler.method));
   const judged = new Map(variants.map((variant) => [variant, judge(facts, variant)]));
   // `replayable` marks whichever request gets to it, so no held request may pass through it.
-  const held = variants.filter((variant) => judged.get(variant)!.obstacle);
+  const held = variants.filter((variant) => judged.get(variant)!.heldBy);
   for (const other of held) {
     for (const [variant, each] of judged) {
-      if (each.obstacle || each.isMarked || !passesThrough(facts, other, each)) continue;
-      each.obstacle = { node: each.expression, kind: 'shared' };
+      if (each.heldBy || each.isMarked || !passesThrough(facts, other, each)) continue;
+      each.heldBy = { node: each.expression, kind: 'shared' };
       held.push(variant);
     }
   }
@@ -83,8 +83,8 @@ function judge(facts: Facts, variant: Variant): AskingHandler {
   const replayed = isMarked ? replay : toMarks.size ? judgeReplay(facts, toMarks, schemas, true) : undefined;
   const paths = callPathsAlong(hops);
   const asks = [...new Set(paths.map(({ ask }) => ask))];
-  const obstacle = isMarked ? undefined : replay.hazards[0];
-  return { handler, name, paths, asks, replay, expression, isMarked, replayed, allHazards, obstacle };
+  const heldBy = isMarked ? undefined : replay.hazards[0];
+  return { handler, name, paths, asks, replay, expression, isMarked, replayed, allHazards, heldBy };
 }
 
 function entersMarked(facts: Facts, { site, to }: Hop): boolean {

@@ -34,9 +34,7 @@ export const prepareReplay: Codemod = (migration) => {
 function newlyReplayed(migration: Migration): AskingHandler[] {
   return askingHandlersOf(migration.facts)
     .filter(waitsForAnswers)
-    .filter(
-      ({ handler, isMarked, obstacle }) => !isMarked && !obstacle && meetsModernClients(migration, handler.servers),
-    );
+    .filter(({ handler, isMarked, heldBy }) => !isMarked && !heldBy && meetsModernClients(migration, handler.servers));
 }
 
 /** Those that would take the end of a replayed handler's round for a failure. */

@@ -73,8 +73,8 @@ function mayMissContext(facts: Facts, server: Server): boolean {
   const goesToSdk = ({ parent }: Node): boolean =>
     parent.type === 'CallExpression' && facts.sdkValuesOf(parent.callee, /./).length > 0;
   const marks = new Set<Node>(facts.libraryCalls(RUNTIME, /^replayable$/).map(({ site }) => site));
-  return askingHandlersOf(facts).some(({ handler, expression, isMarked, obstacle }) => {
-    if (!handler.servers.includes(server) || (obstacle && !isMarked)) return false;
+  return askingHandlersOf(facts).some(({ handler, expression, isMarked, heldBy }) => {
+    if (!handler.servers.includes(server) || (heldBy && !isMarked)) return false;
     return !goesToSdk(marks.has(expression.parent) ? expression.parent : expression);
   });
 }

@@ -28,7 +28,7 @@ test('a yes writes the reason as a comment, and the entry moves in the same run'
   const { review, text } = await interviewed({ 'src/index.ts': LOOPING['src/index.ts'].replaceAll('\n', '\r\n') });
   expect(text).toContain(`\r\n  // mcp-migrate-assume few-rounds: три */ regions process.exit() $&\r\n${LOOP}`);
   expect(review.blockers).toEqual([]);
-  expect(explain.mock.calls[0][0].join('\n')).toMatch(/for \(const region[^]*run .*index\.ts:10[^]*→ ask\(\)/);
+  expect(explain.mock.calls[0][1].join('\n')).toMatch(/for \(const region[^]*run .*index\.ts:10[^]*→ ask\(\)/);
 });
 
 test('a statement in the middle of a line gets a line of its own', async () => {

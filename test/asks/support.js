@@ -22,10 +22,10 @@ ${body}
 /** `code` comes between the server's construction and its connection. */
 export const project = (code, others = {}) => ({ 'src/index.ts': HEAD + code + CONNECT, ...others });
 
-/** For each handler that asks: `replayed`, with any reads that get recorded, or the kind and text of its obstacle. */
+/** For each handler that asks: `replayed`, with any reads that get recorded, or the kind and text of what holds it. */
 export function verdicts(files) {
-  const entries = askingHandlersOf(review(files).facts).map(({ name, obstacle, replay }) => {
-    if (obstacle) return [name, `${obstacle.kind}: ${excerptOf(obstacle.node)}`];
+  const entries = askingHandlersOf(review(files).facts).map(({ name, heldBy, replay }) => {
+    if (heldBy) return [name, `${heldBy.kind}: ${excerptOf(heldBy.node)}`];
     return [name, ['replayed', ...replay.reads.map(excerptOf)].join(' ')];
   });
   return Object.fromEntries(entries);

@@ -62,7 +62,7 @@ test('clients of both eras see what the original did, with each effect once', op
   for (const server of [{ ...first, tools: [...SIMPLE_TOOLS, ...first.tools] }, ...others]) {
     const { files, spec } = render(server);
     const plan = migrate(files);
-    for (const { obstacle } of askingHandlersOf(plan.review.facts)) verdicts.add(obstacle ? 'held' : 'replayed');
+    for (const { heldBy } of askingHandlersOf(plan.review.facts)) verdicts.add(heldBy ? 'held' : 'replayed');
     const [original, migrated] = [files, plan.files].map(build);
     for (const user of ['accepts', 'declines', 'cannot-be-asked']) {
       const visits = [

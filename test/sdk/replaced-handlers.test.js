@@ -98,7 +98,7 @@ test('a guard that asks is held, as a handler of that tool', () => {
 const { handler } = tool;
 tool.handler = async (extra) => (await server.server.elicitInput({ message: 'Sure?' })).content && handler(extra);\n`),
   );
-  expect(askingHandlersOf(facts)).toMatchObject([{ name: 'purge', obstacle: { kind: 'wrapped' } }]);
+  expect(askingHandlersOf(facts)).toMatchObject([{ name: 'purge', heldBy: { kind: 'wrapped' } }]);
 });
 
 test("a resource's guard gets the old fields of the context", () => {
