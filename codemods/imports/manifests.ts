@@ -64,7 +64,9 @@ export function updateManifests(migration: Migration, runtimePackages: Map<Sourc
       ((Object.hasOwn(BROUGHT_ALONG, name) || name === 'zod') && !project.declaredRange(pkg, name));
     for (const file of pkg.files) {
       const text = edited.has(file) ? edit.textOf(file) : file.text;
-      const specifiers = [...specifiersLoadedBy(file, text, mayBeAdded), ...(runtimePackages.get(file) ?? [])];
+      // Once a package is known to be needed, no further file has to be parsed for it.
+      const isUndecided = (name: string): boolean => mayBeAdded(name) && needs.get(name) !== false;
+      const specifiers = [...specifiersLoadedBy(file, text, isUndecided), ...(runtimePackages.get(file) ?? [])];
       for (const specifier of specifiers.flatMap((each) => [each, ...(PEERS[each] ?? [])])) {
         const name = packageNameOf(specifier);
         needs.set(name, (needs.get(name) ?? true) && file.isTest);
