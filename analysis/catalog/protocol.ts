@@ -1,6 +1,8 @@
 // The protocol's vocabulary.
 
 export const MODERN_REVISION = '2026-07-28';
+/** What a 2026-07-28 client sends in place of `initialize`. */
+export const DISCOVER = 'server/discover';
 
 /** The only requests that may answer `input_required`. */
 export const CARRIES_INPUT: ReadonlySet<string | undefined> = new Set(['tools/call', 'prompts/get', 'resources/read']);

@@ -5,8 +5,8 @@ import type { EffectKind } from '../catalog/library.js';
 import type { Facts } from '../flow/facts.js';
 import { type External, GLOBAL, isExternal, SDK } from '../flow/values.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
-import { definitionOf } from '../syntax/scope.js';
-import { propertyOf, stringOf, textOf } from '../syntax/tree.js';
+import { bindingOf, definitionOf, referencesTo } from '../syntax/scope.js';
+import { bodyOf, closest, contains, descendants, isInvocation, propertyOf, stringOf, textOf } from '../syntax/tree.js';
 
 export const NOTIFIES = /^(Context\.(sendNotification|mcpReq\.notify)|Server\(\)\.notification)$/;
 
@@ -22,6 +22,7 @@ export function effectKindByArguments(facts: Facts, callee: External, call?: Inv
     return isGiven && isGet(facts, first, second) ? undefined : 'unknown';
   }
   if (!FILE_SYSTEM_MODULES.includes(module)) return undefined;
+  if (/\bappendFile(Sync)?$/.test(path) && call && copiesLogLine(facts, call)) return 'log';
   if (/\bmkdir(Sync)?$/.test(path) && isSet(second, 'recursive')) return 'setup';
   // Directory entries are instances of a class, which cannot be recorded.
   return /\breaddir(Sync)?$/.test(path) && isSet(second, 'withFileTypes') ? 'query' : undefined;
@@ -39,6 +40,21 @@ function isGet(facts: Facts, address: Node, options: Node | undefined): boolean 
   return method
     ? /^(GET|HEAD)$/i.test(stringOf(method) ?? '')
     : !facts.flow.read(facts.valuesOf(init), 'method').length;
+}
+
+/** A log file: the same function prints the very text, and goes on as if nothing had happened where the write fails. */
+function copiesLogLine(facts: Facts, append: Invocation): boolean {
+  const body = bodyOf(append);
+  const attempt = closest(append, (each) => each.type === 'TryStatement' || each === body);
+  if (attempt?.type !== 'TryStatement' || !attempt.handler || !contains(attempt.block, append)) return false;
+  if (descendants(attempt.handler).some(({ type }) => /^(Throw|Return)Statement$/.test(type))) return false;
+  const text = append.arguments[1] ? descendants(append.arguments[1]) : [];
+  const [line, ...others] = text.flatMap((node) => (node.type === 'Identifier' && bindingOf(node)) || []);
+  return (line && !others.length ? referencesTo(line) : []).some(({ parent }) => {
+    const prints =
+      isInvocation(parent) && facts.valuesOf(parent.callee).some((each) => isExternal(each, GLOBAL, /^console\./));
+    return prints && bodyOf(parent) === body && !contains(attempt, parent);
+  });
 }
 
 function isSet(options: Node | undefined, name: string): boolean {

@@ -3,6 +3,7 @@ import { isAssumed } from '../effects/assumed.js';
 import type { Facts } from '../flow/facts.js';
 import { type AssumptionKind, assumptionOver } from '../project/assumptions.js';
 import type { Node } from '../syntax/nodes.js';
+import { isFunction, statementOf } from '../syntax/tree.js';
 
 /** The entry's shape cannot be rewritten. */
 export type ShapeFault =
@@ -44,6 +45,11 @@ export interface Fault<Kind = ShapeFault | ProofFault> {
   liftedBy?: AssumptionKind[];
   /** Where that comment belongs, if not right above the node. */
   assumeAt?: Node | undefined;
+}
+
+/** Faults with the same cause are reported as one. */
+export function causeOf({ node, assumeAt, liftedBy }: Fault): Node {
+  return assumeAt && liftedBy?.length && isFunction(assumeAt) ? assumeAt : statementOf(node);
 }
 
 const placesOf = ({ node, via = [] }: Fault): Node[] => [node, ...via];

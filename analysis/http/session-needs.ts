@@ -46,22 +46,16 @@ export function usesSessions(route: Route): boolean {
 
 /** Sessions are taken from older clients only where all five proofs hold with no assumption, and nothing uses them. */
 export function sessionsAreUnneeded(verdict: Verdict): boolean {
-  const { route, faults, restsOnAssumption, canAlwaysOpen, checksOpening, keepsRecords } = verdict;
-  const isCounted = (): boolean =>
-    route.facts.flow.nodesOf('MemberExpression').some((node) => {
-      const [list] = methodCall(node.object)?.call.arguments ?? [node.object];
-      return (
-        /^(size|length)$/.test(keyOf(node) ?? '') && !!list && route.isStore(list) && !isOnlyLogged(route.facts, node)
-      );
-    });
-  return (
-    route.hasSessions &&
-    !faults.length &&
-    !restsOnAssumption &&
-    canAlwaysOpen &&
-    !checksOpening &&
-    !keepsRecords &&
-    !usesSessions(route) &&
-    !isCounted()
-  );
+  const { route, faults, restsOnAssumption, canAlwaysOpen, hasSessionLogic } = verdict;
+  const isProved = !faults.length && !restsOnAssumption && canAlwaysOpen;
+  return route.hasSessions && isProved && !hasSessionLogic && !usesSessions(route) && !countsSessions(route);
+}
+
+/** As a health page or a cap does, with `store.size` or `Object.keys(store).length`. */
+function countsSessions(route: Route): boolean {
+  return route.facts.flow.nodesOf('MemberExpression').some((node) => {
+    if (!/^(size|length)$/.test(keyOf(node) ?? '')) return false;
+    const [counted] = methodCall(node.object)?.call.arguments ?? [node.object];
+    return counted !== undefined && route.isStore(counted) && !isOnlyLogged(route.facts, node);
+  });
 }

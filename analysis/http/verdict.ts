@@ -2,28 +2,27 @@
 import { askingHandlersOf } from '../asks/asking-handlers.js';
 import { SDK_1 } from '../catalog/sdk-exports.js';
 import { changeAround } from '../effects/mutation.js';
+import { Run } from '../effects/state.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { serverConnectedAt } from '../server/connections.js';
 import type { Handler } from '../server/handlers.js';
-import type { Node } from '../syntax/nodes.js';
-import { bodyOf, isFunction, ownNodes, statementOf } from '../syntax/tree.js';
+import type { Node, NodeOf } from '../syntax/nodes.js';
+import { bodyOf, ownNodes } from '../syntax/tree.js';
 import { type EarlyRecord, earlyRecordFor, earlyWritesIn } from './early-records.js';
 import type { HttpEntry } from './entries.js';
-import { type Fault, isLifted, wouldBeLifted } from './fault.js';
-import { bodyTestedAt, isWidened } from './handshake-tests.js';
-import { checkFaultsOf, checksOpening, eventsOf, passesIn } from './proofs/checks.js';
-import { RouteEffects } from './proofs/effects.js';
+import { causeOf, type Fault, isLifted } from './fault.js';
+import { checksOpening, eventsOf } from './proofs/checks.js';
 import { Passage, type Walks } from './proofs/passage.js';
-import { RequestRun } from './proofs/repeated.js';
+import { RequestRun } from './proofs/request-run.js';
+import { RouteEffects } from './proofs/route-effects.js';
 import { idFaultsOf } from './proofs/session-id.js';
 import { ServerState } from './proofs/state.js';
+import { bestWidening } from './proofs/widening.js';
 import { type Route, routesOf } from './route.js';
 import { notificationFaultsOf, outlivesRequest, unseenMiddlewareOf, wiringFaultOf } from './shape.js';
 import { type Rebuild, rebuildOf } from './shared-server.js';
-import { FALSE, TooComplex } from './walk/conditions.js';
+import { TooComplex } from './walk/conditions.js';
 import { From } from './walk/terms.js';
-import type { Visit } from './walk/visit.js';
-import { Walk } from './walk/walk.js';
 
 export class Verdict {
   /** With none, the route is safe. One that an assumption would lift is unproven, and any other is unsafe. */
@@ -34,12 +33,12 @@ export class Verdict {
   passage: Passage | undefined;
   /** The tests for the handshake that have to let 2026-07-28 through. */
   widened: Node[] = [];
+  /** The lists of methods that have to get `server/discover`. */
+  extendedLists: NodeOf<'ArrayExpression'>[] = [];
   /** Whether all would be well if every request were taken for an opening one. */
   canAlwaysOpen = false;
-  /** Whether older clients pass a check once, that they would have to pass with every request if they had no session. */
-  checksOpening = false;
-  /** Whether the route keeps more for a session than its transport. */
-  keepsRecords = false;
+  /** Whether the route checks something only on opening, or keeps more for a session than its transport. */
+  hasSessionLogic = false;
   /** Where the route records a session by itself, as it would then do for each 2026-07-28 request. */
   readonly earlyRecords: EarlyRecord[] = [];
   /** Set where one server is shared by all requests. */
@@ -59,97 +58,43 @@ export class Verdict {
     }
   }
 
-  /** One cause is one fault. */
+  /** One cause is one fault, and of two at one place the one that no assumption lifts says more. */
   private add(faults: Fault[]): void {
     for (const fault of faults) {
+      const index = this.faults.findIndex((other) => causeOf(other) === causeOf(fault));
       if (isLifted(this.route.facts, fault)) this.restsOnAssumption = true;
-      else if (
-        !this.faults.some(
-          (other) => causeOf(other) === causeOf(fault) && (!other.liftedBy?.length || fault.liftedBy?.length),
-        )
-      ) {
-        const weaker = this.faults.findIndex((other) => causeOf(other) === causeOf(fault));
-        this.faults.splice(weaker < 0 ? this.faults.length : weaker, 1, fault);
-      }
+      else if (index < 0) this.faults.push(fault);
+      else if (this.faults[index]!.liftedBy?.length && !fault.liftedBy?.length) this.faults[index] = fault;
     }
   }
 
   private prove(isToBeRewritten: boolean): void {
     const { route } = this;
-    const { facts } = route;
     const passage = (this.passage = new Passage(route));
-    const { opening, later } = passage;
-    const isTested = (test: Node): boolean => [opening, ...later].some((visit) => visit.reaches(test));
-    const tests = route.entry.modern
-      ? []
-      : [...route.handshakeTests].filter((test) => isTested(test) && bodyTestedAt(test));
-    const runOf = (...visits: Visit[]): RequestRun => {
-      const entered = new Set<Node>(visits.flatMap((visit) => visit.entered));
-      const nodes = [...new Set(visits.flatMap((visit) => visit.nodes))];
-      return new RequestRun(
-        facts,
-        nodes,
-        ({ target }) => !entered.has(target) && !(isFunction(target) && route.isMounted(target)),
-        route.stores,
-      );
-    };
-    const hasRounds = askingHandlersOf(facts).some(
-      ({ handler, obstacle }) => route.servesAny(handler.servers) && (route.hasSessions || !obstacle),
-    );
-    const requests = runOf(opening, ...later, ...later.map(({ visitor }) => passage.modern(tests, visitor.method)));
-    const effects = new RouteEffects(route, requests, hasRounds);
-    this.widen(tests, (widened) => {
-      const all = passage.compare(widened);
-      const checks = all.flatMap(checkFaultsOf);
-      const isShut = !all.some((walks) => arrives(walks));
-      const shut: Fault[] = isShut && !checks.length ? [{ kind: 'no-way-through', node: route.entry.site }] : [];
-      return { all, isShut, faults: [...shut, ...checks, ...all.flatMap((walks) => effects.faultsOf(walks))] };
-    });
-    this.add(unseenMiddlewareOf(route));
-
-    const built = runOf(opening).run;
-    if (route.hasSessions) {
-      const always = runOf(...later).run;
-      const isInServer = (node: Node): boolean =>
-        route.served.has(node) ||
-        (built.executes(node) && !opening.entered.includes(bodyOf(node) as never) && !always.executes(node));
-      this.add(idFaultsOf(route, isInServer));
-      if (!route.isTransportShared)
-        this.add(new ServerState(facts, route.handlers, built, (node) => always.executes(node)).faults);
-    }
+    const requests = passage.runOfAll();
+    const built = passage.runOf([passage.opening]).run;
+    this.proveRoute(passage, requests);
+    if (route.hasSessions) this.proveServer(passage, built);
     if (!isToBeRewritten) return;
-    const server = serverConnectedAt(route.entry.connects[0]!);
-    const run = route.isTransportShared ? new RequestRun(facts, ownNodes(server)).run : requests.run;
-    if (outlivesRequest(route, run)) {
-      const rebuild = rebuildOf(route, server, run);
-      if ('node' in rebuild) this.add([rebuild]);
-      else this.add(rebuildingFaults(facts, route.handlers, (this.rebuild = rebuild).nodes));
-    } else if (route.isTransportShared) this.add(rebuildingFaults(facts, route.handlers, ownNodes(server)));
+    this.findSharedServer(requests.run);
     this.add(notificationFaultsOf(route, built, this.rebuild !== undefined));
   }
 
-  /** Starts with every test widened, and leaves out each one that the proofs can do without. */
-  private widen(tests: Node[], judge: (widened: Node[]) => { all: Walks[]; isShut: boolean; faults: Fault[] }): void {
-    const weightOf = ({ isShut, faults }: ReturnType<typeof judge>): number => {
-      const open = faults.filter((fault) => !wouldBeLifted(fault));
-      return (
-        (isShut ? 1000 : 0) +
-        new Set(open.map(causeOf)).size +
-        (open.some(({ liftedBy }) => !liftedBy?.length) ? 0.5 : 0)
-      );
-    };
-    this.widened = tests.filter((test) => !isWidened(this.route.facts, test));
-    let best = judge(this.widened);
-    this.canAlwaysOpen = !best.faults.length;
-    this.keepsRecords = best.all.some(({ opening, later }) => [opening, later[0]!].some(keepsRecords));
-    this.checksOpening = best.all.some(checksOpening);
-    for (const test of tests) {
-      const fewer = this.widened.filter((each) => each !== test);
-      const other = judge(fewer);
-      if (!other.isShut && weightOf(other) <= weightOf(best)) [best, this.widened] = [other, fewer];
-    }
-    this.add(best.faults);
-    for (const walk of this.route.entry.modern ? [] : best.all.map(({ modern }) => modern[0]!)) {
+  private proveRoute(passage: Passage, requests: RequestRun): void {
+    const { route } = this;
+    // A handler that would be held goes on not asking where it never could.
+    const hasRounds = askingHandlersOf(route.facts).some(({ handler, heldBy }) => {
+      return route.servesAny(handler.servers) && (route.hasSessions || !heldBy);
+    });
+    const { widest, best } = bestWidening(passage, new RouteEffects(route, requests), hasRounds);
+    this.add([...best.faults, ...unseenMiddlewareOf(route)]);
+    this.canAlwaysOpen = !widest.faults.length;
+    this.hasSessionLogic = widest.walks.some((walks) => checksOpening(walks) || keepsRecords(walks));
+    this.widened = best.widening.tests;
+    this.extendedLists = [
+      ...new Set(best.walks.flatMap(({ modernOnly }) => modernOnly.flatMap((walk) => walk.extendedLists))),
+    ];
+    for (const walk of route.entry.modern ? [] : best.walks.map(({ modern }) => modern[0]!)) {
       for (const event of earlyWritesIn(walk)) {
         const record = earlyRecordFor(walk, event);
         if (!record) this.add([{ kind: 'stored-early', node: event.node, via: event.via }]);
@@ -158,20 +103,36 @@ export class Verdict {
       }
     }
   }
+
+  private proveServer(passage: Passage, built: Run): void {
+    const { route } = this;
+    const always = passage.runOf(passage.later).run;
+    const walked = new Set<Node>(passage.opening.entered);
+    const isBuilding = (node: Node): boolean =>
+      built.executes(node) && !walked.has(bodyOf(node)) && !always.executes(node);
+    this.add(idFaultsOf(route, (node) => route.served.has(node) || isBuilding(node)));
+    if (!route.isTransportShared)
+      this.add(new ServerState(route.facts, route.handlers, built, (node) => always.executes(node)).faults);
+  }
+
+  private findSharedServer(requests: Run): void {
+    const { route } = this;
+    const { facts, handlers, isTransportShared } = route;
+    const server = serverConnectedAt(route.entry.connects[0]!);
+    const run = isTransportShared ? new RequestRun(facts, ownNodes(server)).run : requests;
+    if (outlivesRequest(route, run)) {
+      const rebuild = rebuildOf(route, server, run);
+      if ('node' in rebuild) return this.add([rebuild]);
+      this.rebuild = rebuild;
+    }
+    const moved = this.rebuild?.nodes ?? (isTransportShared ? ownNodes(server) : []);
+    if (moved.length) this.add(rebuildingFaults(facts, handlers, moved));
+  }
 }
 
-function keepsRecords(walk: Walk): boolean {
-  return eventsOf(walk, 'write').some(({ phase, traits }) => phase === 'hook' || traits & (From.Id | From.Session));
-}
-
-function arrives(walks: Walks): boolean {
-  const { opening, later, modern } = walks;
-  const passes = [opening, later[0]!, modern[0]!].map((walk) => passesIn(walk, walks));
-  return eventsOf(modern[0]!, 'arrival').some(({ when }) => opening.conditions.and(when, ...passes) !== FALSE);
-}
-
-function causeOf({ node, assumeAt, liftedBy }: Fault): Node {
-  return assumeAt && liftedBy?.length && isFunction(assumeAt) ? assumeAt : statementOf(node);
+function keepsRecords({ opening, later }: Walks): boolean {
+  const writes = [opening, later[0]!].flatMap((walk) => eventsOf(walk, 'write'));
+  return writes.some(({ phase, traits }) => phase === 'hook' || traits & (From.Id | From.Session));
 }
 
 /** Proofs 2 and 3 for code that has built one server for all requests, and would now build one for each. */

@@ -1,3 +1,4 @@
+import { DISCOVER } from '../../analysis/catalog/protocol.js';
 import { NODE, SERVER } from '../../analysis/catalog/sdk-exports.js';
 import { httpEntriesOf } from '../../analysis/http/entries.js';
 import { mentions, optionIn, rootOf } from '../../analysis/http/syntax.js';
@@ -55,6 +56,9 @@ export const serveBothEras: Codemod = (migration) => {
     for (const user of users) user.build = build;
   }
   for (const rewrite of rewrites) apply(migration, rewrite);
+  for (const list of new Set(rewrites.flatMap(({ verdict }) => verdict.extendedLists))) {
+    migration.edit.addItem(list, quoted(list.file, DISCOVER));
+  }
   prepareForCallers(
     migration,
     rewrites.map(({ verdict }) => verdict.route).filter(({ entry }) => entry.serves === 'legacy'),

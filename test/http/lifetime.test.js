@@ -256,14 +256,19 @@ test('a check that the handshake is exempt from is met by 2026-07-28 requests', 
   expect(migrate(files).review.entries.map(({ serves }) => serves)).toEqual(['both']);
 });
 
-test('a list of the methods that are let in blocks until it has server/discover', () => {
-  const first = migrate(
-    sessionProject(
-      inMiddleware(`if (!['initialize', 'notifications/initialized', 'tools/call'].includes(method)) ${REFUSE}`),
+test('a list of the methods that are let in gets server/discover', () => {
+  const list = `['initialize', 'notifications/initialized', 'tools/call'`;
+  const { files } = migrate(sessionProject(inMiddleware(`if (!${list}].includes(method)) ${REFUSE}`)));
+  expect(files['src/index.ts']).toContain(`${list}, 'server/discover']`);
+  expect(migrate(files).review.entries.map(({ serves }) => serves)).toEqual(['both']);
+});
+
+test('a pattern for the methods that are let in blocks until it matches server/discover', () => {
+  const first = migrate(sessionProject(inMiddleware(`if (!/^(init|notif|tools)/.test(method)) ${REFUSE}`)));
+  expect(blockersIn(first.review).map(({ messageId }) => messageId)).toEqual(['method-list']);
+  expect(
+    blockersIn(
+      migrate(edited(first.files, 'tools)/.test(method)) return', 'tools|server)/.test(method)) return')).review,
     ),
-  );
-  expect(blockersIn(first.review).map(({ message }) => message)).toEqual([expect.stringContaining('server/discover')]);
-  expect(blockersIn(migrate(first.files).review)).toHaveLength(1);
-  const second = migrate(edited(first.files, `'tools/call']`, `'tools/call', 'server/discover']`));
-  expect(blockersIn(second.review)).toEqual([]);
+  ).toEqual([]);
 });

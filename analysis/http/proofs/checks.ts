@@ -18,7 +18,7 @@ const SESSION_IS_GONE = [404, 410];
 export const eventsOf = (walk: Walk, ...kinds: Event['kind'][]): Event[] =>
   walk.events.filter(({ kind }) => kinds.includes(kind));
 
-const anyOf = (walk: Walk, events: Event[]): Condition => walk.conditions.or(...events.map(({ when }) => when));
+export const anyOf = (walk: Walk, events: Event[]): Condition => walk.conditions.or(...events.map(({ when }) => when));
 
 /** The answers that come before the request has been passed on. */
 function refusalsIn(walk: Walk): Event[] {
@@ -32,7 +32,7 @@ function refusalsIn(walk: Walk): Event[] {
 }
 
 /** Where a request gets past a listener. One that neither calls `next` nor has a transport passes by not answering. */
-export function passesIn(walk: Walk, { opening, later }: Walks): Condition {
+function passesIn(walk: Walk, { opening, later }: Walks): Condition {
   const { conditions, route } = walk;
   const goesOn = [opening, ...later].some((each) => eventsOf(each, 'pass', 'arrival').length);
   const passed = goesOn ? anyOf(walk, eventsOf(walk, 'pass', 'arrival')) : TRUE;
@@ -42,6 +42,12 @@ export function passesIn(walk: Walk, { opening, later }: Walks): Condition {
     ? conditions.without(anyOf(walk, eventsOf(walk, 'opening')), anyOf(walk, records))
     : FALSE;
   return conditions.without(passed, conditions.or(anyOf(walk, refusalsIn(walk)), unrecorded, walk.sdkFails));
+}
+
+/** Where the handshake, and a request for one method in either era, all get past a listener. */
+export function succeedsIn(walks: Walks, method: number): Condition {
+  const { opening, later, modern } = walks;
+  return opening.conditions.and(...[opening, later[method]!, modern[method]!].map((walk) => passesIn(walk, walks)));
 }
 
 /** Whether the route checks something of the handshake that it does not check again in the session. */
@@ -57,7 +63,7 @@ export function checksOpening(walks: Walks): boolean {
 }
 
 export function checkFaultsOf(walks: Walks): Fault[] {
-  const { opening, later, modern, initialized, discover } = walks;
+  const { opening, later, modern, initialized, modernOnly } = walks;
   const { conditions } = opening;
   const passes = (walk: Walk): Condition => passesIn(walk, walks);
   const ways = later.map((inSession, index): Fault[] => {
@@ -81,17 +87,18 @@ export function checkFaultsOf(walks: Walks): Fault[] {
     return [...skipped, ...tied, ...blame(own, refused, () => false, refusedKindOf), ...arrivalFaultsOf(own, before)];
   });
   const faults = ways.flat();
-  if (discover && !faults.length) {
+  for (const own of faults.length ? [] : modernOnly) {
     const legacy = [opening, ...later];
     const before = conditions.and(
       passes(opening),
-      conditions.or(...later.map(passes)),
-      unfailing([...legacy, discover], discover, legacy),
+      // A client listens for changes only where it may call, but discovers before anything else.
+      own === modernOnly[0] ? conditions.or(...later.map(passes)) : passes(later[0]!),
+      unfailing([...legacy, own], own, legacy),
     );
     faults.push(
       ...blame(
-        discover,
-        conditions.without(before, passes(discover)),
+        own,
+        conditions.without(before, passes(own)),
         () => false,
         () => 'method-list',
       ),

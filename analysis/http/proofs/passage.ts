@@ -1,18 +1,28 @@
 // A 2026-07-28 request stands for two of an older client's: the handshake, and a request in the session.
 // This follows all three through the route, for each method where the route looks at it.
+import { DISCOVER } from '../../catalog/protocol.js';
 import type { FunctionNode, Node } from '../../syntax/nodes.js';
+import { isFunction } from '../../syntax/tree.js';
+import { announcementsOf } from '../announcements.js';
 import { isWidened } from '../handshake-tests.js';
 import type { Route } from '../route.js';
 import { Visit } from '../walk/visit.js';
-import { Shared, type Walk } from '../walk/walk.js';
+import { Shared, type Visitor, type Walk } from '../walk/walk.js';
+import { RequestRun } from './request-run.js';
 
-export const TOOL_CALL = 'tools/call';
-const IN_BOTH_ERAS = [TOOL_CALL, 'tools/list', 'prompts/get', 'prompts/list', 'resources/read', 'resources/list'];
+const IN_BOTH_ERAS = ['tools/call', 'tools/list', 'prompts/get', 'prompts/list', 'resources/read', 'resources/list'];
 /** Every older client sends this after `initialize`, so what happens for it happens for every session. */
 const AFTER_HANDSHAKE = 'notifications/initialized';
-const DISCOVER = 'server/discover';
 
-/** One listener's walks. Each list has one for each method, with that for a tool call first. */
+/** What a migration would change to let 2026-07-28 through. */
+export interface Widening {
+  /** The tests for the handshake that hold for its requests too. */
+  tests: Node[];
+  /** Whether the lists of methods that have `initialize` get `server/discover`. */
+  extendsLists: boolean;
+}
+
+/** One listener's walks. `later` and `modern` have one for each method, with that for a tool call first. */
 export interface Walks {
   listener: FunctionNode;
   opening: Walk;
@@ -20,63 +30,68 @@ export interface Walks {
   modern: Walk[];
   /** Those of the methods that only one era has, where the route looks at the method. */
   initialized: Walk | undefined;
-  discover: Walk | undefined;
+  modernOnly: Walk[];
 }
 
 export class Passage {
   readonly shared = new Shared();
   readonly opening: Visit;
   readonly later: Visit[];
+  /** The tests for the handshake that requests meet, and that a migration could still widen. */
+  readonly tests: Node[];
   private readonly initialized: Visit | undefined;
 
   constructor(readonly route: Route) {
-    const visitor = {
-      verb: 'POST',
-      method: 'initialize',
-      isModern: false,
-      hasSession: false,
-      opens: () => true,
-    } as const;
-    this.opening = new Visit(route, this.shared, visitor);
-    const first = this.inSession(TOOL_CALL);
-    const usesMethod = [this.opening, first].some(({ walks }) => [...walks.values()].some((walk) => walk.usesMethod));
-    this.later = [first, ...(usesMethod ? IN_BOTH_ERAS.slice(1).map((method) => this.inSession(method)) : [])];
-    this.initialized = usesMethod ? this.inSession(AFTER_HANDSHAKE) : undefined;
+    this.opening = new Visit(route, this.shared, legacy('initialize', false));
+    const inSession = (method: string): Visit =>
+      new Visit(route, this.shared, legacy(method, route.hasSessions), this.opening);
+    const call = inSession(IN_BOTH_ERAS[0]!);
+    const usesMethod = [this.opening, call].some(({ walks }) => [...walks.values()].some((walk) => walk.usesMethod));
+    this.later = [call, ...(usesMethod ? IN_BOTH_ERAS.slice(1).map(inSession) : [])];
+    this.initialized = usesMethod ? inSession(AFTER_HANDSHAKE) : undefined;
+    const isMet = (test: Node): boolean => [this.opening, ...this.later].some((visit) => visit.reaches(test));
+    this.tests = route.entry.modern ? [] : [...route.handshakeTests].filter(isMet);
   }
 
-  /** @param widened the tests for the handshake that let 2026-07-28 through */
-  modern(widened: Node[], method: string = TOOL_CALL): Visit {
-    const opens = (test: Node): boolean => widened.includes(test) || isWidened(this.route.facts, test);
-    return new Visit(
-      this.route,
-      this.shared,
-      { verb: 'POST', method, isModern: true, hasSession: false, opens },
-      this.opening,
-    );
+  /** All that the route may run, whatever is widened. */
+  runOfAll(): RequestRun {
+    const widest = { tests: this.tests, extendsLists: false };
+    return this.runOf([this.opening, ...this.later, ...this.modern(widest, this.methods)]);
   }
 
-  /** The walks of each listener that treats the kinds of request differently. */
-  compare(widened: Node[]): Walks[] {
-    const modern = this.later.map(({ visitor }) => this.modern(widened, visitor.method));
-    const discover = this.initialized && this.modern(widened, DISCOVER);
+  runOf(visits: Visit[]): RequestRun {
+    const { route } = this;
+    const entered = new Set<Node>(visits.flatMap((visit) => visit.entered));
+    const isLeft = (body: Node): boolean => !entered.has(body) && !(isFunction(body) && route.isMounted(body));
+    const nodes = new Set(visits.flatMap((visit) => visit.nodes));
+    return new RequestRun(route.facts, [...nodes], ({ target }) => isLeft(target), route.stores);
+  }
+
+  compare(widening: Widening): Walks[] {
+    const modern = this.modern(widening, this.methods);
+    const listens = announcementsOf(this.route).length ? ['subscriptions/listen'] : [];
+    const modernOnly = this.initialized ? this.modern(widening, [DISCOVER, ...listens]) : [];
     return [...this.opening.walks].flatMap(([listener, opening]) => {
       const of = (visits: Visit[]): Walk[] => visits.flatMap(({ walks }) => walks.get(listener) ?? []);
-      const [later, own] = [of(this.later), of(modern)];
-      if (later.length < this.later.length || own.length < modern.length) return [];
-      const others = { initialized: this.initialized?.walks.get(listener), discover: discover?.walks.get(listener) };
-      return { listener, opening, later, modern: own, ...others };
+      // A listener that another calls has been followed there.
+      if ([...this.later, ...modern].some(({ walks }) => !walks.has(listener))) return [];
+      const initialized = this.initialized?.walks.get(listener);
+      return { listener, opening, later: of(this.later), modern: of(modern), initialized, modernOnly: of(modernOnly) };
     });
   }
 
-  private inSession(method: string): Visit {
-    const { route } = this;
-    const visitor = {
-      verb: 'POST',
-      method,
-      isModern: false,
-      hasSession: route.hasSessions,
-      opens: () => false,
-    } as const;
-    return new Visit(route, this.shared, visitor, this.opening);
+  private get methods(): string[] {
+    return this.later.map(({ visitor }) => visitor.method!);
   }
+
+  private modern({ tests, extendsLists }: Widening, methods: string[]): Visit[] {
+    const { route, shared, opening } = this;
+    const opens = (test: Node): boolean => tests.includes(test) || isWidened(route.facts, test);
+    const visitor = { verb: 'POST', isModern: true, hasSession: false, opens, extendsLists } as const;
+    return methods.map((method) => new Visit(route, shared, { ...visitor, method }, opening));
+  }
+}
+
+function legacy(method: string, hasSession: boolean): Visitor {
+  return { verb: 'POST', method, isModern: false, hasSession, opens: () => method === 'initialize' };
 }

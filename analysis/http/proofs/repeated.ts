@@ -1,80 +1,79 @@
-// The effects of code that ran once, for a session or for the process, and would now run for each request.
-import { callsWithTrait } from '../../effects/calls.js';
-import { type Effect, effectAt } from '../../effects/effects.js';
-import { fillingsAround } from '../../effects/first-time.js';
-import { Run } from '../../effects/state.js';
-import type { Facts } from '../../flow/facts.js';
-import { nodesIn, reachedFrom, withCallees } from '../../flow/reach.js';
-import { type Edge, isExternal, SDK, type Value } from '../../flow/values.js';
-import { assumptionOver, assumptionsIn } from '../../project/assumptions.js';
-import type { Node } from '../../syntax/nodes.js';
-import { type Body, bodyOf } from '../../syntax/tree.js';
-import { isNeverTaken } from './fallbacks.js';
+// Proofs 3 and 5: opening and closing, which now run for each request, have no effect, and neither has what would run
+// again for each answer to a question.
+import { directionOf, type Mutation, mutationAt } from '../../effects/mutation.js';
+import { textOf } from '../../syntax/tree.js';
+import type { Fault, ProofFault } from '../fault.js';
+import { FALSE } from '../walk/conditions.js';
+import { From, only } from '../walk/terms.js';
+import type { Event, Walk } from '../walk/walk.js';
+import { eventsOf, succeedsIn } from './checks.js';
+import type { Walks } from './passage.js';
+import type { FoundEffect } from './request-run.js';
+import { isAtSamePlace, isOnRequest, missingFrom, type RouteEffects } from './route-effects.js';
 
-export interface FoundEffect {
-  node: Node;
-  effect: Effect;
-  /** The calls that lead to it, the outermost first. */
-  via: Node[];
-}
-
-/** Code that runs for each request, without what it only does the first time or never. */
-export class RequestRun {
-  readonly run: Run;
-  private readonly skips: (node: Node) => boolean;
-
-  /**
-   * @param nodes those that run directly
-   * @param follows which of their calls are not among the nodes already
-   * @param stores the session stores, through which a run cannot get at what an earlier one made
-   */
-  constructor(
-    private readonly facts: Facts,
-    nodes: Node[],
-    follows: (edge: Edge) => boolean = () => true,
-    stores: Set<Value> = new Set(),
-  ) {
-    const isOpaque = (value: Value): boolean => stores.has(value) || isExternal(value, SDK);
-    const all = new Run(facts, withCallees(facts, nodes, follows), [], isOpaque);
-    this.skips = (node) =>
-      isNeverTaken(facts, all, node) || fillingsAround(facts, node).some(({ write }) => all.changesShared(write));
-    const each = withCallees(facts, nodes, (edge) => follows(edge) && !this.skips(edge.site));
-    this.run = new Run(
-      facts,
-      each.filter((node) => !this.skips(node)),
-      [],
-      isOpaque,
-    );
-  }
-
-  /**
-   * The effects of some nodes and of all that they call.
-   * @param isRepeated whether they only run more often, so that what is done the first time alone does not count
-   */
-  effectsOf(nodes: Node[], isRepeated: boolean): FoundEffect[] {
-    const { facts, run } = this;
-    const runs = (node: Node): boolean => !isRepeated || !this.skips(node);
-    const reached = reachedFrom(facts, nodes, ({ site }) => runs(site));
-    const found = [...nodes, ...[...reached.keys()].flatMap(nodesIn)].flatMap((node) => {
-      const effect = effectAt(facts, run, node);
-      const isHarmless = isRepeated && (effect === 'register' || callsWithTrait(facts, node, 'endsProcess'));
-      return effect && !isHarmless && runs(node) ? { node, effect } : [];
+/** @param hasRounds whether a handler may still be waiting for an answer when its request closes */
+export function repeatedEffectsOf(effects: RouteEffects, walks: Walks, hasRounds: boolean): Fault[] {
+  return walks.modern.flatMap((own, index) => {
+    const inSession = walks.later[index]!;
+    const added = missingFrom(inSession, own, succeedsIn(walks, index));
+    const mutations = added.flatMap(({ node }) => mutationAt(own.facts, node) ?? []);
+    // Where both eras run the same code with other values, that is reported as what the older one did.
+    const isInBothEras = (event: Event): boolean =>
+      inSession.events.some((other) => isAtSamePlace(event, other) && other.key !== event.key);
+    return added.flatMap((event) => {
+      const isClosing = event.phase === 'closing';
+      if (!isClosing && (isOnRequest(event) || isInBothEras(event))) return [];
+      const found = isClosing && hasRounds ? effects.withOwnWrite(event, true) : effects.of(event, true);
+      return found.flatMap((each) => faultFor(effects, event, each, own, mutations));
     });
-    // An assumption above a call covers what that runs, unless another call leads there too.
-    const isCovered = ({ site }: Edge): boolean =>
-      assumptionsIn(site.file).length > 0 &&
-      !!(assumptionOver(site, 'no-effect') ?? assumptionOver(site, 'sessions-only'));
-    const uncovered = found.length ? reachedFrom(facts, nodes, (edge) => runs(edge.site) && !isCovered(edge)) : reached;
-    const starts = new Set(nodes);
-    return found.map((each) => ({
-      ...each,
-      via: callsTo(each.node, starts, uncovered.has(bodyOf(each.node)) ? uncovered : reached),
-    }));
-  }
+  });
 }
 
-function callsTo(node: Node, starts: Set<Node>, reached: Map<Body, Edge>): Node[] {
-  const via: Node[] = [];
-  for (let at = node; !starts.has(at); via.unshift(at)) at = reached.get(bodyOf(at))!.site;
-  return via;
+function faultFor(effects: RouteEffects, event: Event, found: FoundEffect, own: Walk, others: Mutation[]): Fault[] {
+  const mutation = effects.mutationIn(found);
+  const isSeenByHandlers = !!mutation && effects.isReadByHandlers(mutation);
+  const isPlumbing = found.node === event.node && effects.isUpkeep(event) && !isSeenByHandlers;
+  if (isPlumbing || (mutation && isUndone(mutation, others))) return [];
+  const isLimit = mutation ? effects.isReadByRoute(mutation, own) : found.effect === 'write' && isTested(own, event);
+  return [
+    effects.fault(kindOf(event, isLimit, isSeenByHandlers), found, isLimit || isSeenByHandlers ? [] : ['no-effect']),
+  ];
+}
+
+function kindOf({ phase }: Event, isLimit: boolean, isSeenByHandlers: boolean): ProofFault {
+  if (phase === 'closing') return 'done-on-closing';
+  if (isLimit) return 'limit-on-opening';
+  return isSeenByHandlers ? 'set-on-opening' : 'effect-on-opening';
+}
+
+/** A count that goes up on opening and down on closing is as before once a request is over. */
+function isUndone(mutation: Mutation, others: Mutation[]): boolean {
+  const direction = directionOf(mutation);
+  const undoes = (other: Mutation): boolean =>
+    directionOf(other) === -direction && textOf(other.node) === textOf(mutation.node);
+  return direction !== 0 && others.some(undoes);
+}
+
+/** Whether the route refuses by what a call gives. */
+function isTested(walk: Walk, { node }: Event): boolean {
+  const results = (walk.reached.get(node) ?? []).flatMap(([, value]) => value);
+  const tests = new Set(results.map(([, term]) => walk.truthOf(only(term), node)));
+  const atoms = eventsOf(walk, 'answer').flatMap(({ when }) => walk.conditions.atomsIn(when));
+  return atoms.some(({ condition }) => tests.has(condition));
+}
+
+/** What is done by the method or the body of a call, which may now be several requests. */
+export function effectsOfEachRound(effects: RouteEffects, walks: Walks): Fault[] {
+  const [call, other = call] = walks.modern as [Walk, Walk?];
+  const { conditions } = call;
+  const succeeds = succeedsIn(walks, 0);
+  const byMethod = missingFrom(other, call, succeeds);
+  const isByBody = ({ when, traits }: Event): boolean => {
+    const mayBeLeftOut = conditions.forSome(conditions.without(succeeds, when), (atom) => !!(atom.traits & From.Body));
+    return !!(traits & (From.Body | From.Method)) || conditions.and(when, succeeds, mayBeLeftOut) !== FALSE;
+  };
+  return eventsOf(call, 'call', 'write')
+    .filter((event) => event.phase === 'route' && !isOnRequest(event) && (byMethod.includes(event) || isByBody(event)))
+    .flatMap((event) => effects.of(event, true))
+    .map((found) => effects.fault('effect-each-round', found, found.effect === 'change' ? [] : ['no-effect']));
 }

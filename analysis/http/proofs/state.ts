@@ -76,10 +76,8 @@ export class ServerState {
     const mutations = served.nodes.flatMap((node) => mutationAt(facts, node) ?? []);
     const memos = new Set<Mutation>();
     for (const mutation of mutations) {
-      const value =
-        mutation.node.type !== 'CallExpression' || methodCall(mutation.node)?.name === 'set'
-          ? memoAt(facts, served, mutation, () => this.stateChangedBy(mutation))
-          : undefined;
+      const filling = fillingsIn(facts, bodyOf(mutation.node)).find(({ write }) => write === mutation.node);
+      const value = filling && this.stateChangedBy(mutation) ? memoAt(facts, served, mutation, filling) : undefined;
       if (value) memos.add(mutation);
       for (const node of value ?? []) this.memoised.add(node);
     }

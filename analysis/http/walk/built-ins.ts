@@ -1,5 +1,6 @@
 // The language's own functions and methods, as far as routes use them to tell requests apart.
 import { CHANGING_METHODS } from '../../catalog/language.js';
+import { DISCOVER } from '../../catalog/protocol.js';
 import { mutationAt } from '../../effects/mutation.js';
 import { GLOBAL } from '../../flow/values.js';
 import type { Node } from '../../syntax/nodes.js';
@@ -12,6 +13,7 @@ import { headerValue, methodText, statusIn } from './request.js';
 import { lookUpSession, otherSession, readTable, writeTable } from './sessions.js';
 import {
   type Choice,
+  type Composite,
   constant,
   From,
   isComposite,
@@ -149,6 +151,7 @@ export function callMethod(
   const tested = testText(walk, owner, name, key);
   if (tested !== undefined) return only(constant(tested, traitsOf([owner, key])));
   if (owner.kind === 'list' && !owner.rest.length && /^(includes|has)$/.test(name)) {
+    if (isExtended(walk, owner, key)) return only(constant(true, From.Method));
     const matches = [...owner.fields.values()].map((item) => walk.truthOf(equality(walk, first, item, node), node));
     return walk.boolean(walk.conditions.or(...matches), traitsOf([key]));
   }
@@ -164,6 +167,14 @@ export function callMethod(
     writeTable(walk, node, from, owner, args.length ? key : undefined, [constant(name), ...parts], value);
   }
   return only(walk.derived(name, [owner, ...parts], traitsOf([key]) & From.Id ? From.Session : 0));
+}
+
+function isExtended(walk: Walk, { node, fields }: Composite, item: Term): boolean {
+  if (roleOf(item) !== 'method' || !walk.visitor.extendsLists || walk.method() !== DISCOVER) return false;
+  const methods = [...fields.values()].map((each) => textIn(walk.collapse(each)));
+  if (node.type !== 'ArrayExpression' || !methods.includes('initialize') || methods.includes(DISCOVER)) return false;
+  walk.extendedLists.push(node);
+  return true;
 }
 
 /** One in the process's own memory, where a library's may be on a server. */

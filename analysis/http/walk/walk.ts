@@ -1,6 +1,6 @@
 // One kind of request, followed through one listener. What the kind settles is worked out, and the rest stays symbolic.
 import type { Facts } from '../../flow/facts.js';
-import type { FunctionNode, Node } from '../../syntax/nodes.js';
+import type { FunctionNode, Node, NodeOf } from '../../syntax/nodes.js';
 import type { Binding } from '../../syntax/scope.js';
 import type { Route } from '../route.js';
 import { type Condition, Conditions, FALSE, TooComplex, TRUE } from './conditions.js';
@@ -28,6 +28,8 @@ export interface Visitor {
   hasSession: boolean;
   /** Whether a test for the handshake holds for it. */
   opens(test: Node): boolean;
+  /** Whether a list of methods that has `initialize` is taken to have `server/discover` too. */
+  extendsLists?: boolean;
 }
 
 /**
@@ -90,6 +92,8 @@ export class Walk {
   usesKind = false;
   usesMethod = false;
   readonly events: Event[] = [];
+  /** The lists that the visitor's `extendsLists` has applied to. */
+  readonly extendedLists: NodeOf<'ArrayExpression'>[] = [];
   /** Each expression and statement that may run, with what it gave each time. */
   readonly reached = new Map<Node, [Condition, Choice][]>();
   readonly entered = new Set<FunctionNode>();

@@ -1,0 +1,120 @@
+// What the events of a walk do, and who would notice: the ground that the proofs about a route's effects share.
+import { Changes } from '../../effects/changes.js';
+import { isDiscarded } from '../../effects/logging.js';
+import { changeAround, type Mutation, mutationAt, storedBy } from '../../effects/mutation.js';
+import { placesChangedBy } from '../../effects/state.js';
+import { isOnlyLogged, Trace } from '../../effects/trace-forward.js';
+import type { AssumptionKind } from '../../project/assumptions.js';
+import { serversAt } from '../../server/servers.js';
+import type { Node } from '../../syntax/nodes.js';
+import { bodyOf, callOf, contains, isFunction, isWritten } from '../../syntax/tree.js';
+import type { Fault } from '../fault.js';
+import type { Route } from '../route.js';
+import { type Condition, FALSE } from '../walk/conditions.js';
+import { From, roleOf, traitsOf } from '../walk/terms.js';
+import type { Event, Walk } from '../walk/walk.js';
+import { anyOf, eventsOf } from './checks.js';
+import type { FoundEffect, RequestRun } from './request-run.js';
+
+export const isAtSamePlace = (a: Event, b: Event): boolean =>
+  a.node === b.node && a.via.every((site, index) => b.via[index] === site);
+
+/** The calls and writes of one walk that the other may fail to make, in a request that succeeds in both. */
+export function missingFrom(
+  other: Walk,
+  walk: Walk,
+  succeeds: Condition,
+  isSame: (event: Event, other: Event) => boolean = (a, b) => a.key === b.key,
+): Event[] {
+  const { conditions } = walk;
+  return eventsOf(walk, 'call', 'write').filter((event) => {
+    const same = other.events.filter((each) => each.phase === 'route' && isSame(event, each));
+    return conditions.without(conditions.and(event.when, succeeds), anyOf(other, same)) !== FALSE;
+  });
+}
+
+/** Later middleware, the SDK and handlers may all read what is put on the request. */
+export function isOnRequest({ kind, subject }: Event): boolean {
+  if (kind !== 'write' || subject?.kind !== 'symbol') return false;
+  return subject.role ? subject.role === 'exchange' : (subject.traits & From.Request) !== 0;
+}
+
+export class RouteEffects {
+  private readonly readByHandlers = new Map<Node, boolean>();
+
+  /** @param requests all that the route may run for any kind of request */
+  constructor(
+    readonly route: Route,
+    private readonly requests: RequestRun,
+  ) {}
+
+  /** @param isRepeated whether the event only happens more often than before */
+  of(event: Event, isRepeated: boolean): FoundEffect[] {
+    const found = this.requests.effectsOf([event.node], isRepeated);
+    return found.map((each) => ({ ...each, via: [...event.via, ...each.via] }));
+  }
+
+  /** The same, with a write to what the request itself has made, which a handler or a later request may read. */
+  withOwnWrite(event: Event, isRepeated: boolean): FoundEffect[] {
+    const found = this.of(event, isRepeated);
+    return found.length || event.kind !== 'write' ? found : [{ node: event.node, effect: 'change', via: event.via }];
+  }
+
+  mutationIn({ node, effect }: FoundEffect): Mutation | undefined {
+    return effect === 'change' ? mutationAt(this.route.facts, node) : undefined;
+  }
+
+  /** A write to what was made for the session alone, or to a table under its id. */
+  isUpkeep(event: Event): boolean {
+    const { kind, subject, keyedBy } = event;
+    if (kind !== 'write' || isOnRequest(event)) return false;
+    if (keyedBy && traitsOf([keyedBy]) & (From.Id | From.Exchange)) return true;
+    return (subject && roleOf(subject) === 'otherSession') || !this.requests.run.changesShared(event.node);
+  }
+
+  isReadByHandlers(mutation: Mutation): boolean {
+    const { facts, served } = this.route;
+    // A table of the sessions' servers is there for broadcasts, which are judged by themselves.
+    const stored = storedBy(mutation).at(-1);
+    const isTable = mutation.target && !mutation.name;
+    if (isTable && stored && (serversAt(facts, stored).length || this.route.isTransport(stored))) return false;
+    if (!this.readByHandlers.has(mutation.node))
+      this.readByHandlers.set(mutation.node, this.readsOf(mutation, [...served]).length > 0);
+    return this.readByHandlers.get(mutation.node)!;
+  }
+
+  /** Whether the route reads what is changed, other than to change it or to log it. */
+  isReadByRoute(mutation: Mutation, { entered }: Walk): boolean {
+    const change = changeAround(mutation.node);
+    const uses = isDiscarded(change) ? [] : new Trace(this.route.facts).from(change).uses;
+    if (uses.some(({ node }) => node.parent.type === 'IfStatement')) return true;
+    const bodies = new Set<Node>([...entered, bodyOf(change)]);
+    const nodes = this.requests.run.nodes.filter((node) => bodies.has(bodyOf(node)));
+    return this.readsOf(mutation, nodes).some((node) => !contains(change, node));
+  }
+
+  fault(kind: Fault['kind'], found: FoundEffect, liftedBy: AssumptionKind[]): Fault {
+    const { node, via } = found;
+    const mutation = this.mutationIn(found);
+    const subject = mutation && (node.type === 'CallExpression' ? mutation.target : node);
+    return { kind, node: changeAround(node), subject, via, liftedBy, assumeAt: this.placeFor(liftedBy[0], found) };
+  }
+
+  /** That a helper is safe to run again holds wherever it is called. That a call is for sessions alone does not. */
+  private placeFor(assumption: AssumptionKind | undefined, { node, via }: FoundEffect): Node | undefined {
+    const { bodies, builders } = this.route;
+    if (assumption === 'sessions-only') return via[0] && (via.findLast((site) => bodies.has(bodyOf(site))) ?? via[0]);
+    const body = bodyOf(node);
+    return via.length && isFunction(body) && !builders.has(body) && !bodies.has(body) ? body : undefined;
+  }
+
+  private readsOf(mutation: Mutation, nodes: Node[]): Node[] {
+    const { facts } = this.route;
+    const changes = new Changes(facts).addPlaces(placesChangedBy(facts, mutation));
+    const isOnlyChanged = (node: Node): boolean => isWritten(node) && isDiscarded(changeAround(node));
+    return nodes.filter((node) => {
+      const isRead = changes.areReadAt(node, { owns: () => false });
+      return isRead && !isOnlyChanged(node) && !isOnlyLogged(facts, callOf(node) ?? node);
+    });
+  }
+}
