@@ -95,7 +95,7 @@ const FRAMEWORKS: Framework[] = [
   },
   { name: MCP_HANDLER, modules: /^mcp-handler(\/|$)/, onSdk2: [2, 0], isMigrated: true },
   { name: VERCEL_ADAPTER, modules: /^@vercel\/mcp-adapter(\/|$)/, isMigrated: true },
-  { name: HONO_MCP, modules: /^@hono\/mcp(\/|$)/ },
+  { name: HONO_MCP, modules: /^@hono\/mcp(\/|$)/, isMigrated: true },
   {
     name: AGENTS,
     modules: /^agents\/mcp(\/server)?$/,

@@ -4,6 +4,7 @@ import { isLogCall } from '../effects/logging.js';
 import { isOnlyLogged } from '../effects/trace-forward.js';
 import { handshakeUsesOf } from '../server/handshake.js';
 import { serversCalledAt } from '../server/servers.js';
+import { serversWithTasksOf } from '../server/tasks.js';
 import type { Node } from '../syntax/nodes.js';
 import { isInvocation, keyOf, methodCall } from '../syntax/tree.js';
 import type { Route } from './route.js';
@@ -34,6 +35,7 @@ export function usesSessions(route: Route): boolean {
     !isLogCall(facts, node);
   return (
     asksBehind(route) ||
+    serversWithTasksOf(facts).some(({ server }) => route.servesAny([server])) ||
     handshakeUsesOf(facts).some(({ servers }) => route.servesAny(servers)) ||
     pushes.some(({ site }) => route.servesAny(serversCalledAt(facts, site))) ||
     route.handlers.some(({ method }) => METHOD_OF_SESSION.test(method ?? '')) ||

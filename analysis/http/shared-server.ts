@@ -23,6 +23,7 @@ import { callsOn, statementsBuilding } from './build-statements.js';
 import type { Fault } from './fault.js';
 import type { Route } from './route.js';
 import { declaredBy, mentions, namesIn, rootOf, variableOf } from './syntax.js';
+import { connectGuardOf } from './connect-guard.js';
 
 interface Rebuilding {
   /** Where the route names the shared server, or the object that holds it. */
@@ -68,12 +69,14 @@ export function rebuildOf(route: Route, server: Node, run: Run): Rebuild | Fault
   const moved = rebuild.kind === 'variable' ? [rebuild.value, ...rebuild.statements] : [];
   const isMoved = (node: Node): boolean => moved.some((each) => contains(each, node));
   const built = new Set(withCallees(facts, rebuild.nodes));
-  const isCovered = (node: Node): boolean => isMoved(node) || built.has(node) || served.has(node);
+  const guard = connectGuardOf(route);
+  const isInGuard = (node: Node): boolean => guard !== undefined && contains(guard.test, node);
+  const isCovered = (node: Node): boolean => isMoved(node) || isInGuard(node) || built.has(node) || served.has(node);
 
   const names = (rebuild.kind === 'variable' ? namesFor(route, rebuild) : []).filter((each) => !isMoved(each));
   const uses = rebuild.kind === 'variable' ? names : membersLike(route, root);
   const perRequest = uses.filter(
-    (each) => isPerRequest(route, each) && !entry.connects.some((call) => contains(call, each)),
+    (each) => isPerRequest(route, each) && !isInGuard(each) && !entry.connects.some((call) => contains(call, each)),
   );
   const inTheWay = [
     ...moved

@@ -1,6 +1,7 @@
 // What keeps a package on SDK 1.
 import { derive, type Facts } from '../flow/facts.js';
 import { type External, SDK } from '../flow/values.js';
+import type { Fault } from '../http/fault.js';
 import { dependencyNames } from '../project/manifest.js';
 import { COMPONENT_EXTENSION } from '../project/other-files.js';
 import type { Package } from '../project/project.js';
@@ -40,6 +41,8 @@ export interface Sdk1Tie {
   kind: TieKind;
   /** The module, export or package that it concerns. */
   name?: string;
+  /** The proof that fails, where a framework would build the server for each request. */
+  fault?: Fault;
 }
 
 const COMBINES = /^\w+Schema\b.*\.(extend|merge|and|or)$/;

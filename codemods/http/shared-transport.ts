@@ -1,4 +1,5 @@
 // A transport that was made once, and has options that have to hold, is made for each request instead.
+import { connectGuardOf } from '../../analysis/http/connect-guard.js';
 import { SESSION_OPTIONS } from '../../analysis/http/route.js';
 import type { Verdict } from '../../analysis/http/verdict.js';
 import { callOf, methodCall, statementOf, textOf } from '../../analysis/syntax/tree.js';
@@ -35,7 +36,12 @@ export function openPerRequest({ edit }: Migration, { route }: Verdict, removal:
   separate(edit, declaration);
   for (const option of route.optionsNamed(...SESSION_OPTIONS)) removal.properties.add(option);
 
-  for (const call of [...connects, ...route.membersNamed('close').flatMap((member) => callOf(member) ?? [])]) {
+  const guard = connectGuardOf(route);
+  if (guard) removal.statements.add(guard);
+  for (const call of [
+    ...(guard ? [] : connects),
+    ...route.membersNamed('close').flatMap((member) => callOf(member) ?? []),
+  ]) {
     if (isWholeStatement(call)) removal.statements.add(statementOf(call));
     else edit.replace(call, 'Promise.resolve()');
   }

@@ -1,7 +1,7 @@
 // Why a framework that the migration can move keeps its package on SDK 1, and what to do about it.
 import { WORKER_HANDLER } from '../../analysis/catalog/hosts.js';
-import { placeOfAssumption } from '../../analysis/project/assumptions.js';
 import type { FrameworkTieKind } from '../../analysis/sdk/frameworks/migrated.js';
+import { reportOf } from '../http/faults.js';
 import type { TieWording } from '../sdk/ties.js';
 import { code } from '../trail.js';
 
@@ -33,16 +33,10 @@ export const FRAMEWORK_WORDING: TieWording<FrameworkTieKind> = {
     message: 'The server that this serves cannot be seen.',
     remedy: 'Build it with `new McpServer` in this project.',
   }),
-  'effect-per-request': ({ node }) => ({
-    message: `${code(node)} may have an effect, and on SDK 2 the framework would run it for each request.`,
-    remedy: 'Move it out of the code that builds the server: to the top of the module, or into the tool that needs it.',
-    assumption: { kind: 'no-effect', above: placeOfAssumption(node) },
-  }),
-  'state-per-request': ({ node }) => ({
-    message: `${code(node)} is state of one server, and on SDK 2 the framework builds a server for each request.`,
-    remedy: 'Keep it outside the server, keyed by the user or by a handle that a tool returns.',
-    assumption: { kind: 'resettable', above: placeOfAssumption(node) },
-  }),
+  rebuilding: ({ fault }) => {
+    const { message, remedy, assumption } = reportOf(fault!, false);
+    return { message, remedy: remedy!, ...(assumption && { assumption }) };
+  },
   'needs-lasting-server': ({ node }) => ({
     message: `${code(node)} needs the server that met the client's initialize, and on SDK 2 each request gets a new one.`,
     remedy: 'Take this as an argument of the tool, since older clients could no longer be asked.',

@@ -69,7 +69,7 @@ test.each([
   ['other events', { rest: ', {}, { onEvent: (event) => bill(event.result) }' }],
   ['turn older clients away', { options: { legacy: 'reject' } }],
   ['without --sdk-only', { options: { sdkOnly: true } }],
-  ['wait for the answer in memory', { body: HELD, options: { singleProcess: true } }],
+  ['keeps no process', { body: HELD, options: { singleProcess: true } }],
 ])('the package stays on release 1: %s', (cause, given) => {
   const { said, changes } = route(given);
   expect(said).toContain(cause);

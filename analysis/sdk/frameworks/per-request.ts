@@ -1,96 +1,61 @@
 // A server that lasted for a process or a session, and that its framework builds for each request on SDK 2.
 import { asksOf } from '../../asks/asks.js';
-import { isAssumed } from '../../effects/assumed.js';
-import { callsWithTrait } from '../../effects/calls.js';
-import { effectAt, isKnownToHoldState } from '../../effects/effects.js';
-import { mutationAt } from '../../effects/mutation.js';
-import { originOfOwner, type Place, placesChangedBy, Run } from '../../effects/state.js';
-import { Trace } from '../../effects/trace-forward.js';
+import { isLogCall } from '../../effects/logging.js';
 import type { Facts } from '../../flow/facts.js';
 import { nodesReachedFrom } from '../../flow/reach.js';
-import type { Value } from '../../flow/values.js';
-import { handlersOf } from '../../server/handlers.js';
+import { isLifted } from '../../http/fault.js';
+import { rebuildingFaults } from '../../http/verdict.js';
+import { type Handler, handlersOf } from '../../server/handlers.js';
 import { handshakeUsesOf } from '../../server/handshake.js';
 import type { Server } from '../../server/servers.js';
 import type { Node } from '../../syntax/nodes.js';
-import { type Body, isInvocation, keyOf, methodCall, stringOf } from '../../syntax/tree.js';
+import { ancestors, keyOf, stringOf } from '../../syntax/tree.js';
 import type { Sdk1Tie } from '../ties.js';
 
-export type PerRequestTieKind = 'effect-per-request' | 'state-per-request' | 'needs-lasting-server' | 'session-use';
+export type PerRequestTieKind = 'rebuilding' | 'needs-lasting-server' | 'session-use';
 
-/**
- * @param builders the functions that make and fill the servers
- * @param instances the objects that the framework makes along with each server
- */
-export function perRequestTiesOf(
-  facts: Facts,
-  servers: Server[],
-  builders: Body[],
-  instances: readonly Value[] = [],
-): Sdk1Tie[] {
-  const isOurs = (user: { servers: Server[] }): boolean => user.servers.some((each) => servers.includes(each));
-  const handlers = handlersOf(facts)
-    .filter(isOurs)
-    .flatMap(({ bodies }) => bodies);
-  const building = new Run(facts, nodesReachedFrom(facts, builders));
-  const serving = new Run(facts, nodesReachedFrom(facts, handlers));
-  const isRebuilt = ({ owner }: Place): boolean =>
-    instances.includes(owner as Value) || (building.executes(originOfOwner(owner)) && !serving.owns(owner));
-  const placesAt = (node: Node): Place[] => {
-    const mutation = mutationAt(facts, node);
-    return mutation ? placesChangedBy(facts, mutation) : [];
-  };
-  const isUsed = (node: Node): boolean => new Trace(facts).from(node).uses.length > 0;
+const servesAny = (servers: Server[]) => (user: { servers: Server[] }) =>
+  user.servers.some((each) => servers.includes(each));
 
-  const effects = building.nodes.filter((node) => {
-    const effect = effectAt(facts, building, node) ?? 'register';
-    const fillsInstance = placesAt(node).length > 0 && placesAt(node).every(isRebuilt);
-    return effect !== 'register' && !(effect === 'change' && fillsInstance) && !isAssumed(facts, node, 'no-effect');
-  });
-  const changed = serving.nodes.filter((node) => {
-    const receivers = methodCall(node) ? facts.valuesOf(methodCall(node)!.object) : [];
-    const usesMemory = receivers.some((owner) => isKnownToHoldState(owner) && isRebuilt({ owner }));
-    return usesMemory || placesAt(node).some(isRebuilt) || effectAt(facts, serving, node) === 'register';
-  });
-  const madeUp = building.nodes.filter((node) => {
-    return (
-      isInvocation(node) &&
-      (callsWithTrait(facts, node, 'random') || callsWithTrait(facts, node, 'clock')) &&
-      isUsed(node)
-    );
-  });
-  const sessionIds = serving.nodes.filter((node) => {
-    const isRead = (node.type === 'MemberExpression' || node.type === 'Property') && keyOf(node) === 'sessionId';
-    return instances.length > 0 && isRead && facts.sdkValuesOf(node, /^Context\.sessionId$/).length > 0 && isUsed(node);
-  });
-  const ofHandshake = [
-    ...asksOf(facts)
-      .filter(isOurs)
-      .map(({ site }) => site),
-    ...handshakeUsesOf(facts)
-      .filter(isOurs)
-      .map(({ node }) => node),
-  ];
+function handlersOn(facts: Facts, servers: Server[]): Handler[] {
+  return handlersOf(facts).filter(servesAny(servers));
+}
 
-  const as = (kind: PerRequestTieKind, nodes: Node[]): Sdk1Tie[] => nodes.map((node) => ({ node, kind }));
+/** @param building the nodes that make and fill the servers */
+export function perRequestTiesOf(facts: Facts, servers: Server[], building: Node[]): Sdk1Tie[] {
+  const faults = rebuildingFaults(facts, handlersOn(facts, servers), building).filter(
+    (fault) => !isLifted(facts, fault),
+  );
+  const asks = asksOf(facts)
+    .filter(servesAny(servers))
+    .map(({ site }) => site);
+  const ofHandshake = handshakeUsesOf(facts)
+    .filter(servesAny(servers))
+    .map(({ node }) => node);
   return [
-    ...as('effect-per-request', effects),
-    ...as(
-      'state-per-request',
-      [...changed, ...madeUp].filter((node) => !isAssumed(facts, node, 'resettable')),
-    ),
-    ...as('needs-lasting-server', ofHandshake),
-    ...as('session-use', [...sessionIds, ...(instances.length ? sessionTestsIn(facts) : [])]),
+    ...faults.map((fault): Sdk1Tie => ({ node: fault.node, kind: 'rebuilding', fault })),
+    ...[...asks, ...ofHandshake].map((node): Sdk1Tie => ({ node, kind: 'needs-lasting-server' })),
   ];
 }
 
-/** Where a Worker looks for a session or for `initialize`, and so may check only the request that opens one. */
-function sessionTestsIn(facts: Facts): Node[] {
-  const names = facts.flow.nodesOf('Literal').filter((node) => {
+/** Handlers that use the session id, and code that may check only the request which opens a session. */
+export function sessionTiesOf(facts: Facts, servers: Server[]): Sdk1Tie[] {
+  const served = nodesReachedFrom(
+    facts,
+    handlersOn(facts, servers).flatMap(({ bodies }) => bodies),
+  );
+  const ids = served.filter((node) => {
+    const isRead = (node.type === 'MemberExpression' || node.type === 'Property') && keyOf(node) === 'sessionId';
     return (
-      /^(mcp-session-id|initialize)$/i.test(stringOf(node) ?? '') &&
-      !/^(ArrayExpression|Property)$/.test(node.parent.type)
+      isRead &&
+      facts.sdkValuesOf(node, /^Context\.sessionId$/).length > 0 &&
+      !ancestors(node).some((each) => isLogCall(facts, each))
     );
   });
-  return [...names, ...facts.sdkCalls(/^isInitializeRequest$/).map(({ site }) => site)];
+  const names = facts.flow.nodesOf('Literal').filter((node) => {
+    const isInCorsList = /^(ArrayExpression|Property)$/.test(node.parent.type) && stringOf(node) !== 'initialize';
+    return /^(mcp-session-id|initialize)$/i.test(stringOf(node) ?? '') && !isInCorsList;
+  });
+  const tests = facts.sdkCalls(/^isInitializeRequest$/).map(({ site }) => site);
+  return [...ids, ...names, ...tests].map((node) => ({ node, kind: 'session-use' }));
 }

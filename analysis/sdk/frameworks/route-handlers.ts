@@ -2,6 +2,7 @@
 import { MCP_HANDLER } from '../../catalog/frameworks.js';
 import { ROUTE_HANDLER } from '../../catalog/hosts.js';
 import { derive, type Facts } from '../../flow/facts.js';
+import { nodesIn } from '../../flow/reach.js';
 import { serversOf } from '../../server/servers.js';
 import type { Invocation, Node, NodeOf } from '../../syntax/nodes.js';
 import { definitionOf } from '../../syntax/scope.js';
@@ -41,8 +42,8 @@ export function routeHandlerTiesOf(facts: Facts, entry: RouteHandler): Sdk1Tie[]
   const pkg = facts.project.packageOf(site.file);
   const sharesServer =
     framework !== MCP_HANDLER || runsReleaseBelow(facts.project, pkg, MCP_HANDLER, ROUTE_HANDLER.perRequestFrom);
-  const builders = facts.flow.edgesFrom(site).map(({ target }) => target);
-  return sharesServer ? [...ties, ...perRequestTiesOf(facts, entry.servers, builders)] : ties;
+  const building = facts.flow.edgesFrom(site).flatMap(({ target }) => nodesIn(target));
+  return sharesServer ? [...ties, ...perRequestTiesOf(facts, entry.servers, building)] : ties;
 }
 
 /** The third argument, which release 2 does not have. */

@@ -2,6 +2,7 @@
 import { AGENTS } from '../../catalog/frameworks.js';
 import { WORKER_HANDLER } from '../../catalog/hosts.js';
 import { derive, type Facts } from '../../flow/facts.js';
+import { nodesIn } from '../../flow/reach.js';
 import { returnedExpressions } from '../../flow/returns.js';
 import { type ClassValue, RUNTIME, type Value } from '../../flow/values.js';
 import { serversMadeBy } from '../../server/connections.js';
@@ -20,7 +21,7 @@ import {
   unwrap,
 } from '../../syntax/tree.js';
 import type { Sdk1Tie } from '../ties.js';
-import { perRequestTiesOf } from './per-request.js';
+import { perRequestTiesOf, sessionTiesOf } from './per-request.js';
 import { frameworkCallsOf, type FrameworkEntry, isUsedOnSdk1, unknownOptionsIn } from './uses.js';
 
 export type WorkerTieKind = 'shared-worker-server' | 'agent-state' | 'agent-hook' | 'agent-route' | 'durable-object';
@@ -120,6 +121,8 @@ function agentTies(facts: Facts, entry: WorkerEntry, agent: ClassValue): Sdk1Tie
     ...hooks.map(({ key }): Sdk1Tie => ({ node: key, kind: 'agent-hook' })),
     ...waysIn.map((node): Sdk1Tie => ({ node, kind: 'durable-object' })),
     ...(isPlainPath && extendsDirectly ? [] : [{ node: site, kind: 'agent-route' } as const]),
-    ...perRequestTiesOf(facts, entry.servers, builders, agent.self.values),
+    // The class stands for the instance, which the framework makes out of sight.
+    ...perRequestTiesOf(facts, entry.servers, [agent.node, ...builders.flatMap(nodesIn)]),
+    ...sessionTiesOf(facts, entry.servers),
   ];
 }

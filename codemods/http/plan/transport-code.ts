@@ -22,6 +22,7 @@ import {
   withWrappers,
 } from '../../../analysis/syntax/tree.js';
 import type { Removal } from './removal.js';
+import { honoTransportsOf } from '../../../analysis/sdk/frameworks/hono.js';
 
 export interface Replacement {
   /** The statement that becomes the handler's declaration. */
@@ -38,7 +39,9 @@ export function withoutTransport({ route, rebuild }: Verdict, removal: Removal):
   const isLeft = (node: Node): boolean => !removal.has(node);
   const hasOwnOptions =
     route.hasHiddenOptions || route.options.some((each) => isLeft(each) && !SESSION_OPTIONS.includes(keyOf(each)!));
-  if (hasOwnOptions || announcementsOf(route).length || transports.length > 1) return undefined;
+  // Hono's context goes to a helper that needs the transport.
+  const isOfHono = honoTransportsOf(route.facts).some((each) => each === site);
+  if (hasOwnOptions || isOfHono || announcementsOf(route).length || transports.length > 1) return undefined;
 
   const connecting = statementOf(connect);
   const handles = route.handles.filter(isLeft);
