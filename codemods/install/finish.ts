@@ -191,7 +191,8 @@ class Finisher {
       this.results = earlier;
       return false;
     }
-    for (const { path } of changes.filter(({ after }) => after === undefined)) removeIfEmpty(dirname(path));
+    const emptied = changes.filter(({ after }) => after === undefined).map(({ path }) => dirname(path));
+    for (const folder of emptied.sort().reverse()) removeIfEmpty(folder);
     this.plan = { ...this.plan, changes: inSequence(this.plan.changes, changes) };
     return true;
   }

@@ -2,7 +2,7 @@
 import { basename, dirname, extname, join } from 'node:path';
 import { isInside } from '../../analysis/project/paths.js';
 import type { Project } from '../../analysis/project/project.js';
-import { headerFor, isRuntimeCopy, isUneditedCopy } from '../../analysis/project/runtime-copy.js';
+import { isRuntimeCopy, isUneditedCopy, withNewHash } from '../../analysis/project/runtime-copy.js';
 import { RUNTIME_FOLDER } from '../../analysis/project/runtime-home.js';
 import type { FileChange } from '../disk/change.js';
 import { runtimeFileOf } from '../runtime-copy.js';
@@ -27,7 +27,7 @@ export function withoutUnusedHelpers(project: Project, changes: FileChange[]): F
     for (const name of unused)
       text = text.replace(new RegExp(String.raw`^export (type )?\{ ?${name} ?\}.*\r?\n`, 'm'), '');
     const isEmpty = !/^export /m.test(text);
-    set(index.path, isEmpty ? undefined : text.replace(/^\/\/ Copied by .*/m, headerFor(text)));
+    if (text !== textAt(index.path)) set(index.path, isEmpty ? undefined : withNewHash(text));
     if (unused.length === LOOSE_HELPERS.length && isUneditedCopy(textAt(helperFile))) set(helperFile, undefined);
   }
   return [...byPath.values()].filter(({ before, after }) => before !== after);

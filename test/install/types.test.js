@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { isUneditedCopy } from '../../analysis/project/runtime-copy.js';
 import { snapshot } from '../project/scratch.js';
 import { installable, TSCONFIG } from './support.js';
 
 const SLOW = { timeout: 240_000 };
 const project = (files) => installable({ 'tsconfig.json': TSCONFIG, ...files });
 const SERVER = `import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import * as mcp from '@modelcontextprotocol/sdk/types.js';
 
 const server = new Server({ name: 'a', version: '1' }, { capabilities: { tools: {}, prompts: {}, resources: {} } });
@@ -23,6 +25,7 @@ server.setRequestHandler(mcp.ListPromptsRequestSchema, async () => ({ prompts: p
 server.setRequestHandler(mcp.ReadResourceRequestSchema, read);
 server.setRequestHandler(mcp.CallToolRequestSchema, async ({ params }) => reply(params.name));
 server.setRequestHandler(mcp.ListToolsRequestSchema, async () => ({ tools: described() }));
+await server.connect(new StdioServerTransport());
 export const older: number = 'an error that the project had';
 `;
 
@@ -38,6 +41,7 @@ test('each Loose goes or becomes the real type; older errors do not count', SLOW
   expect(code).toContain('const reply = (text: string): CallToolResult =>');
   expect(code).toContain('tools: described() as Tool[]');
   expect(existsSync(join(dir, 'src/mcp-runtime/compat/loose-result.ts'))).toBe(false);
+  expect(read('src/mcp-runtime/index.ts')).toSatisfy((index) => isUneditedCopy(index) && !index.includes('Loose'));
   expect(run([]).stdout).toContain('Nothing to change.');
   run(['undo']);
   expect(snapshot(dir)).toEqual(before);
