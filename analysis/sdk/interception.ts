@@ -12,6 +12,7 @@ import {
   closest,
   descendants,
   isClass,
+  isFunction,
   isWritten,
   keyOf,
   methodCall,
@@ -23,7 +24,6 @@ import { ANY_METHOD, isInPatch, NEW_METHOD, newNameOf, OLD_METHOD, oldRegistrati
 import { isOnSdk1 } from './sides.js';
 
 export const SET_HANDLER = /^set(Request|Notification)Handler$/;
-const NAMES_MOVED_FIELD = new RegExp(`\\b(${[...MOVED_FIELDS.keys()].join('|')})\\b`);
 
 type Patch = Member | NodeOf<'MethodDefinition'>;
 
@@ -117,20 +117,32 @@ function patchesOfOneSpelling(facts: Facts): Patch[] {
 
 /** These have to get a schema as its author wrote it, and not as it is adapted for SDK 2. */
 function patchesThatReadSchemas(facts: Facts): Patch[] {
-  return patchesOf(facts).filter(
-    (patch) => NEW_METHOD.test(keyOf(patch) ?? '') && /\b(input|output|args)Schema\b/.test(patch.file.text),
-  );
+  const adapted = new Set<Node>(facts.sdkCalls(/^McpServer\(\)\.register\w+$/).map(({ site }) => site));
+  // A call of an override is the project's own, and is left as it is.
+  const getsAdapted = (patch: Patch): boolean =>
+    patch.type === 'MemberExpression' ||
+    (isFunction(patch.value) && facts.flow.edgesTo(patch.value).some(({ site }) => adapted.has(site)));
+  return patchesOf(facts)
+    .filter((patch) => NEW_METHOD.test(keyOf(patch) ?? '') && getsAdapted(patch))
+    .filter(({ file }) => spellsAny(file, ['inputSchema', 'outputSchema', 'argsSchema']));
+}
+
+function spellsAny(file: SourceFile, names: (string | undefined)[]): boolean {
+  return names.some((name) => name && file.text.includes(name) && file.identifiersNamed(name).length > 0);
+}
+
+/** Whether the code at a place, or any that it loads, names a field that SDK 2's context has moved. */
+export function mayReadOldContext(facts: Facts, { file }: Node): boolean {
+  return [...facts.flow.loadedBy([file])].some((each) => spellsAny(each, [...MOVED_FIELDS.keys()]));
 }
 
 /** A patch that passes on what it was given needs nothing, unless it may read the context on the way. */
 function hiddenRegistrations(facts: Facts): Node[] {
-  const mayReadContext = ({ file }: Node): boolean =>
-    [...facts.flow.loadedBy([file])].some(({ text }) => NAMES_MOVED_FIELD.test(text));
   return facts
     .sdkCalls(/^McpServer\(\)\.(tool|prompt|resource|register(Tool|Prompt|Resource))$/)
     .map(({ site }) => site)
     .filter((site) => !facts.isTest(site.file) && hidesArguments(facts, site))
-    .filter((site) => !isInPatch(facts, site) || (hidesHandler(site) && mayReadContext(site)));
+    .filter((site) => !isInPatch(facts, site) || (hidesHandler(site) && mayReadOldContext(facts, site)));
 }
 
 function hidesHandler(site: Invocation): boolean {

@@ -4,7 +4,7 @@ import type { Package } from '../project/project.js';
 import { serversNear, serversOf } from '../server/servers.js';
 import type { Node } from '../syntax/nodes.js';
 import { isWritten, keyOf } from '../syntax/tree.js';
-import { computedUsesOf, oldMethodUsesOf, patchesOf, SET_HANDLER } from './interception.js';
+import { computedUsesOf, mayReadOldContext, oldMethodUsesOf, patchesOf, SET_HANDLER } from './interception.js';
 import { sdk1LoadsIn } from './loads.js';
 import { sdk1PatchesOf } from './patches.js';
 import { registeredFieldUsesOf } from './registered-fields.js';
@@ -62,10 +62,9 @@ function privateMethodUses(facts: Facts): Node[] {
   const calls = facts.sdkCalls(/^McpServer\(\)\._createRegistered\w+$/).map(({ site }) => site);
   const patches = patchesOf(facts).filter(isChanged);
   // A patch of `executeToolHandler` that hands the context on unread works as before.
-  const readsContext = ({ file }: Node): boolean => /\b(authInfo|requestInfo|sendNotification|_meta)\b/.test(file.text);
   return [
     ...calls.filter(({ file }) => isOnSdk1(facts, file)),
-    ...patches.filter((patch) => keyOf(patch) !== 'executeToolHandler' || readsContext(patch)),
+    ...patches.filter((patch) => keyOf(patch) !== 'executeToolHandler' || mayReadOldContext(facts, patch)),
   ];
 }
 

@@ -7,6 +7,7 @@ import { zodMajorAt } from '../../analysis/sdk/zod.js';
 import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { closest, descendants, textOf } from '../../analysis/syntax/tree.js';
 import type { Migration } from '../migration.js';
+import { keepsOldMethods } from './old-methods.js';
 import { constraintOf, isShape, zodAt } from './schemas.js';
 
 const CALLBACK = /^((Tool|Prompt|ReadResource|ReadResourceTemplate|ListResources)Callback)$/;
@@ -27,6 +28,12 @@ export function moveTypes(migration: Migration): void {
       else if (path === 'ShapeOutput' && argument) {
         const z = zodAt(migration, node, true);
         edit.replace(node, `${z}.output<${z}.ZodObject<`, argument, '>>');
+      } else if (
+        /^(Tool|Prompt)Callback$/.test(path) &&
+        keepsOldMethods(facts, file) &&
+        needsFlatType(migration, node)
+      ) {
+        edit.replace(name, imports.runtime(node, `Old${path}`, TYPE));
       } else if (CALLBACK.test(path)) {
         if (argument) moveSchemaArgument(migration, argument);
         if (needsFlatType(migration, node)) edit.wrap(node, `${imports.runtime(node, 'FlatHandler', TYPE)}<`, '>');

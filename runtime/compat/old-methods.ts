@@ -11,8 +11,10 @@ type Parsed<From> =
 type Callback<From, Result> = From extends undefined
   ? (extra: FlatContext) => Result | Promise<Result>
   : (args: Parsed<From>, extra: FlatContext) => Result | Promise<Result>;
-type Tool<From = undefined> = Callback<From, sdk.CallToolResult>;
-type Prompt<From = undefined> = Callback<From, sdk.GetPromptResult>;
+export type OldToolCallback<From = undefined> = Callback<From, sdk.CallToolResult>;
+export type OldPromptCallback<From = undefined> = Callback<From, sdk.GetPromptResult>;
+type Tool<From = undefined> = OldToolCallback<From>;
+type Prompt<From = undefined> = OldPromptCallback<From>;
 type Read = FlatHandler<sdk.ReadResourceCallback>;
 type ReadTemplate = FlatHandler<sdk.ReadResourceTemplateCallback>;
 type Hints = sdk.ToolAnnotations;

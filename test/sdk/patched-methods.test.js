@@ -19,7 +19,8 @@ async function useTools(client) {
 }
 
 describe('a patch of a registration method', () => {
-  const proxies = `const wrap = (method: any, mark: string) => new Proxy(method, {
+  const proxies = `import type { ToolCallback } from '@1/server/mcp.js';
+const wrap = (method: any, mark: string) => new Proxy(method, {
   apply(target, self, args) {
     const handler = args.pop();
     const marked = async (...given: any[]) => text(mark + given.at(-1)._meta.user + (await handler(...given)).content[0].text);
@@ -27,6 +28,8 @@ describe('a patch of a registration method', () => {
   },
 });
 server.tool = wrap(server.tool, '1');
+const add = <S extends z.ZodRawShape>(shape: S, run: ToolCallback<S>) => server.tool('generic', shape, run);
+add({ word: z.string() }, ({ word }) => text(word.trim()));
 server.registerTool = wrap(server.registerTool, '2');`;
 
   test('by a proxy acts once on each tool, and compiles', async () => {
