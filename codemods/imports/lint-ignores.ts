@@ -8,7 +8,7 @@ import type { Node } from '../../analysis/syntax/nodes.js';
 import { definitionOf } from '../../analysis/syntax/scope.js';
 import { propertyOf, textOf, unwrap } from '../../analysis/syntax/tree.js';
 import type { FileChange } from '../disk/change.js';
-import { indentOf, quoted, startsLine } from '../edit/style.js';
+import { indentOf, quoted, startsLine, styleOf } from '../edit/style.js';
 import { JsonText } from '../manifest/json-text.js';
 import type { Migration } from '../migration.js';
 
@@ -45,7 +45,9 @@ function editScript(edit: Migration['edit'], file: SourceFile): void {
     else if (list.type === 'ArrayExpression') edit.addItem(list, quoted(file, `${GLOB}/`));
     return;
   }
-  const entry = `{ ignores: ${patterns} }`;
+  // A config may have no braces of its own to follow, and is linted like the rest.
+  const isTight = !file.nodesOf('ObjectExpression').length && edit.files.some((each) => styleOf(each).hasTightBraces);
+  const entry = isTight ? `{ignores: ${patterns}}` : `{ ignores: ${patterns} }`;
   const last = lastArgumentOfHelper(config);
   const list = last ?? config;
   if (list.type === 'ArrayExpression') edit.addItem(list, entry);
