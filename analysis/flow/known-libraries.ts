@@ -31,8 +31,6 @@ export function callKnownLibrary(graph: Graph, callee: External, call: Invoke): 
   return true;
 }
 
-export { RETURNS_ITS_ARGUMENT };
-
 function callRuntime(graph: Graph, callee: External, call: Invoke): boolean {
   const [first, second] = call.args;
   if (first && RETURNS_ITS_ARGUMENT.test(callee.path)) graph.link(first, call.result);

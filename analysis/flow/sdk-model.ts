@@ -8,8 +8,6 @@ import type { Graph } from './graph.js';
 import { Cell } from './solver.js';
 import { type External, isExternal, SDK, type Value } from './values.js';
 
-export { REGISTRATION };
-
 /** The second parameter of a handler: `extra` in SDK 1, `ctx` in SDK 2. `site` is the registration. */
 export function contextAt(site: Node | undefined): External {
   return { kind: 'external', module: SDK, path: 'Context', site, depth: 0 };

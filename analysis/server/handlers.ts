@@ -1,6 +1,6 @@
 import { TASK_REGISTRATION } from '../catalog/tasks.js';
 import { derive, type Facts } from '../flow/facts.js';
-import { REGISTRATION } from '../flow/sdk-model.js';
+import { REGISTRATION } from '../catalog/flow-sdk.js';
 import { RUNTIME } from '../flow/values.js';
 import { methodsNamedBy } from './schema-method.js';
 import { type Server, serversCalledAt } from './servers.js';

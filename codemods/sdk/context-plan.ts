@@ -1,7 +1,7 @@
 // Whether every read of a handler's context can be rewritten where it stands.
 import { MOVED_FIELDS } from '../../analysis/catalog/sdk-context.js';
 import { derive, type Facts } from '../../analysis/flow/facts.js';
-import { REGISTRATION } from '../../analysis/flow/sdk-model.js';
+import { REGISTRATION } from '../../analysis/catalog/flow-sdk.js';
 import { GLOBAL, isExternal, RUNTIME, SDK, type Value } from '../../analysis/flow/values.js';
 import type { Package } from '../../analysis/project/project.js';
 import { isRuntimeCopy } from '../../analysis/project/runtime-copy.js';

@@ -1,7 +1,7 @@
 // The flow merges all calls of a function, so a wrapper that every tool goes through would seem to run them all.
 // A frame remembers which function each parameter was given, and so tells such calls apart.
 import type { Facts } from '../../flow/facts.js';
-import { RETURNS_ITS_ARGUMENT } from '../../flow/known-libraries.js';
+import { RETURNS_ITS_ARGUMENT } from '../../catalog/flow-libraries.js';
 import { runsTarget } from '../../flow/reach.js';
 import { returnedExpressions } from '../../flow/returns.js';
 import { type Edge, isExternal, RUNTIME } from '../../flow/values.js';
