@@ -58,7 +58,8 @@ function serveModern<Result>(
   if (SCOPE in ctx.mcpReq) return next(ctx);
   const notify = (notification: Notification): Promise<void> =>
     notification.method === LOG ? logTo(ctx, notification) : ctx.mcpReq.notify(notification);
-  const scope = { server, ctx: { ...ctx, mcpReq: { ...ctx.mcpReq, notify } } };
+  // Every request pays for this, and spreads are slow.
+  const scope = { server, ctx: Object.assign({}, ctx, { mcpReq: Object.assign({}, ctx.mcpReq, { notify }) }) };
   if (!ctx.http) return runInScope(scope, () => next(scope.ctx));
   Reflect.set(server, SCOPE, scope);
   return next(scope.ctx);

@@ -63,9 +63,22 @@ function sidesOf(project: Project, peers: SourceFile[]): (file: SourceFile) => s
   const mainRoot = parentFolder(project, leadersOf(project, peers));
   return (file) => {
     if (file.isTypeScript) return rootDirWithout(project, file, mainRoot) ?? 'typescript';
+    if (isCompiledWithTypeScript(project, file, peers, mainRoot)) return 'typescript';
     if (hasBuild && file.name.startsWith('src/')) return 'source';
     return isDual ? project.moduleFormatOf(file) : 'javascript';
   };
+}
+
+/** With `allowJs`, JavaScript beside the TypeScript source is built with it, and so can share its copy. */
+function isCompiledWithTypeScript(project: Project, file: SourceFile, peers: SourceFile[], root: string): boolean {
+  const isSibling = (peer: SourceFile): boolean =>
+    peer.isTypeScript && !peer.isTest && project.moduleFormatOf(peer) === project.moduleFormatOf(file);
+  const allowsJs = project.tsconfigsOf(file.path).some((config) => {
+    return (
+      config.allowJs && includedFolders(config).some((dir) => dir !== dirname(config.path) && isInside(file.path, dir))
+    );
+  });
+  return allowsJs && isInside(file.path, root) && peers.some(isSibling);
 }
 
 /** The `rootDir` that keeps a file from importing what lies in `folder`, as that of a folder of examples may. */

@@ -10,6 +10,7 @@ export interface Tsconfig {
   /** The configs that it extends directly. */
   bases?: string[];
   module?: string;
+  allowJs?: boolean;
   baseUrl?: string;
   rootDir?: string;
   outDir?: string;
@@ -62,6 +63,7 @@ export class Tsconfigs {
       if (typeof options[option] === 'string') config[option] = absolute(options[option]);
     }
     if (typeof options.module === 'string') config.module = options.module.toLowerCase();
+    if (typeof options.allowJs === 'boolean') config.allowJs = options.allowJs;
     if (isRecord(options.paths)) Object.assign(config, { paths: options.paths, pathsDir: dir });
     if (json.include) config.include = strings(json.include).map(absolute);
     if (json.files) config.files = strings(json.files).map(absolute);

@@ -29,15 +29,15 @@ export class Call implements Scope {
 
   constructor(server: sdk.Server, { method, params }: sdk.Request, first: sdk.ServerContext) {
     this.server = server;
-    this.request = JSON.stringify([method, { ...params, _meta: undefined }]);
+    this.request = JSON.stringify([method, Object.assign({}, params, { _meta: undefined })]);
     this.round = first.mcpReq;
     this.capabilities = Reflect.get(first.mcpReq.envelope ?? {}, sdk.CLIENT_CAPABILITIES_META_KEY);
     const log: McpReq['log'] = (level, data, logger) => this.notify({ method: LOG, params: { level, data, logger } });
-    const mcpReq = { ...first.mcpReq, log, notify: this.notify.bind(this), [SCOPE]: this };
+    const mcpReq = Object.assign({}, first.mcpReq, { log, notify: this.notify.bind(this), [SCOPE]: this });
     for (const own of [mcpReq.elicitInput, mcpReq.requestSampling, mcpReq.send]) Reflect.set(Object(own), SCOPE, this);
-    // A signal is slow to make, and most handlers never read theirs.
+    // Every call pays for this. Spreads are slow, and so is making a signal, which most handlers never read.
     const get = (own: McpReq, name: keyof McpReq): unknown => (name === 'signal' ? this.controller.signal : own[name]);
-    this.ctx = { ...first, mcpReq: new Proxy<McpReq>(mcpReq, { get }) };
+    this.ctx = Object.assign({}, first, { mcpReq: new Proxy<McpReq>(mcpReq, { get }) });
   }
 
   /** Starts a round with the answers that it brings, and resolves with its response. The rest is asked again. */
@@ -48,8 +48,7 @@ export class Call implements Scope {
     return new Promise((respond) => {
       if (this.outcome) return respond(this.outcome);
       this.respond = respond;
-      // Over HTTP a round's signal also fires after its response, which cancels nothing.
-      round.signal.addEventListener('abort', () => this.respond === respond && this.abandon(round.signal.reason));
+      round.signal.onabort = () => this.abandon(round.signal.reason);
     });
   }
 
@@ -115,6 +114,8 @@ export class Call implements Scope {
   endRound(response: Outcome): void {
     this.respond?.(response);
     this.respond = undefined;
+    // Over HTTP the signal also fires after the response. A listener left on it would delay collecting the call.
+    this.round.signal.onabort = null;
   }
 
   /** Progress and log messages belong to a request, so between rounds there is nowhere to send them. */
