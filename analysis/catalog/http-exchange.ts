@@ -11,6 +11,10 @@ export const MOUNTS_FOR_PATH = names('get post put patch delete options head all
 
 /** Properties that lead from one of these objects to another. */
 export const EXCHANGE_PROPERTIES = names('req request res response raw env incoming outgoing node');
+/** These lead to what all requests share. */
+export const APP_PROPERTIES = names('app server');
+/** These lead to what middleware keeps for one request. */
+export const LOCAL_PROPERTIES = names('locals state var');
 export const BODY_PROPERTIES = names('body rawBody');
 /** Setting one of these answers the request. */
 export const ANSWER_PROPERTIES = names('status statusCode');

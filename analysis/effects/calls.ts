@@ -2,9 +2,10 @@
 import { CALLBACK_POSITIONS, CHANGING_METHODS, READING_METHODS } from '../catalog/language.js';
 import { EFFECT_KINDS, type EffectKind, type Trait } from '../catalog/library.js';
 import { effectKindOf, hasTrait } from '../catalog/lookup.js';
+import { SDK } from '../catalog/modules.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { schemaCallbacksOf, schemaParsedAt } from '../flow/hidden-calls.js';
-import type { External, Value } from '../flow/values.js';
+import { type External, isExternal, type Value } from '../flow/values.js';
 import { isCoroutineCall } from '../syntax/compiled.js';
 import type { ClassNode, Invocation, Node } from '../syntax/nodes.js';
 import { closest, isClass, methodCall, textOf, unwrap } from '../syntax/tree.js';
@@ -77,6 +78,10 @@ function kindOfCall(facts: Facts, call: Invocation): EffectKind {
   let kind: EffectKind;
   if (receivers.some(isPlain) && !isBuiltIn) kind = 'unknown';
   else if (others.length) kind = kindOfCallees(facts, others, call);
+  // The flow follows the SDK's values only so far.
+  else if (receivers.length && receivers.every((each) => isExternal(each, SDK))) {
+    kind = worstOf(receivers.map(({ path }) => effectKindOf({ module: SDK, path: `${path}.${method.name}` })));
+  }
   // An object that lacks the method is known by its type alone, and may be anything that fits.
   else kind = receivers.length && receivers.every(isPlain) ? 'pure' : 'unknown';
   return kind === 'unknown' && isReadingMethod(facts, call) ? 'pure' : kind;

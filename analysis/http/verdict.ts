@@ -76,6 +76,9 @@ export class Verdict {
     this.proveRoute(passage, requests);
     if (route.hasSessions) this.proveServer(passage, built);
     if (!isToBeRewritten) return;
+    // Its sessions would go, and with them what makes a check on opening hold for later requests.
+    if (route.isTransportShared && route.hasSessions && this.hasSessionLogic)
+      this.add([{ kind: 'shared-transport', node: route.entry.site }]);
     this.findSharedServer(requests.run);
     this.add(notificationFaultsOf(route, built, this.rebuild !== undefined));
   }

@@ -81,7 +81,7 @@ function apply(migration: Migration, rewrite: Rewrite): void {
   else if (route.isTransportShared) openPerRequest(migration, verdict, removal, bridge(migration, verdict, rejects));
   else if (route.entry.modern) rejectLegacy(migration, route.entry.modern, 2);
   else connectEitherEra(migration, verdict, rejects);
-  if (keepsSessions && !route.entry.modern) letThrough(migration, verdict);
+  if (!route.entry.modern) letThrough(migration, verdict, removal);
   announceBroadcasts(migration, verdict, removal);
   removal.sweep();
   applyRemoval(migration.edit, route, removal);

@@ -1,4 +1,4 @@
-// Edits to a route whose sessions stay for older clients.
+// Edits to the parts of a route that stay for older clients.
 import { MODERN_REVISION } from '../../analysis/catalog/protocol.js';
 import { announcementsOf, isAnnounced } from '../../analysis/http/announcements.js';
 import type { EarlyRecord } from '../../analysis/http/early-records.js';
@@ -14,10 +14,10 @@ import { quoted, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
 import type { Removal } from './plan/removal.js';
 
-/** Opens the way to a new transport for requests that will never have a session. */
-export function letThrough(migration: Migration, { route, widened, earlyRecords }: Verdict): void {
+/** Sends requests that will never have a session the way of a handshake, past its checks and to a new transport. */
+export function letThrough(migration: Migration, { route, widened, earlyRecords }: Verdict, removal: Removal): void {
   const { facts, edit, imports } = migration;
-  for (const test of widened) {
+  for (const test of widened.filter((each) => !removal.has(each))) {
     const request = requestAt(route, test);
     if (test.type === 'MemberExpression') {
       const either = [test, ` || ${imports.runtime(test, 'isModernRequest')}(`, bodyTestedAt(test)!, `${request})`];
@@ -42,7 +42,7 @@ export function letThrough(migration: Migration, { route, widened, earlyRecords 
       );
     }
   }
-  for (const record of earlyRecords)
+  for (const record of earlyRecords.filter(({ statement }) => !removal.has(statement)))
     edit.replace(record.statement, 'if (', ...legacyTest(migration, record), ') ', record.statement);
 }
 

@@ -71,3 +71,15 @@ test('a 2026-07-28 request leaves nothing behind, and runs the clean-up of its t
   await post(url, modern('server/discover'));
   await expect.poll(async () => (await send(new URL('/count', url), 'GET')).body).toBe('[0,2]');
 });
+
+test('a check of the handshake holds for 2026-07-28 on a route that has no sessions', async () => {
+  const files = sessionProject({ top: middleware(`req.body.method !== 'initialize'`) });
+  const route = files['src/index.ts']
+    .replace(/^const transports.*/m, '')
+    .replace(/ {2}const sessionId[^]*?(?= {2}await transport\.)/, () => {
+      return 'const transport = new StreamableHTTPServerTransport({});\nawait build().connect(transport);\n';
+    });
+  const url = await served({ ...files, 'src/index.ts': route });
+  expect((await post(url, modern('tools/call', ACT))).status).toBe(401);
+  expect((await post(url, modern('tools/call', ACT), SECRET)).body).toContain('done');
+});

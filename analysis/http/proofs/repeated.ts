@@ -1,7 +1,8 @@
 // Proofs 3 and 5: opening and closing, which now run for each request, have no effect, and neither has what would run
 // again for each answer to a question.
 import { directionOf, type Mutation, mutationAt } from '../../effects/mutation.js';
-import { textOf } from '../../syntax/tree.js';
+import type { Node } from '../../syntax/nodes.js';
+import { keyOf, textOf } from '../../syntax/tree.js';
 import type { Fault, ProofFault } from '../fault.js';
 import { FALSE } from '../walk/conditions.js';
 import { From, only } from '../walk/terms.js';
@@ -22,11 +23,24 @@ export function repeatedEffectsOf(effects: RouteEffects, walks: Walks, hasRounds
       inSession.events.some((other) => isAtSamePlace(event, other) && other.key !== event.key);
     return added.flatMap((event) => {
       const isClosing = event.phase === 'closing';
-      if (!isClosing && (isOnRequest(event) || isInBothEras(event))) return [];
+      if (!isClosing && isInBothEras(event)) return [];
+      if (!isClosing && isRequestsOwn(own, event)) return signInFaultsOf(effects, event);
       const found = isClosing && hasRounds ? effects.withOwnWrite(event, true) : effects.of(event, true);
       return found.flatMap((each) => faultFor(effects, event, each, own, mutations));
     });
   });
+}
+
+/** Not so `req.user`, which may be a row of a table that all requests share. */
+function isRequestsOwn({ shared }: Walk, { subject }: Event): boolean {
+  return subject?.kind === 'symbol' && (subject.role === 'exchange' || subject.key === shared.name('the locals'));
+}
+
+/** Handlers never saw what only the handshake's request was given, and would now. */
+function signInFaultsOf({ route }: RouteEffects, { node, via }: Event): Fault[] {
+  const isForSdk = node.type !== 'MemberExpression' || keyOf(node) === 'auth';
+  const isRead = (each: Node): boolean => route.facts.sdkValuesOf(each, /^Context\.(http\.)?authInfo$/).length > 0;
+  return isForSdk && [...route.served].some(isRead) ? [{ kind: 'set-on-opening', node, via }] : [];
 }
 
 function faultFor(effects: RouteEffects, event: Event, found: FoundEffect, own: Walk, others: Mutation[]): Fault[] {

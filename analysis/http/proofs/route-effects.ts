@@ -36,7 +36,7 @@ export function missingFrom(
 /** Later middleware, the SDK and handlers may all read what is put on the request. */
 export function isOnRequest({ kind, subject }: Event): boolean {
   if (kind !== 'write' || subject?.kind !== 'symbol') return false;
-  return subject.role ? subject.role === 'exchange' : (subject.traits & From.Request) !== 0;
+  return subject.role ? /^(exchange|params)$/.test(subject.role) : (subject.traits & (From.Request | From.Body)) !== 0;
 }
 
 export class RouteEffects {

@@ -7,7 +7,7 @@ import { handedToPackageAt } from '../../effects/changes.js';
 import { cursorsOf, isKnownToHoldState, movesSharedCursor } from '../../effects/effects.js';
 import { fillingsIn } from '../../effects/first-time.js';
 import { type Mutation, mutationAt } from '../../effects/mutation.js';
-import { isBinding, originOfOwner, type Place, placesChangedBy, Run } from '../../effects/state.js';
+import { originOfOwner, type Place, placesChangedBy, Run } from '../../effects/state.js';
 import { sourcesOf } from '../../effects/trace-back.js';
 import { Trace } from '../../effects/trace-forward.js';
 import { isOpaque, isReadWhole, originOf } from '../../flow/contents.js';
@@ -132,9 +132,7 @@ export class ServerState {
     // The request that opened a session lives on in a server that was given it, and so may what it was signed in with.
     const request = values.find((each) => this.isOfOpeningRequest(each));
     if (request) return request;
-    const candidates = places.filter(
-      ({ owner }) => this.isBuilt(owner) && !(!isBinding(owner) && isExternal(owner, SDK)),
-    );
+    const candidates = places.filter(({ owner }) => this.isBuilt(owner));
     if (!candidates.length && !values.includes(LOST)) return undefined;
     // A handler's own parameter has what handlers pass, whatever the build passes to the same helper.
     const follows = (node: Node, from: Binding | undefined): boolean =>

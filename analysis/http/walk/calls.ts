@@ -66,7 +66,7 @@ function dispatch(walk: Walk, node: Invocation, subject: Term, name: Term | unde
   const { facts, route } = walk;
   const method = methodCall(node);
   const terms = (): Term[] => [subject, ...(name ? [name] : []), ...args.map((each) => walk.collapse(each))];
-  if (route.handles.includes(node as Call)) return arrive(walk, node, subject);
+  if (route.handles.includes(node as Call)) return arrive(walk, node, subject, terms().slice(2));
   if (route.makesTransport(node)) return newTransport(walk, node, args[0]);
   if (route.handshakeTests.has(node) || route.isPlumbingCall(node)) return NOTHING;
   if (facts.valuesOf(node.callee).some((each) => isExternal(each, RUNTIME, 'isModernRequest'))) {
@@ -123,7 +123,7 @@ function callLibrary(walk: Walk, node: Invocation, terms: Term[], args: Choice[]
       'write',
       node,
       parts.filter((each) => roleOf(each) !== 'exchange'),
-      { subject: walk.symbol('a context', From.Request) },
+      { subject: walk.symbol('the locals', From.Request) },
     );
   }
   if (last && callsWithTrait(facts, node, 'callsBackNow'))

@@ -54,6 +54,8 @@ export function readOfRequest(walk: Walk, owner: Term, key: Term, from: Node): C
   if (owner.kind !== 'symbol') return undefined;
   if (owner.role === 'exchange') {
     if (name === 'method') return only(walk.symbol('the verb', 0, 'verb'));
+    if (http.APP_PROPERTIES.has(name)) return only(walk.symbol('the application', 0));
+    if (http.LOCAL_PROPERTIES.has(name)) return only(walk.symbol('the locals', From.Request));
     if (name === 'headers') return only(walk.symbol('the headers', From.Request));
     if (http.BODY_PROPERTIES.has(name)) return body(walk);
     return http.EXCHANGE_PROPERTIES.has(name) ? only(owner) : undefined;

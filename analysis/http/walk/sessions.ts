@@ -3,7 +3,7 @@ import { isChangedAnywhere } from '../../effects/changes.js';
 import type { Node } from '../../syntax/nodes.js';
 import { enter, runLater } from './calls.js';
 import { TRUE } from './conditions.js';
-import { NO_ID, sessionId } from './request.js';
+import { exchange, NO_ID, sessionId } from './request.js';
 import {
   type Choice,
   constant,
@@ -15,6 +15,8 @@ import {
   roleOf,
   type Term,
   traitsOf,
+  WHOLE_BODY,
+  withParts,
 } from './terms.js';
 import type { Walk } from './walk.js';
 
@@ -121,11 +123,17 @@ export function newTransport(walk: Walk, node: Node, options: Choice = NOTHING):
 }
 
 /** The transport takes the request. It opens a session for a handshake, and closes after a 2026-07-28 request. */
-export function arrive(walk: Walk, node: Node, transport: Term): Choice {
+export function arrive(walk: Walk, node: Node, transport: Term, args: Term[]): Choice {
   const { route } = walk;
   const { method, isModern, hasSession } = walk.visitor;
   const isNew = transport.kind === 'symbol' && transport.role === 'newTransport';
-  const opens = isNew && !hasSession && walk.truthOf(transport.held!, node) === TRUE;
+  const givesId = isNew ? walk.truthOf(transport.held!, node) === TRUE : route.isTransportShared && route.hasSessions;
+  const opens = givesId && !hasSession;
+  // The route may hand over an `authInfo`, or a body that it has changed.
+  const isAsSent = (term: Term): boolean =>
+    roleOf(term) === 'exchange' || isNothing(term) || traitsOf([term]) === WHOLE_BODY;
+  const added = args.flatMap(withParts).filter((term) => !isComposite(term) && !isAsSent(term));
+  if (added.length) walk.emit('write', node, added, { subject: exchange(walk, 0) });
   if (opens && method === 'initialize') {
     walk.emit('opening', node);
     walk.phase = 'hook';
@@ -139,7 +147,7 @@ export function arrive(walk: Walk, node: Node, transport: Term): Choice {
     walk.phase = 'route';
   }
   walk.emit('arrival', node, [], { subject: transport });
-  if (opens && isModern) {
+  if (opens && isModern && isNew) {
     const { path } = walk;
     walk.phase = 'closing';
     walk.attempt(() => route.hooks('onclose').forEach((hook) => enter(walk, hook, undefined, [])));
