@@ -120,7 +120,7 @@ const EXTRAS = {
   'health-page': (program) =>
     program.extraRoutes.push({
       verb: 'get',
-      path: '/health',
+      path: `/health/${program.extraRoutes.length}`,
       code: program.http.stop(program.http.respond(200, 'none')),
     }),
   'response-header': (program) =>
