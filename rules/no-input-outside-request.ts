@@ -25,6 +25,10 @@ const CAUSES: Record<StrayAsk['cause'], { where: (stray: StrayAsk) => string; re
       `after its request may be over, since the handler does not always wait for ${code(droppedAt!)}`,
     remedy: 'Await the question on every path before the handler returns, or ask it in a later tool call.',
   },
+  'outside-task': {
+    where: ({ droppedAt }) => `through ${code(droppedAt!)}, which may run it apart from the task that it belongs to`,
+    remedy: 'Ask in the function that `createTask` starts, before the work goes to a queue or a listener.',
+  },
   'start-up': { where: () => 'from code that no request started', remedy: `${IN_A_TOOL}.` },
   unseen: {
     where: () => 'from a function whose caller cannot be seen',

@@ -2,7 +2,7 @@
 import { asksOf } from './asks.js';
 import { functionsAmong } from '../flow/hidden-calls.js';
 import { derive, type Facts } from '../flow/facts.js';
-import { SDK } from '../flow/values.js';
+import { RUNTIME, SDK } from '../flow/values.js';
 import { handlersOf } from '../server/handlers.js';
 import { initializedHooksOf } from '../server/handshake.js';
 import { CARRIES_INPUT } from '../catalog/protocol.js';
@@ -21,15 +21,18 @@ import { askingVariantsOf } from './call-paths/variants.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Body, bodyOf, nameOf } from '../syntax/tree.js';
 import { isUnused } from '../server/unused.js';
+import { KEEPS_ASYNC_CONTEXT } from '../catalog/tasks.js';
+import { callsWithTrait } from '../effects/calls.js';
 
 export interface StrayAsk extends CallPath {
   /**
    * - `hook`: `oninitialized`. `roots-changed`: that notification's handler. On stdio, both can be bridged.
    * - `listener`: one of those two leaves it to a listener or a timer.
    * - `request`: a handler of some other method. `background`: its request does not wait for it.
+   * - `outside-task`: a task leaves it to a queue or a listener.
    * - `start-up`: it comes from a module's top level. `unseen`: no call of its function can be seen.
    */
-  cause: 'hook' | 'roots-changed' | 'listener' | 'request' | 'background' | 'start-up' | 'unseen';
+  cause: 'hook' | 'roots-changed' | 'listener' | 'request' | 'background' | 'outside-task' | 'start-up' | 'unseen';
   /** Where the call path begins. */
   start: Body;
   method?: string | undefined;
@@ -38,9 +41,10 @@ export interface StrayAsk extends CallPath {
 export const strayAsksOf = derive((facts): StrayAsk[] => {
   const hooks = new Set(initializedHooksOf(facts));
   const ofHandlers = askingVariantsOf(facts)
-    // A task carries the questions of whatever its handler starts.
-    .filter(({ frame, handler }) => !hooks.has(frame.body) && !handler.isTask)
-    .flatMap(({ handler: { method }, hops }) => straysAlong(hops, causeInHandler(method), method));
+    .filter(({ frame }) => !hooks.has(frame.body))
+    .flatMap(({ handler: { method, isTask }, frame, hops }) => {
+      return isTask ? straysOfTask(facts, hops, frame.body) : straysAlong(hops, causeInHandler(method), method);
+    });
   const ofOthers = otherStartsOf(facts, hooks).flatMap((start) => {
     const method = methodServedBy(facts, start);
     const cause = hooks.has(start) ? 'hook' : start.type === 'Program' ? 'start-up' : method ? 'request' : 'unseen';
@@ -57,6 +61,16 @@ function straysAlong(hops: Map<Frame, Hop[]>, cause: StrayAsk['cause'], method: 
   return paths
     .filter(({ droppedAt }) => cause !== 'background' || droppedAt)
     .map((path) => ({ ...path, cause: isBridged && path.droppedAt ? 'listener' : cause, method, start: top!.body }));
+}
+
+/** A task carries the questions of all work in its async context, which a queue or an emitter does not pass on. */
+function straysOfTask(facts: Facts, hops: Map<Frame, Hop[]>, start: Body): StrayAsk[] {
+  const leavesContext = ({ edge }: Hop): boolean => {
+    if (edge?.how !== 'library' || callsWithTrait(facts, edge.site, 'callsBackNow')) return false;
+    return edge.via?.module !== RUNTIME && !KEEPS_ASYNC_CONTEXT.test(edge.via?.path ?? '');
+  };
+  const lost = callPathsAlong(hops, leavesContext).filter(({ droppedAt }) => droppedAt);
+  return lost.map((path) => ({ ...path, cause: 'outside-task', start }));
 }
 
 function causeInHandler(method: string | undefined): StrayAsk['cause'] {

@@ -20,6 +20,9 @@ export const SUPPLIED_TASK_EXPORT =
 export const TASK_WIRE_TYPE =
   /^(Task(CreationParams|StatusNotification(Params)?)?|RelatedTaskMetadata|CreateTaskResult|GetTaskPayloadRequest|(GetTask|ListTasks|CancelTask)(Request|Result))(Schema)?$/;
 
+/** What runs a callback later, and still in the async context of its caller. */
+export const KEEPS_ASYNC_CONTEXT = /^(set(Timeout|Interval|Immediate)|queueMicrotask|process\.nextTick|Promise)$/;
+
 /** @param path of a module of SDK 1 */
 export function isTasksModule(path: string): boolean {
   return path.startsWith('experimental') || path === 'shared/responseMessage';

@@ -58,6 +58,7 @@ test.each([
 
 test.each([
   ['may set an option', opening("{ allowedOrigins: ['https://a.example'], enableDnsRebindingProtection: true }")],
+  ['is tied to SDK 1', opening(), { top: 'class Own extends StreamableHTTPTransport {}' }],
   ['is tied to SDK 1', `bearerAuth();\n${opening()}`, { names: 'bearerAuth, StreamableHTTPTransport' }],
   ['through `handleRequest`', `${opening()}\nif (c.req.method === 'GET') return transport.handleGetRequest(c);`],
   [

@@ -119,6 +119,7 @@ export default {
     ['depends on a session', { tool: 'fetch(extra.sessionId)' }],
     ['depends on a session', { route: "if (!request.headers.get('mcp-session-id')) authorize(request);" }],
     ['HTTP+SSE', { route: "if (isSse(request)) return Tools.serveSSE('/sse').fetch(request, env, ctx);" }],
+    ['`McpAgent` uses a part', { route: 'class Unserved extends McpAgent {}' }],
     ['may reach the Durable Object', { route: "env.MCP_OBJECT.getByName('a');" }],
   ])('stays on SDK 1: %s', (cause, parts) => {
     const { said, changes } = worker(agent(parts));

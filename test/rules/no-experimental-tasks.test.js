@@ -71,3 +71,17 @@ test.each([
 ])('over HTTP finds %j', (kinds, text, options) => {
   expect(kindsIn(text, options)).toEqual(kinds);
 });
+
+test.each([
+  [0, 'setTimeout(ask, 60_000)'],
+  [0, 'void Promise.resolve().then(ask)'],
+  [1, "jobs.once('ready', ask)"],
+])('a task carries an ask unless it leaves the async context: %i for %s', (count, start) => {
+  const text = `import { EventEmitter } from 'node:events';
+    const jobs = new EventEmitter();
+    ${SERVER}
+    const ask = () => server.server.elicitInput({});
+    server.experimental.tasks.registerToolTask('a', {}, { createTask: () => { ${start}; } });`;
+  const { findings } = review(spelledOut(IMPORTS + text));
+  expect(findings.filter(({ rule }) => rule.id === 'no-input-outside-request')).toHaveLength(count);
+});

@@ -19,7 +19,12 @@ export function honoTiesOf(facts: Facts): Sdk1Tie[] {
   if (!transports.length) return [];
   const indirect = honoRequestsOf(facts).filter((call) => methodCall(call)?.name !== 'handleRequest');
   const ofOneMethod = callsOn(facts, /Transport\(\)\.handle\w+Request$/);
-  const unseen = honoRequestsOf(facts).length ? [] : transports;
+  // A call whose transport the flow has lost would go on passing Hono's context.
+  const lost = facts.flow.nodesOf('CallExpression').filter((call) => {
+    const isTraced = facts.flow.edgesFrom(call).length > 0 || facts.sdkValuesOf(call.callee).some(({ site }) => site);
+    return methodCall(call)?.name === 'handleRequest' && !isTraced;
+  });
+  const unseen = honoRequestsOf(facts).length ? lost : transports;
   return [
     ...transports.flatMap((site) => unknownOptionsIn(site.arguments[0], HONO_TRANSPORT.options)),
     ...[...indirect, ...ofOneMethod, ...unseen].map((node): Sdk1Tie => ({ node, kind: 'hono-request' })),

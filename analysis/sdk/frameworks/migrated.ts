@@ -42,7 +42,9 @@ export const frameworkEntriesOf = derive((facts): FrameworkEntry[] => [
 export function frameworkTiesOf(facts: Facts): Sdk1Tie[] {
   const isLegacy = ({ serves }: FrameworkEntry): boolean => serves === 'legacy';
   const ties = [
-    ...facts.project.packages.flatMap((pkg) => migratedLoadsIn(facts.project, pkg).flatMap(unmovedExports)),
+    ...facts.project.packages.flatMap((pkg) =>
+      migratedLoadsIn(facts.project, pkg).flatMap((load) => unmovedExports(facts, load)),
+    ),
     ...routeHandlersOf(facts)
       .filter(isLegacy)
       .flatMap((entry) => routeHandlerTiesOf(facts, entry)),
@@ -56,19 +58,23 @@ export function frameworkTiesOf(facts: Facts): Sdk1Tie[] {
   return [...new Map(ties.map((tie) => [tie.node, tie])).values()];
 }
 
-function unmovedExports({ framework: { name }, form, uses, source }: FrameworkLoad): Sdk1Tie[] {
+function unmovedExports(facts: Facts, { framework: { name }, form, uses, source }: FrameworkLoad): Sdk1Tie[] {
   if (form !== 'list') return form === 'mock' ? [] : [{ node: source, kind: 'framework-export', name }];
   const moved = { [HONO_MCP]: new RegExp(`^${HONO_TRANSPORT.name}$`), [AGENTS]: WORKER_HANDLER.exports }[name];
   return uses.flatMap((use): Sdk1Tie[] => {
     const variable = localOf(use);
     const isMoved = (moved ?? ROUTE_HANDLER.exports).test(use.name) && (variable || !moved);
-    const otherUses = isMoved && use.name === 'McpAgent' ? usesOfVariable(variable!).filter(isNotSuperclass) : [];
+    const otherUses =
+      isMoved && variable ? usesOfVariable(variable).filter((each) => !isRewritten(facts, use.name, each)) : [];
     return (isMoved ? otherUses : [use.node]).map((node) => ({ node, kind: 'framework-export', name }));
   });
 }
 
-function isNotSuperclass(node: Node): boolean {
-  return !('superClass' in node.parent && node.parent.superClass === node);
+/** Whether a use of an export still works once the export is replaced. */
+function isRewritten(facts: Facts, name: string, { parent }: Node): boolean {
+  if (name === 'McpAgent') return workerEntriesOf(facts).some(({ agent }) => agent?.node === parent);
+  if (name === HONO_TRANSPORT.name) return /^(NewExpression|TSTypeReference)$/.test(parent.type);
+  return !name.endsWith('createMcpHandler') || /^(CallExpression|TSTypeQuery)$/.test(parent.type);
 }
 
 function agentsTiesIn(facts: Facts, pkg: Package): Sdk1Tie[] {
