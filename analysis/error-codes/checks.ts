@@ -98,6 +98,6 @@ export function alternativesOf({ form, site, code }: Check): Node[] {
   return operandsOf(whole).flatMap((each) => (each.type === 'BinaryExpression' ? [each.left, each.right] : []));
 }
 
-export function operandsOf(node: Node): Node[] {
+function operandsOf(node: Node): Node[] {
   return node.type === 'LogicalExpression' ? [...operandsOf(node.left), ...operandsOf(node.right)] : [node];
 }
