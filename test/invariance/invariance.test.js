@@ -60,7 +60,7 @@ function verdictsOn(files, options, limits) {
     blamed: review.blockers.flatMap(({ node, trail = [] }) => [node, ...trail.map((step) => step.node)]),
     isBlocked: review.blockers.length > 0,
     modernEntries: review.entries.filter((entry) => review.moves(entry)).length,
-    replayed: askingHandlersOf(review.facts).filter(({ obstacle }) => !obstacle).length,
+    replayed: askingHandlersOf(review.facts).filter(({ heldBy }) => !heldBy).length,
     sessions: count(/\bonsessioninitialized\b/g),
     oldAsks: count(/\.(elicitInput|createMessage|listRoots)\(/g),
   };
