@@ -17,6 +17,7 @@ import {
 } from './call-paths/call-paths.js';
 import type { Frame } from './call-paths/frames.js';
 import { runsLater } from './call-paths/promise-use.js';
+import { mayBeOutrun } from './raced.js';
 import { askingVariantsOf } from './call-paths/variants.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Body, bodyOf, nameOf } from '../syntax/tree.js';
@@ -43,20 +44,27 @@ export const strayAsksOf = derive((facts): StrayAsk[] => {
   const ofHandlers = askingVariantsOf(facts)
     .filter(({ frame }) => !hooks.has(frame.body))
     .flatMap(({ handler: { method, isTask }, frame, hops }) => {
-      return isTask ? straysOfTask(facts, hops, frame.body) : straysAlong(hops, causeInHandler(method), method);
+      return isTask ? straysOfTask(facts, hops, frame.body) : straysAlong(facts, hops, causeInHandler(method), method);
     });
   const ofOthers = otherStartsOf(facts, hooks).flatMap((start) => {
     const method = methodServedBy(facts, start);
     const cause = hooks.has(start) ? 'hook' : start.type === 'Program' ? 'start-up' : method ? 'request' : 'unseen';
-    return straysAlong(hopsFrom(facts, framesOf(facts).of(start)), cause, method);
+    return straysAlong(facts, hopsFrom(facts, framesOf(facts).of(start)), cause, method);
   });
   return [...ofHandlers, ...ofOthers].filter(({ ask }) => ask.form !== 'thrown');
 });
 
-function straysAlong(hops: Map<Frame, Hop[]>, cause: StrayAsk['cause'], method: string | undefined): StrayAsk[] {
+function straysAlong(
+  facts: Facts,
+  hops: Map<Frame, Hop[]>,
+  cause: StrayAsk['cause'],
+  method: string | undefined,
+): StrayAsk[] {
   // A bridge waits for what its hook starts, awaited or not, but cannot wait for a listener.
   const isBridged = cause === 'hook' || cause === 'roots-changed';
-  const paths = isBridged ? callPathsAlong(hops, ({ edge }) => !!edge && runsLater(edge)) : callPathsAlong(hops);
+  const paths = callPathsAlong(hops, (hop) =>
+    isBridged ? !!hop.edge && runsLater(hop.edge) : hop.promiseUse.end === 'dropped' || mayBeOutrun(facts, hops, hop),
+  );
   const [top] = hops.keys();
   return paths
     .filter(({ droppedAt }) => cause !== 'background' || droppedAt)

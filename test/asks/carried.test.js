@@ -14,6 +14,8 @@ describe.each([
     ['an early return', tool('const job = ask(); if (!args.id) return; await job;')],
     ['one branch', tool('const job = ask(); if (args.id) await job;')],
     ['one side of a condition', tool("const job = ask(); return args.id ? job : 'started';")],
+    ['a race with work still to come', tool('const job = ask().then(write); await Promise.race([job, new Promise((done) => setTimeout(done, 5))]);')],
+    ['a race with a helper that has work to come', `async function work() { await ask(); write(); } ${tool('await Promise.race([work(), args.id]);')}`],
     ['a helper that may wait', `async function start(job, wait) { if (wait) await job; } ${tool('await start(ask(), args.id);')}`],
   ]],
   [['listener'], [
@@ -38,6 +40,8 @@ describe.each([
   [[], [
     ['a wait in each branch', tool('const job = ask(); if (args.id) return await job; try { await job; } catch (error) { throw error; }')],
     ['a wait if there is a promise', tool('let job; if (args.id) job = ask(); if (job) await job;')],
+    ['a race with the bare question', tool('if (await Promise.race([ask(), new Promise((done) => setTimeout(done, 5))])) write();')],
+    ['a race with a time limit that fails', `const limit = () => new Promise((_, fail) => setTimeout(fail, 5)); ${tool('await Promise.race([ask().then(write), limit()]);')}`],
     ['a list of promises', tool('const jobs = []; for (const file of args.id) jobs.push(ask(file)); await Promise.all(jobs);')],
     ['a short timer in a hook', hook('setTimeout(() => void ask(), 350);')],
     ['a count of ten', tool('for (let n = 1; n <= 10; n++) await ask();')],

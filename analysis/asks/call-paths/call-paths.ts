@@ -103,7 +103,7 @@ export function callPathsAlong(hops: Map<Frame, Hop[]>, drops: (hop: Hop) => boo
       const { site, promiseUse, ask, to } = hop;
       // An error that is made here is thrown somewhere further up, with no promise of its own to lose.
       const isLost = drops(hop) && ask?.form !== 'thrown' && !(to && onlyThrows(hops, to));
-      const droppedAt = visit.droppedAt ?? (isLost ? promiseUse.at : undefined);
+      const droppedAt = visit.droppedAt ?? (isLost ? (isDropped(hop) ? promiseUse.at : site) : undefined);
       const known = droppedAt ? seen.dropped : seen.carried;
       if (known.has(ask ?? to!)) continue;
       known.add(ask ?? to!);
