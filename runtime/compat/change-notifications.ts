@@ -6,6 +6,8 @@ type Flag = `${'tools' | 'prompts' | 'resources'}.listChanged` | 'resources.subs
 /** Declares capabilities to 2026-07-28 clients alone. */
 export function withDeclared<Given extends McpServer | Server>(given: Given, ...flags: Flag[]): Given {
   const server = 'registerCapabilities' in given ? (given as Server) : (given as McpServer).server;
+  // A test's mock is left as it is.
+  if (typeof server?.getCapabilities !== 'function') return given;
   const getCapabilities = server.getCapabilities.bind(server);
   server.getCapabilities = function (): ServerCapabilities {
     const capabilities: Record<string, object | undefined> = { ...getCapabilities() };

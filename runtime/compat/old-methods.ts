@@ -73,13 +73,15 @@ export function withOldMethods<Server>(server: Server, schemaAdapters: typeof ad
   return server;
 }
 
-const methods = McpServer.prototype as unknown as Record<string, Method>;
+// A test's mock of the class may have no prototype, or only the old methods.
+const methods = (McpServer.prototype ?? {}) as unknown as Record<string, Method>;
 for (const [oldName, newName] of [
   ['tool', 'registerTool'],
   ['prompt', 'registerPrompt'],
   ['resource', 'registerResource'],
 ] as const) {
-  const sdk2Method = methods[newName] as Method;
+  const sdk2Method = methods[newName];
+  if (!sdk2Method) continue;
   const register: Method = function (...args) {
     const handler = withFlatContext(args.pop() as () => never);
     const config = adaptSchemas(args.pop() as Config);

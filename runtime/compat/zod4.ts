@@ -15,7 +15,7 @@ export function withObjectSchema(source: z.ZodRawShape | z.ZodType | undefined):
   const noFields = (): unknown => ({ type: 'object', properties: {} });
   const standard = {
     ...schema['~standard'],
-    ...('shape' in schema._zod.def ? {} : { jsonSchema: { input: noFields, output: noFields } }),
+    ...('shape' in schema ? {} : { jsonSchema: { input: noFields, output: noFields } }),
     // zod's own `validate` runs an async refinement twice.
     async validate(value: unknown) {
       const result = await schema.safeParseAsync(value);

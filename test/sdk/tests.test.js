@@ -118,3 +118,13 @@ test('a test on zod 3 does not hold back a source that is on zod/v4', () => {
   expect(after['src/index.ts']).toContain('{ inputSchema: { b: z.string() } }');
   expect(after['test/a.test.ts']).toContain(`from 'zod/v3'`);
 });
+
+test("helpers that wrap a server leave a test's mock of it alone", async () => {
+  const helpers = ['live-handlers', 'prompt-arguments', 'change-notifications', 'tool-errors'];
+  const modules = await Promise.all(helpers.map((name) => import(`../../runtime/compat/${name}.ts`)));
+  const { withLiveHandlers, withListedArguments, withDeclared, withToolErrorResults } = Object.assign({}, ...modules);
+  const mock = Object.freeze({ registerTool() {} });
+  for (const wrap of [withLiveHandlers, withListedArguments, withDeclared, withToolErrorResults]) {
+    expect(wrap(mock)).toBe(mock);
+  }
+});
