@@ -285,6 +285,14 @@ test.each([
   ['a list', inMiddleware(`if (['initialize', 'resources/read'].includes(method)) { ${KEY_CHECK} }`)],
   ['a pattern', inMiddleware(`if (/^initialize$/.test(method)) { ${KEY_CHECK} }`)],
   ['a table', inMiddleware(`const guarded: any = { initialize: true };\nif (guarded[method]) { ${KEY_CHECK} }`)],
+  ['a key of its parameters', inMiddleware(`if ('capabilities' in (req.body.params ?? {})) { ${KEY_CHECK} }`)],
+  [
+    'a helper that fails on a missing user',
+    {
+      top: 'const users: any = JSON.parse("{}");\nconst greet = (key: any) => { console.log(users[key].name); };',
+      opened: `greet(req.get('x-key'));`,
+    },
+  ],
   ['its parameters', inMiddleware(`if (req.body.params?.protocolVersion) { ${KEY_CHECK} }`)],
   ['dropping the session', { opened: `if (req.get('x-key') !== 'secret') transports.delete(id);` }],
   ['closing the session', { opened: `if (req.get('x-key') !== 'secret') void created.close();` }],

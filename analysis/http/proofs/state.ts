@@ -98,11 +98,19 @@ export class ServerState {
       });
     }
     const cursors = served.nodes.filter((node) => {
-      if (!movesSharedCursor(facts, served, node)) return false;
-      const pattern = methodCall(node)?.object;
-      if (pattern && cursorsOf(facts, pattern).some((each) => this.built.executes(each) && !served.executes(each)))
+      const pattern = /^(test|exec)$/.test(methodCall(node)?.name ?? '') ? methodCall(node)!.object : undefined;
+      if (
+        pattern &&
+        cursorsOf(facts, pattern).some(
+          (each) => this.memoised.has(each) || (this.built.executes(each) && !served.executes(each)),
+        )
+      )
         return true;
-      return facts.valuesOf(node).some((each) => each.kind === 'list' && this.isBuilt(each));
+      return (
+        !pattern &&
+        movesSharedCursor(facts, served, node) &&
+        facts.valuesOf(node).some((each) => each.kind === 'list' && this.isBuilt(each))
+      );
     });
     const handed = served.nodes.filter((node) =>
       handedToPackageAt(facts, node).some((each) => this.isBuilt(each) && !served.executes(originOf(each))),

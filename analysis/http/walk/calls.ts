@@ -3,10 +3,11 @@ import { isReadingMethod } from '../../effects/built-ins.js';
 import { callsWithTrait, effectKindAt } from '../../effects/calls.js';
 import { isLogCall } from '../../effects/logging.js';
 import { mutationAt } from '../../effects/mutation.js';
+import { nodesIn } from '../../flow/reach.js';
 import { GLOBAL, isExternal, RUNTIME, SDK, type Value } from '../../flow/values.js';
 import { isCoroutineCall } from '../../syntax/compiled.js';
 import type { Call, FunctionNode, Invocation, Node, NodeOf } from '../../syntax/nodes.js';
-import { type Body, descendants, isFunction, keyOf, methodCall, unwrap } from '../../syntax/tree.js';
+import { type Body, contains, descendants, isFunction, keyOf, methodCall, unwrap } from '../../syntax/tree.js';
 import { variableOf } from '../syntax.js';
 import { callGlobal, callMethod } from './built-ins.js';
 import { type Condition, FALSE, TRUE } from './conditions.js';
@@ -34,6 +35,8 @@ import {
 import type { Walk } from './walk.js';
 
 const DEEPEST = 16;
+/** In nodes. */
+const SMALL_HELPER = 80;
 
 export function call(walk: Walk, node: Invocation | NodeOf<'TaggedTemplateExpression'>): Choice {
   if (node.type === 'TaggedTemplateExpression') {
@@ -73,7 +76,12 @@ function dispatch(walk: Walk, node: Invocation, subject: Term, name: Term | unde
     const { isModern } = walk.visitor;
     return only(isModern === undefined ? walk.symbol('is modern', From.Method) : constant(isModern, From.Method));
   }
-  if (isLogCall(facts, node) && !callsWithTrait(facts, node, 'callsBackNow') && !hasClosure(args)) {
+  if (
+    isLogCall(facts, node) &&
+    !isSmallAndGivenRequest(walk, node, terms()) &&
+    !callsWithTrait(facts, node, 'callsBackNow') &&
+    !hasClosure(args)
+  ) {
     return only(walk.symbol(`log ${walk.shared.name(node)}`, 0));
   }
   if (isCoroutineCall(node)) return callValue(walk, node, args.at(-1)!, []);
@@ -180,7 +188,7 @@ export function callProject(walk: Walk, node: Node, args: Choice[], subject: Cho
   const { facts, route } = walk;
   const targets = facts.flow.edgesFrom(node).flatMap(({ how, target }) => (how === 'call' ? target : []));
   const terms = [walk.collapse(subject), ...(name ? [name] : []), ...args.map((each) => walk.collapse(each))];
-  const isTelling = terms.some((term) => mayTell(walk, term));
+  const isTelling = terms.some((term) => mayTell(walk, term)) || isSmallAndGivenRequest(walk, node, terms);
   const isFollowed = (target: Body): boolean => route.bodies.has(target) || (isTelling && !route.builders.has(target));
   const isSuper = 'callee' in node && node.callee.type === 'Super';
   if (
@@ -202,9 +210,26 @@ export function callProject(walk: Walk, node: Node, args: Choice[], subject: Cho
     const when = walk.conditions.and(rest, isThis);
     rest = walk.conditions.without(rest, isThis);
     walk.selves.set(target, shift ? (args[0] ?? NOTHING) : subject);
-    return [when, () => enter(walk, target, node, shift ? args.slice(1) : args)];
+    return [when, () => enterTarget(walk, target, node, shift ? args.slice(1) : args)];
   });
   return ways.length ? walk.branch(ways) : callNext(walk, node, []);
+}
+
+/** Such a helper is cheap to follow, and may turn a caller away just by failing on what it is given. */
+function isSmallAndGivenRequest({ facts }: Walk, node: Node, terms: Term[]): boolean {
+  const edges = facts.flow.edgesFrom(node);
+  const isSmall = edges.length === 1 && nodesIn(edges[0]!.target).length <= SMALL_HELPER;
+  return isSmall && (traitsOf(terms) & From.Request) !== 0;
+}
+
+/** A wrapper may run a hook that lets a request pass by returning, beside a handler that takes it to the transport. */
+function enterTarget(walk: Walk, target: FunctionNode, site: Node, args: Choice[]): Choice {
+  const { length } = walk.events;
+  const result = enter(walk, target, site, args);
+  const hasPassed = walk.events.slice(length).some(({ kind }) => kind === 'pass' || kind === 'arrival');
+  const isWrapped = 'callee' in site && variableOf(site.callee)?.kind === 'parameter' && walk.route.isMounted(target);
+  if (isWrapped && !hasPassed && !walk.route.handles.some((call) => contains(target, call))) walk.emit('pass', site);
+  return result;
 }
 
 /** Whether following a call with this argument can settle anything. What is merely computed from the id cannot. */

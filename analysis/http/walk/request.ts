@@ -109,8 +109,9 @@ export function opaque(walk: Walk, operation: string, parts: Term[], seesBody: b
   if (isOfRequest && texts.some((text) => text.toLowerCase().includes(http.SESSION_HEADER))) {
     return walk.derived(`${operation} ${walk.visitor.hasSession}`, parts, From.Session | From.Request);
   }
-  const namesHandshake = texts.some((text) => /initialize|clientInfo|protocolVersion/.test(text));
-  const tellsApart = (isOfRequest && namesHandshake) || (seesBody && traits & From.Message);
+  const namesHandshake = texts.some((text) => /initialize|clientInfo|capabilities|protocolVersion/.test(text));
+  const seesParams = parts.flatMap(withParts).some((part) => roleOf(part) === 'params');
+  const tellsApart = (isOfRequest && namesHandshake) || seesParams || (seesBody && traits & From.Message);
   return tellsApart
     ? walk.derived(`${operation} ${walk.method()}`, parts, From.Method)
     : walk.derived(operation, parts);
