@@ -79,6 +79,7 @@ function dispatch(walk: Walk, node: Invocation, subject: Term, name: Term | unde
   if (
     isLogCall(facts, node) &&
     !isSmallAndGivenRequest(walk, node, terms()) &&
+    !facts.flow.edgesFrom(node).some(({ target }) => route.bodies.has(target)) &&
     !callsWithTrait(facts, node, 'callsBackNow') &&
     !hasClosure(args)
   ) {
@@ -219,7 +220,7 @@ export function callProject(walk: Walk, node: Node, args: Choice[], subject: Cho
 function isSmallAndGivenRequest({ facts }: Walk, node: Node, terms: Term[]): boolean {
   const edges = facts.flow.edgesFrom(node);
   const isSmall = edges.length === 1 && nodesIn(edges[0]!.target).length <= SMALL_HELPER;
-  return isSmall && (traitsOf(terms) & From.Request) !== 0;
+  return isSmall && (traitsOf(terms) & (From.Request | From.Exchange)) !== 0;
 }
 
 /** A wrapper may run a hook that lets a request pass by returning, beside a handler that takes it to the transport. */
