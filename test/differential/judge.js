@@ -2,7 +2,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { concernsSessionsOnly, render } from './generate/index.js';
-import { observe } from './observe.js';
+import { observe, SERVED_WITHOUT_HANDSHAKE } from './observe.js';
 
 export function writeFiles(dir, files) {
   for (const [name, text] of Object.entries(files)) {
@@ -30,9 +30,13 @@ export async function judge(spec, { product, scratch, runsBlocked }) {
     if (blocked && !runsBlocked) return blocked;
 
     verdictOnError = 'invalid';
-    const expected = await observe(original, tools, 'legacy');
-    const fault = expected.find((line) => line.endsWith('no reply'));
+    const legacy = await observe(original, tools, 'legacy');
+    const fault = legacy.find((line) => line.endsWith('no reply'));
     if (fault) return { verdict: 'invalid', detail: fault };
+    // No real legacy client goes on after a refused handshake, so a modern one must get what those that stop got.
+    const modern = legacy.some((line) => line.endsWith(SERVED_WITHOUT_HANDSHAKE))
+      ? await observe(writeFiles(join(home, 'original-again'), files), tools, 'legacy', { persists: false })
+      : legacy;
 
     verdictOnError = 'broken';
     const migrated = {
@@ -40,6 +44,7 @@ export async function judge(spec, { product, scratch, runsBlocked }) {
       ...Object.fromEntries(changes.map(({ path, after }) => [relative(original, path), after])),
     };
     for (const era of blocked || concernsSessionsOnly(spec) ? ['legacy'] : ['legacy', 'modern']) {
+      const expected = { legacy, modern }[era];
       // A module is loaded once, so a fresh server needs a fresh folder.
       const seen = await observe(writeFiles(join(home, era), migrated), tools, era);
       const at = expected.findIndex((line, index) => line !== seen[index]);

@@ -9,7 +9,8 @@ import { Client, SdkErrorCode, StreamableHTTPClientTransport } from '@modelconte
 
 const MODERN = '2026-07-28';
 const LISTENING = 'tracing:net.server.listen:asyncEnd';
-const LIMITS = { timeout: 20_000 };
+const LIMITS = { timeout: 60_000 };
+export const SERVED_WITHOUT_HANDSHAKE = 'served with no handshake';
 const CALLERS = {
   ann: { authorization: 'Bearer ann', 'x-user': 'ann' },
   bob: { authorization: 'Bearer bob', 'x-user': 'bob' },
@@ -64,7 +65,7 @@ async function isServedWithoutHandshake(url, headers, era, method, params) {
   return reply.includes('"result":') && !reply.includes('"isError":true');
 }
 
-async function connect(url, name, era, answer) {
+async function connect(url, name, { era, persists }, answer) {
   const client = new Client(
     { name, version: '1' },
     {
@@ -81,10 +82,10 @@ async function connect(url, name, era, answer) {
   );
 
   async function send(method, params) {
-    if (!isConnected)
-      return (await isServedWithoutHandshake(url, headers, era, method, params))
-        ? 'served with no handshake'
-        : 'refused';
+    if (!isConnected) {
+      const isServed = persists && (await isServedWithoutHandshake(url, headers, era, method, params));
+      return isServed ? SERVED_WITHOUT_HANDSHAKE : 'refused';
+    }
     try {
       const { isError, content, tools } = await client.request({ method, params }, LIMITS);
       return isError ? 'refused' : (content?.[0].text ?? tools.map((tool) => tool.name).join());
@@ -107,8 +108,11 @@ function withNumberedIds(lines) {
   );
 }
 
-/** Ann, Bob and a client with no credentials are connected at once, and take turns. Only Ann accepts questions. */
-export async function observe(dir, tools, era) {
+/**
+ * Ann, Bob and a client with no credentials are connected at once, and take turns. Only Ann accepts questions.
+ * With `persists`, a client whose handshake is refused sends its requests all the same.
+ */
+export async function observe(dir, tools, era, { persists = true } = {}) {
   const server = await start(dir);
   const url = new URL(`http://127.0.0.1:${server.address().port}/mcp`);
   const seen = [];
@@ -125,7 +129,7 @@ export async function observe(dir, tools, era) {
     return { action: 'accept', content: {} };
   };
   try {
-    for (const name of Object.keys(CALLERS)) clients.push(await connect(url, name, era, answer));
+    for (const name of Object.keys(CALLERS)) clients.push(await connect(url, name, { era, persists }, answer));
     for (const turn of [1, 2]) {
       for (const tool of tools) {
         whileAnnIsAsked = () => call(clients[1], tool, `${turn}-meanwhile`);

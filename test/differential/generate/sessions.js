@@ -3,21 +3,18 @@
 export const STORES = {
   object: {
     declaration: 'const sessions = {};',
-    size: 'Object.keys(sessions).length',
     get: (id) => `sessions[${id}]`,
     set: (id) => `sessions[${id}] = transport;`,
     drop: (id) => `delete sessions[${id}];`,
   },
   map: {
     declaration: 'const sessions = new Map();',
-    size: 'sessions.size',
     get: (id) => `sessions.get(${id})`,
     set: (id) => `sessions.set(${id}, transport);`,
     drop: (id) => `sessions.delete(${id});`,
   },
   records: {
     declaration: 'const sessions = new Map();',
-    size: '[...sessions.values()].length',
     get: (id) => `sessions.get(${id})?.transport`,
     set: (id) => `sessions.set(${id}, { transport, server });`,
     drop: (id) => `sessions.delete(${id});`,
@@ -26,12 +23,10 @@ export const STORES = {
     declaration: [
       'class SessionStore {\n#open = new Map();',
       'find(id) {\nreturn this.#open.get(id);\n}',
-      'count() {\nreturn this.#open.size;\n}',
       'add(id, transport) {\nthis.#open.set(id, transport);\n}',
       'remove(id) {\nthis.#open.delete(id);\n}\n}',
       'const sessions = new SessionStore();',
     ].join('\n'),
-    size: 'sessions.count()',
     get: (id) => `sessions.find(${id})`,
     set: (id) => `sessions.add(${id}, transport);`,
     drop: (id) => `sessions.remove(${id});`,

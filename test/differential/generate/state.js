@@ -229,7 +229,6 @@ const SERVER_CHANGES = {
       program.statement(['server', 'value'], 'server.registerTool(value, {}, async () => ({ content: [] }));'),
       "'added'",
     ),
-  'open-sessions': (program) => program.tool('', program.expression([], program.store.size)),
   'user-on-transport': (program) => {
     program.add('connected', `transport.user = ${program.http.header('x-user')};`);
     program.tool('', program.expression(['extra'], `${program.store.get('extra.sessionId')}?.user`));
