@@ -3,9 +3,8 @@ import { bySourceOrder, type Facts } from '../analysis/flow/facts.js';
 import type { Package } from '../analysis/project/project.js';
 import type { SourceFile } from '../analysis/syntax/source-file.js';
 import { withTidyBlockers } from './blocker-notes.js';
-import { pinsOfFrameworks } from './frameworks/entries.js';
+import { withFrameworkPins } from './frameworks/entries.js';
 import { rules } from './index.js';
-import { noSdkV1Import } from './no-sdk-v1-import.js';
 import { DEFAULT_OPTIONS, type Finding, type Options, type Rule } from './rule.js';
 import { findingsForSdkOnly } from './sdk-only.js';
 
@@ -26,8 +25,7 @@ export class Review {
     for (const rule of rules) for (const report of rule.check(facts, options, found)) found.push({ ...report, rule });
     const all = withTidyBlockers(facts, found);
     const applying = options.sdkOnly ? findingsForSdkOnly(facts, all) : all;
-    const pins = pinsOfFrameworks(facts, options, applying).map((report) => ({ ...report, rule: noSdkV1Import }));
-    this.findings = [...applying, ...pins].sort((a, b) => bySourceOrder(a.node, b.node));
+    this.findings = withFrameworkPins(facts, options, applying).sort((a, b) => bySourceOrder(a.node, b.node));
     this.blockers = this.findings.filter(({ blocks, pinsPackage }) => blocks !== undefined || pinsPackage);
     this.pinned = new Set(
       this.findings.filter((each) => each.pinsPackage).map(({ node }) => this.packageOf(node.file)),

@@ -1,11 +1,14 @@
 // A framework's release on SDK 2 serves 2026-07-28 at once, so its entry point cannot stay behind its package.
 import { HONO_MCP } from '../../analysis/catalog/frameworks.js';
 import type { Facts } from '../../analysis/flow/facts.js';
+import type { Package } from '../../analysis/project/project.js';
 import { honoTransportsOf } from '../../analysis/sdk/frameworks/hono.js';
 import { frameworkEntriesOf } from '../../analysis/sdk/frameworks/migrated.js';
 import { sharingWith } from '../../analysis/sdk/ties.js';
+import type { Node } from '../../analysis/syntax/nodes.js';
 import { entriesOf, type Entry } from '../entries.js';
-import type { Options, Report } from '../rule.js';
+import { noSdkV1Import } from '../no-sdk-v1-import.js';
+import type { Finding, Options, Report } from '../rule.js';
 import { reportTie } from '../sdk/ties.js';
 
 /** The half of `require-modern-entry` for the frameworks that the migration moves. */
@@ -24,22 +27,26 @@ export function frameworkEntryReports(facts: Facts, options: Options): Report<En
 }
 
 /** Keeps on SDK 1 each package with such an entry point that is to stay legacy. */
-export function pinsOfFrameworks(facts: Facts, options: Options, reports: Report[]): Report[] {
-  const packageOf = ({ node }: Pick<Report, 'node'>): unknown => facts.project.packageOf(node.file);
-  const pinned = new Set(reports.filter(({ pinsPackage }) => pinsPackage).map(packageOf));
-  const pins = entriesOf(facts).flatMap((entry): Report | [] => {
-    const name = frameworkServing(facts, entry);
-    const staysLegacy = options.sdkOnly || reports.some(({ blocks }) => blocks?.includes(entry));
-    if (!name || !staysLegacy || pinned.has(packageOf({ node: entry.site }))) return [];
-    return {
-      node: entry.site,
-      message: `\`${name}\` cannot serve the legacy era alone on SDK 2, so this package stays on SDK 1.`,
-      remedy: options.sdkOnly ? 'Run without --sdk-only.' : 'Deal with what blocks this entry point.',
-      pinsPackage: true,
-    };
+export function withFrameworkPins(facts: Facts, { sdkOnly }: Options, findings: Finding[]): Finding[] {
+  const packageOf = ({ file }: Node): Package => facts.project.packageOf(file);
+  const pinned = new Set(findings.filter(({ pinsPackage }) => pinsPackage).map(({ node }) => packageOf(node)));
+  const staying = entriesOf(facts).filter((entry) => {
+    const staysLegacy = sdkOnly || findings.some(({ blocks }) => blocks?.includes(entry));
+    return staysLegacy && frameworkServing(facts, entry) && !pinned.has(packageOf(entry.site));
   });
-  const sharing = sharingWith(facts, new Set(pins.map(({ node }) => facts.project.packageOf(node.file))));
-  return [...pins, ...sharing.map(reportTie)];
+  const pins = staying.map((entry): Report => ({
+    node: entry.site,
+    message: `\`${frameworkServing(facts, entry)}\` cannot serve the legacy era alone on SDK 2, so this package stays on SDK 1.`,
+    remedy: sdkOnly ? 'Run without --sdk-only.' : 'Deal with what blocks this entry point.',
+    pinsPackage: true,
+  }));
+  const sharing = sharingWith(facts, new Set(staying.map(({ site }) => packageOf(site)))).map(reportTie);
+  const isCause = ({ node, blocks }: Finding): boolean =>
+    staying.some((entry) => blocks?.includes(entry) && packageOf(entry.site) === packageOf(node));
+  return [
+    ...findings.map((finding) => (isCause(finding) ? { ...finding, pinsPackage: true } : finding)),
+    ...[...pins, ...sharing].map((report) => ({ ...report, rule: noSdkV1Import })),
+  ];
 }
 
 function frameworkServing(facts: Facts, entry: Entry): string | undefined {

@@ -97,7 +97,8 @@ function withRelatedSends(
     if (taskId) await store.updateTaskStatus(taskId, 'input_required');
     return send(...args);
   };
-  return { ...ctx, mcpReq: { ...ctx.mcpReq, send: sendForTask as ServerContext['mcpReq']['send'] } };
+  // The original is marked with its scope, for a handler that passes it on without the context.
+  return { ...ctx, mcpReq: { ...ctx.mcpReq, send: Object.assign(sendForTask, ctx.mcpReq.send) } };
 }
 
 async function resultOf({ taskId, status, pollInterval = 5000 }: Task, store: RequestTaskStore): Promise<object> {
