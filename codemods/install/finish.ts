@@ -1,5 +1,6 @@
 // `--install`: writes the migration, installs its packages, and lets the compiler finish the job.
-import { basename, dirname } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { dependencyNames } from '../../analysis/project/manifest.js';
 import { isTypeScriptSource, readIfPresent } from '../../analysis/project/paths.js';
 import type { Package } from '../../analysis/project/project.js';
@@ -22,7 +23,7 @@ import {
 
 export interface Installation {
   sites: InstallSite[];
-  /** Packages were missing before the run, so some have never had their install scripts run. */
+  /** Nothing was installed before the run, so no package has had its install scripts run. */
   wasFresh: boolean;
   failure?: InstallFailure;
   /** Absent if the install failed, or the project has no TypeScript config. */
@@ -81,6 +82,7 @@ class Finisher {
 
   async run(): Promise<Plan> {
     const bare = this.sites.filter((site) => !isInstalledAt(site));
+    const wasFresh = bare.some(({ dir }) => !existsSync(join(dir, 'node_modules')));
     const { isFirstRun } = this;
     // The errors that the project had before can be told only with the packages that it had.
     const needsOldPackages = isFirstRun && this.checks.length > 0 && bare.length > 0;
@@ -98,7 +100,7 @@ class Finisher {
     const isUpToDate = !failure && this.sites.every(({ manager }) => manager === 'npm');
     const warning = isUpToDate ? undefined : shrinkwrapWarning(this.plan.changes);
     const notes = [...(warning ? [{ message: warning }] : []), ...this.plan.notes];
-    return { ...this.plan, notes, installation: { sites: this.sites, wasFresh: needsOldPackages, failure, types } };
+    return { ...this.plan, notes, installation: { sites: this.sites, wasFresh, failure, types } };
   }
 
   /** Whether the disk holds the code from before the migration. An earlier run may have written only assumptions. */
