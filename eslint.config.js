@@ -14,18 +14,38 @@ const MAY_IMPORT = {
   bin: ['analysis', 'rules', 'codemods', 'report', 'verify'],
 };
 
-/** Imports point one way, so that each layer can be read without those above it. */
-const layers = Object.entries(MAY_IMPORT).map(([layer, allowed]) => {
-  const forbidden = Object.keys(MAY_IMPORT).filter((other) => other !== layer && !allowed.includes(other));
-  const pattern = { regex: `^(\\.\\./)+(${forbidden.join('|')})/`, message: 'See docs/architecture.md.' };
+const ANALYSIS = [
+  'syntax',
+  'project',
+  'catalog',
+  'flow',
+  'effects',
+  'server',
+  'asks',
+  'http',
+  'sdk',
+  'client',
+  'error-codes',
+];
+
+const forbid = (folder, others) => {
+  const pattern = { regex: `^(\\.\\./)+(${others.join('|')})/`, message: 'See docs/architecture.md.' };
   return {
-    files: [`${layer}/**/*.ts`],
+    files: [`${folder}/**/*.ts`],
     rules: {
       'no-restricted-imports': ['error', { patterns: [pattern] }],
       '@typescript-eslint/explicit-module-boundary-types': 'error',
     },
   };
-});
+};
+
+const outside = (layer) => Object.keys(MAY_IMPORT).filter((other) => ![layer, ...MAY_IMPORT[layer]].includes(other));
+
+/** Imports point one way, so that each layer can be read without those above it. */
+const layers = [
+  ...Object.keys(MAY_IMPORT).map((layer) => forbid(layer, outside(layer))),
+  ...ANALYSIS.map((name, index) => forbid(`analysis/${name}`, [...outside('analysis'), ...ANALYSIS.slice(index + 1)])),
+];
 
 export default defineConfig(
   { ignores: ['dist', '.tmp', 'fixtures'] },
