@@ -5,6 +5,8 @@ import { DATA, LOST, SDK, UNKNOWN, type Value } from './values.js';
 
 /** Every program counts as having this many more nodes, so that a small one can afford to be hard. */
 const FREE_NODES = 100_000;
+/** Nodes past this many count for a fifth, or a bundle would take minutes to reach its limits. */
+const LARGE_PROGRAM_NODES = 250_000;
 /** Shorter lists are searched faster than a set. */
 const LONGEST_SEARCH = 12;
 
@@ -87,11 +89,12 @@ export class Solver {
   }
 
   run(): void {
+    const nodes = FREE_NODES + this.size - Math.max(this.size - LARGE_PROGRAM_NODES, 0) * 0.8;
     while (this.pending.length && this.isComplete) {
       const batch = this.pending;
       this.pending = [];
       for (const cell of batch) {
-        const effort = this.steps / (FREE_NODES + this.size);
+        const effort = this.steps / nodes;
         this.isComplete = effort <= this.limits.stepsPerNode;
         if (!this.isComplete) return;
         this.precision = this.limits.precision.findLast(({ fromSteps }) => effort >= fromSteps)!;
