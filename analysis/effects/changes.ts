@@ -123,7 +123,7 @@ const mutationsByOwner = derive((facts) => {
   return found;
 });
 
-function mutationsOf(facts: Facts, { owner, name }: Place): Mutation[] {
+export function mutationsOf(facts: Facts, { owner, name }: Place): Mutation[] {
   return (mutationsByOwner(facts).get(owner) ?? []).filter((each) => !name || !each.name || each.name === name);
 }
 

@@ -28,7 +28,7 @@ export type ShapeFault =
 /** One of the five proofs fails. Each line has the faults of one. */
 // prettier-ignore
 export type ProofFault =
-  | 'check-skipped' | 'effect-skipped' | 'session-required' | 'handshake-data' | 'keyed-by-other'
+  | 'check-skipped' | 'effect-skipped' | 'session-required' | 'handshake-data' | 'keyed-by-other' | 'limit-by-sessions'
   | 'state-in-server' | 'made-up-in-server' | 'library-state' | 'lost-state' | 'registers-in-request' | 'keyed-by-server'
   | 'effect-on-opening' | 'limit-on-opening' | 'set-on-opening' | 'done-on-closing' | 'stored-early'
   | 'check-in-hook' | 'effect-in-hook' | 'id-in-handler' | 'id-in-route'
@@ -41,6 +41,8 @@ export interface Fault<Kind = ShapeFault | ProofFault> {
   subject?: Node | undefined;
   /** The calls that lead to it from the route, the outermost first. */
   via?: Node[];
+  /** The calls that lead on from it, and last the effect itself. */
+  leadsTo?: Node[];
   /** The assumptions that lift it, the most fitting first. With none, only a change to the code does. */
   liftedBy?: AssumptionKind[];
   /** Where that comment belongs, if not right above the node. */
@@ -52,7 +54,7 @@ export function causeOf({ node, assumeAt, liftedBy }: Fault): Node {
   return assumeAt && liftedBy?.length && isFunction(assumeAt) ? assumeAt : statementOf(node);
 }
 
-const placesOf = ({ node, via = [] }: Fault): Node[] => [node, ...via];
+const placesOf = ({ node, via = [], leadsTo = [] }: Fault): Node[] => [...via, node, ...leadsTo];
 
 /** Says so without counting the comment as needed. */
 export function wouldBeLifted(fault: Fault): boolean {

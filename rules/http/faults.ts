@@ -98,6 +98,10 @@ export const PROOF_WORDING: Record<ProofFault, Wording> = {
     '% depends on what `initialize` says, which 2026-07-28 clients do not send.',
     "Take what the route needs from a header or from the caller's identity.",
   ],
+  'limit-by-sessions': [
+    "% looks for the caller's other sessions. A 2026-07-28 client has none, so it would escape this rule.",
+    "Keep what the rule needs by the caller's identity, and apply it to every request.",
+  ],
   'keyed-by-other': [
     "% finds a transport by something other than the session id, so a 2026-07-28 request could be handed to an older client's session.",
     'Find transports by the `mcp-session-id` header alone.',
@@ -109,7 +113,7 @@ export const PROOF_WORDING: Record<ProofFault, Wording> = {
   ],
   'made-up-in-server': [
     '% is read when the server is built, and handlers use the result. Each 2026-07-28 request gets a new server, so it could differ every time.',
-    `Read it once at start-up if all callers share it. Otherwise key the data ${BY_CALLER}.`,
+    `Read it in the handler that needs it, or once at start-up if all callers share it. Key what has to last ${BY_CALLER}.`,
   ],
   'library-state': [
     '% is made with the server, and may keep state that cannot be seen. For 2026-07-28 it would be new for each request.',
@@ -167,7 +171,7 @@ export const PROOF_WORDING: Record<ProofFault, Wording> = {
   ],
 
   'effect-each-round': [
-    "% is run by the request's method or body. A 2026-07-28 call that asks is several requests, so it would run for each of them.",
+    "Whether or how % happens depends on the request's method or body. A 2026-07-28 call that asks is several requests, so it would happen for each of them.",
     'Move it into the handler, after the last question.',
   ],
 };
@@ -176,9 +180,9 @@ const STAYS = ' SDK 2 does not let connections share a server or a stateless tra
 
 /** A report that still lacks the entries which it blocks. */
 export function reportOf(fault: Fault, pinsPackage: boolean): Report<never> {
-  const { kind, node, subject = node, via = [], liftedBy: [lift] = [], assumeAt = node } = fault;
+  const { kind, node, subject = node, via = [], leadsTo = [], liftedBy: [lift] = [], assumeAt = node } = fault;
   const [message, remedy] = { ...SHAPE_WORDING, ...PROOF_WORDING }[kind];
-  const [first, ...calls] = [...via, node];
+  const [first = node, ...calls] = [...via, node, ...leadsTo];
   return {
     node,
     messageId: kind,

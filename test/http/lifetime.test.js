@@ -152,6 +152,17 @@ test.each([
     {},
     'is ended',
   ],
+  [
+    'an object that a tool replaces',
+    {},
+    {
+      top: 'let chosen = { name: 1 };',
+      setup: 'const mine = chosen;',
+      tool: 'chosen = { name: 2 };',
+      answer: 'mine.name',
+    },
+    'could differ',
+  ],
   ['the id in brackets', {}, { answer: `extra['sessionId']` }, 'uses the session id'],
   [
     'a cache that another tool reads',
@@ -195,6 +206,15 @@ test.each([
     {
       top: 'const carts: Record<string, unknown[]> = {};',
       setup: `const mine = (carts['ann'] ??= []);`,
+      tool: 'mine.push(cart);',
+    },
+  ],
+  [
+    'the same from a helper',
+    {},
+    {
+      top: 'const all = new Map<string, unknown[]>();\nfunction listOf(user: string) { if (!all.has(user)) all.set(user, []); return all.get(user)!; }',
+      setup: `const mine = listOf('ann');`,
       tool: 'mine.push(cart);',
     },
   ],

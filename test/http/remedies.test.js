@@ -24,6 +24,7 @@ const REMEDIES = [
   ['session-required', { first: `if (req.body.method === 'tools/call' && !sessionId) ${REFUSE}` }, {}, { first: KEY_CHECK }, {}],
   ['handshake-data', { args: 'req.body.params.clientInfo.name' }, KEY, { args: USER }, {}],
   ['keyed-by-other', { first: `const own = transports.get(${USER}!);\nif (own) return own.handleRequest(req, res, req.body);` }, {}, { first: '' }, {}],
+  ['limit-by-sessions', { fresh: `if ([...transports.values()].some((each: any) => each.user === ${USER})) ${REFUSE}` }, {}, { fresh: '' }, {}],
   ['state-in-server', { args: USER }, { ...KEY, top: '', setup: 'const carts = new Map<unknown, number>();' }, {}, { top: CARTS, setup: '' }],
   ['made-up-in-server', { args: 'randomUUID()' }, KEY, { args: USER }, {}],
   ['library-state', {}, { top: `import { EventEmitter } from 'node:events';`, setup: 'const bus = new EventEmitter();', answer: `bus.on('a', String).listenerCount('a')` }, {}, { top: `import { EventEmitter } from 'node:events';\nconst bus = new EventEmitter();`, setup: '' }],

@@ -104,7 +104,17 @@ export function checkFaultsOf(walks: Walks): Fault[] {
       ),
     );
   }
-  return [...faults, ...resultFaultsOf(walks)];
+  return [...faults, ...resultFaultsOf(walks), ...seatFaultsOf(modern[0]!)];
+}
+
+/** A rule about a caller's other sessions, such as one seat each. A 2026-07-28 caller is never found among them. */
+function seatFaultsOf(walk: Walk): Fault[] {
+  const paths = new Set([...walk.reached.values()].flatMap((values) => values.map(([path]) => path)));
+  const isAboutSeats = ({ traits }: Atom): boolean => !!(traits & From.OtherSessions && traits & From.Request);
+  const atom = walk.route.stores.size
+    ? [...paths].flatMap((path) => walk.conditions.atomsIn(path)).find(isAboutSeats)
+    : undefined;
+  return atom ? [{ kind: 'limit-by-sessions', node: atom.node }] : [];
 }
 
 /**

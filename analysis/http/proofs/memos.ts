@@ -1,16 +1,16 @@
 // A memo gives the same answers when it starts empty, so it is no state.
 import { changesWhileServing } from '../../asks/serving.js';
 import { effectKindAt } from '../../effects/calls.js';
-import { Changes } from '../../effects/changes.js';
+import { Changes, mutationsOf } from '../../effects/changes.js';
 import { effectAt } from '../../effects/effects.js';
-import type { Filling } from '../../effects/first-time.js';
+import { type Filling, fillingsIn } from '../../effects/first-time.js';
 import type { Mutation } from '../../effects/mutation.js';
 import { placesChangedBy, Run } from '../../effects/state.js';
 import type { Facts } from '../../flow/facts.js';
 import { withCallees } from '../../flow/reach.js';
 import type { Node } from '../../syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf, isReassigned, isVariable } from '../../syntax/scope.js';
-import { bodyOf, contains, descendants, isWritten, ownNodes } from '../../syntax/tree.js';
+import { bodyOf, callOf, contains, descendants, isWritten, keyOf, ownNodes } from '../../syntax/tree.js';
 import { variableOf } from '../syntax.js';
 
 const variablesIn = (nodes: Node[]): Binding[] =>
@@ -43,4 +43,16 @@ function usesMoreThanKey(served: Run, { code, key }: Filling): boolean {
     const isFromHere = setHere.includes(binding) || code.some((each) => contains(each, binding.identifier));
     return served.owns(binding) && !isFromHere && !ofKey.includes(binding);
   });
+}
+
+/** A lazy singleton, or an entry that is made on first use and never replaced, is the same whenever it is looked up. */
+export function readsWhatIsOnlyFilled(facts: Facts, read: Node): boolean {
+  const isFilling = ({ node }: Mutation): boolean =>
+    fillingsIn(facts, bodyOf(node)).some(({ write }) => write === node);
+  const binding = variableOf(read);
+  const isLookup = read.type === 'MemberExpression' && (!callOf(read) || /^(get|has)$/.test(keyOf(read) ?? ''));
+  const name = isLookup && !callOf(read) ? keyOf(read) : undefined;
+  const owners = isLookup ? facts.valuesOf(read.object) : binding ? [binding] : [];
+  const mutations = owners.flatMap((owner) => mutationsOf(facts, { owner, name }));
+  return mutations.length > 0 && mutations.every(isFilling);
 }

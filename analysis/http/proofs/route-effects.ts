@@ -1,9 +1,11 @@
 // What the events of a walk do, and who would notice: the ground that the proofs about a route's effects share.
+import { effectKindAt } from '../../effects/calls.js';
 import { Changes } from '../../effects/changes.js';
 import { isDiscarded } from '../../effects/logging.js';
 import { changeAround, type Mutation, mutationAt, storedBy } from '../../effects/mutation.js';
 import { placesChangedBy } from '../../effects/state.js';
 import { isOnlyLogged, Trace } from '../../effects/trace-forward.js';
+import { nodesIn } from '../../flow/reach.js';
 import type { AssumptionKind } from '../../project/assumptions.js';
 import { serversAt } from '../../server/servers.js';
 import type { Node } from '../../syntax/nodes.js';
@@ -93,19 +95,35 @@ export class RouteEffects {
     return this.readsOf(mutation, nodes).some((node) => !contains(change, node));
   }
 
+  /** It points at the route's own call, unless one comment above a helper can answer for every call of that. */
   fault(kind: Fault['kind'], found: FoundEffect, liftedBy: AssumptionKind[]): Fault {
     const { node, via } = found;
+    const { facts, bodies, builders, listeners } = this.route;
+    const isOwnCode = (each: Node): boolean =>
+      bodies.has(bodyOf(each)) || builders.has(bodyOf(each)) || listeners.some((one) => contains(one.node, each));
+    const body = bodyOf(node);
+    // A helper that is seen to write may serve a payment as well as a log.
+    const mayBeHarmless = found.effect !== 'write' || nodesIn(body).some((each) => effectKindAt(facts, each) === 'log');
+    const call = isOwnCode(node) ? undefined : (via.findLast(isOwnCode) ?? via[0]);
+    const isAboutHelper = call && liftedBy[0] === 'no-effect' && mayBeHarmless;
+    if (call && !isAboutHelper)
+      return {
+        kind,
+        node: call,
+        via: via.slice(0, via.indexOf(call)),
+        leadsTo: [...via.slice(via.indexOf(call) + 1), node],
+        liftedBy,
+      };
     const mutation = this.mutationIn(found);
     const subject = mutation && (node.type === 'CallExpression' ? mutation.target : node);
-    return { kind, node: changeAround(node), subject, via, liftedBy, assumeAt: this.placeFor(liftedBy[0], found) };
-  }
-
-  /** That a helper is safe to run again holds wherever it is called. That a call is for sessions alone does not. */
-  private placeFor(assumption: AssumptionKind | undefined, { node, via }: FoundEffect): Node | undefined {
-    const { bodies, builders } = this.route;
-    if (assumption === 'sessions-only') return via[0] && (via.findLast((site) => bodies.has(bodyOf(site))) ?? via[0]);
-    const body = bodyOf(node);
-    return via.length && isFunction(body) && !builders.has(body) && !bodies.has(body) ? body : undefined;
+    return {
+      kind,
+      node: changeAround(node),
+      subject,
+      via,
+      liftedBy,
+      assumeAt: isAboutHelper && isFunction(body) ? body : undefined,
+    };
   }
 
   private readsOf(mutation: Mutation, nodes: Node[]): Node[] {

@@ -10,18 +10,18 @@ import { type Mutation, mutationAt } from '../../effects/mutation.js';
 import { originOfOwner, type Place, placesChangedBy, Run } from '../../effects/state.js';
 import { sourcesOf } from '../../effects/trace-back.js';
 import { Trace } from '../../effects/trace-forward.js';
-import { isOpaque, isReadWhole, originOf } from '../../flow/contents.js';
+import { isOpaque, originOf } from '../../flow/contents.js';
 import type { Facts } from '../../flow/facts.js';
 import { nodesReachedFrom } from '../../flow/reach.js';
 import { type Edge, GLOBAL, isExternal, LOST, SDK, type Value } from '../../flow/values.js';
 import type { Handler } from '../../server/handlers.js';
 import { serversAt } from '../../server/servers.js';
 import type { Node } from '../../syntax/nodes.js';
-import { type Binding, definitionOf } from '../../syntax/scope.js';
-import { type Body, bodyOf, contains, isFunction, isInvocation, methodCall } from '../../syntax/tree.js';
+import type { Binding } from '../../syntax/scope.js';
+import { type Body, bodyOf, isFunction, isInvocation, methodCall } from '../../syntax/tree.js';
 import type { Fault, ProofFault } from '../fault.js';
 import { isContainer } from '../syntax.js';
-import { memoAt } from './memos.js';
+import { memoAt, readsWhatIsOnlyFilled } from './memos.js';
 
 type Found = Fault<ProofFault>;
 
@@ -209,12 +209,8 @@ export class ServerState {
       }
       if (!/^(Identifier|MemberExpression)$/.test(node.type) || served.executes(node) || this.always(node))
         return false;
-      if (fillingsIn(facts, bodyOf(node)).some(({ value }) => contains(definitionOf(value), node))) return false;
-      const isCopied = isReadWhole(facts, node) || facts.valuesOf(node).every(({ kind }) => kind === 'data');
-      return (
-        isCopied &&
-        changesWhileServing(facts).areReadAt(node, { owns: (owner) => built.executes(originOfOwner(owner)) })
-      );
+      const reader = { owns: (owner: Place['owner']) => built.executes(originOfOwner(owner)) };
+      return changesWhileServing(facts).areReadAt(node, reader) && !readsWhatIsOnlyFilled(facts, node);
     };
     return built.nodes.filter(differs).flatMap((node): Found[] => {
       const source =

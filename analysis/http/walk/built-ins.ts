@@ -48,7 +48,7 @@ export function forEachItem(
     } else if (roleOf(list) === 'exchange') action(only(walk.symbol('the body', WHOLE_BODY)), false);
     else if (list.kind === 'symbol' && list.traits === WHOLE_BODY) action(only(list), false);
     else {
-      const item = route.mayHoldSessions(node) ? otherSession(walk) : walk.derived('item', [list]);
+      const item = route.mayHoldSessions(node) ? otherSession(walk, From.OtherSessions) : walk.derived('item', [list]);
       const hasItems = walk.truthOf(only(walk.derived('has items', [list])), node);
       walk.branch([
         [hasItems, () => action(only(item), true)],

@@ -23,7 +23,8 @@ import type { Walk } from './walk.js';
 const session = (walk: Walk, name: string, held: Choice | undefined): Choice =>
   only({ ...walk.symbol(`session ${name}`, From.Session | From.Exchange, 'session'), held });
 
-export const otherSession = (walk: Walk): Term => walk.symbol('another session', From.Exchange, 'otherSession');
+export const otherSession = (walk: Walk, traits: number = 0): Term =>
+  walk.symbol(`another session ${traits}`, From.Exchange | traits, 'otherSession');
 
 const storedIn = (walk: Walk, table: Node): Choice | undefined =>
   walk.facts

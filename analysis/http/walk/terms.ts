@@ -20,6 +20,8 @@ export const From = {
   Exchange: 256,
   /** The whole of the body, from which its method can still be read. */
   Message: 512,
+  /** What a search of all the sessions comes upon. */
+  OtherSessions: 1024,
 } as const;
 
 export const WHOLE_BODY = From.Body | From.Message;

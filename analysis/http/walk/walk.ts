@@ -12,10 +12,12 @@ import {
   isNothing,
   only,
   type Role,
+  roleOf,
   type Symbolic,
   type Term,
   traitsOf,
   VARIES,
+  withParts,
 } from './terms.js';
 
 /** A kind of request. What is left undefined may be anything. */
@@ -205,7 +207,11 @@ export class Walk {
   derived(operation: string, parts: Term[], more: number = 0): Symbolic {
     const traits = traitsOf(parts) | more;
     const description = `${operation}(${parts.map((part) => this.keyOf(part)).join()})`;
-    return this.symbol(description, traits & From.Exchange ? (traits & ~From.Exchange) | From.Request : traits);
+    return this.symbol(
+      description,
+      (traits & ~From.Exchange) |
+        (parts.flatMap(withParts).some((part) => roleOf(part) === 'exchange') ? From.Request : 0),
+    );
   }
 
   truthOf(value: Choice, node: Node): Condition {
