@@ -110,11 +110,11 @@ export class InMemoryTaskMessageQueue implements TaskMessageQueue {
     this.waiting.set(taskId, [...queue, message]);
   }
 
-  async dequeue(taskId: string, _sessionId?: string): Promise<QueuedMessage | undefined> {
+  async dequeue(...[taskId]: Parameters<TaskMessageQueue['dequeue']>): Promise<QueuedMessage | undefined> {
     return this.waiting.get(taskId)?.shift();
   }
 
-  async dequeueAll(taskId: string, _sessionId?: string): Promise<QueuedMessage[]> {
+  async dequeueAll(...[taskId]: Parameters<TaskMessageQueue['dequeueAll']>): Promise<QueuedMessage[]> {
     const queue = this.waiting.get(taskId) ?? [];
     this.waiting.delete(taskId);
     return queue;
