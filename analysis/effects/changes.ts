@@ -24,6 +24,8 @@ export class Changes {
   /** Those whose plain data is changed in place. */
   private readonly holders: Table = new Map();
   private readonly globals = new Set<string>();
+  /** Values that hold nothing changed at any depth, so that no later search has to go through them. */
+  private readonly unchanged = new Set<Value>();
 
   constructor(private readonly facts: Facts) {}
 
@@ -45,6 +47,7 @@ export class Changes {
   }
 
   addPlaces(places: Place[]): this {
+    this.unchanged.clear();
     for (const { owner, name, holdsData } of places) {
       const table = holdsData ? this.holders : this.places;
       table.set(owner, (table.get(owner) ?? new Set<string | undefined>()).add(name));
@@ -65,9 +68,14 @@ export class Changes {
     if (isModule && read!.name && exportedAs(facts, read!.name).some((each) => this.isAssigned(each))) return true;
     if (owners.some((owner) => !isOpaque(owner) && !reader.owns(owner)) && this.isChangedData(node, reader))
       return true;
-    return (
-      isReadWhole(facts, node) && [...withContents(facts.valuesOf(node))].some((each) => isChanged(each, undefined))
-    );
+    return isReadWhole(facts, node) && this.changedWithin(facts.valuesOf(node)).some((each) => !reader.owns(each));
+  }
+
+  private changedWithin(values: readonly Value[]): Value[] {
+    const contents = [...withContents(values, new Set(), (value) => this.unchanged.has(value))];
+    const changed = contents.filter((value) => this.places.has(value) || this.holders.has(value));
+    if (!changed.length) for (const value of contents) this.unchanged.add(value);
+    return changed;
   }
 
   private isChangedVariable(node: Identifier, reader: Reader): boolean {
