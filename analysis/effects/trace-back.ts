@@ -205,7 +205,9 @@ class Step {
       const collections = this.facts.valuesOf(method.object).filter(isCollection);
       for (const collection of collections) this.properties.push([collection, undefined]);
     }
-    return [...this.returnedAt(call, true), ...[...(method ? [method.object] : []), ...call.arguments].map(inside)];
+    // What a map gives is no part of the key.
+    const given = method?.name === 'get' && this.properties.length ? [] : call.arguments;
+    return [...this.returnedAt(call, true), ...[...(method ? [method.object] : []), ...given].map(inside)];
   }
 
   private returnedAt(site: Node, isInside: boolean): Source[] {
@@ -220,5 +222,5 @@ function putInto({ parent }: Node): Node[] {
   const use = parent.parent;
   if (use.type === 'AssignmentExpression' && use.left === parent) return [use.right];
   const method = methodCall(use);
-  return method && STORING_METHODS.has(method.name) ? method.call.arguments : [];
+  return method && STORING_METHODS.has(method.name) ? method.call.arguments.slice(method.name === 'set' ? 1 : 0) : [];
 }

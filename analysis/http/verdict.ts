@@ -11,12 +11,13 @@ import { bodyOf, ownNodes } from '../syntax/tree.js';
 import { type EarlyRecord, earlyRecordFor, earlyWritesIn } from './early-records.js';
 import type { HttpEntry } from './entries.js';
 import { causeOf, type Fault, isLifted } from './fault.js';
-import { checksOpening, eventsOf } from './proofs/checks.js';
+import { checksOpening } from './proofs/checks.js';
+import { eventsOf } from './proofs/outcomes.js';
 import { Passage, type Walks } from './proofs/passage.js';
 import { RequestRun } from './proofs/request-run.js';
 import { RouteEffects } from './proofs/route-effects.js';
 import { idFaultsOf } from './proofs/session-id.js';
-import { ServerState } from './proofs/state.js';
+import { stateFaultsOf } from './proofs/state.js';
 import { bestWidening } from './proofs/widening.js';
 import { type Route, routesOf } from './route.js';
 import { notificationFaultsOf, outlivesRequest, unseenMiddlewareOf, wiringFaultOf } from './shape.js';
@@ -114,8 +115,7 @@ export class Verdict {
     const isBuilding = (node: Node): boolean =>
       built.executes(node) && !walked.has(bodyOf(node)) && !always.executes(node);
     this.add(idFaultsOf(route, (node) => route.served.has(node) || isBuilding(node)));
-    if (!route.isTransportShared)
-      this.add(new ServerState(route.facts, route.handlers, built, (node) => always.executes(node)).faults);
+    if (!route.isTransportShared) this.add(stateFaultsOf(route.facts, route.handlers, built, always));
   }
 
   private findSharedServer(requests: Run): void {
@@ -144,7 +144,7 @@ export function rebuildingFaults(facts: Facts, handlers: Handler[], nodes: Node[
   const effects = building.effectsOf(nodes, true).map(({ node, via }): Fault => {
     return { kind: 'effect-in-shared-build', node: changeAround(node), via, liftedBy: ['no-effect'] };
   });
-  return [...effects, ...new ServerState(facts, handlers, building.run).faults];
+  return [...effects, ...stateFaultsOf(facts, handlers, building.run)];
 }
 
 export const verdictsOf = derive((facts): Verdict[] => routesOf(facts).map((route) => new Verdict(route)));

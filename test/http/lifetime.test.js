@@ -163,6 +163,13 @@ test.each([
     },
     'could differ',
   ],
+  [
+    'a list of ids that may call',
+    { top: 'const paid = JSON.parse("[]");', known: `if (!paid.includes(sessionId)) ${REFUSE}` },
+    {},
+    'depends on the session',
+  ],
+  ['one id that may call', { known: `if (sessionId !== process.env.ADMIN) ${REFUSE}` }, {}, 'depends on the session'],
   ['the id in brackets', {}, { answer: `extra['sessionId']` }, 'uses the session id'],
   [
     'a cache that another tool reads',

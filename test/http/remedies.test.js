@@ -102,6 +102,7 @@ describe('assumptions', () => {
     ['a check', { known: KEY_CHECK }, {}],
     ['a library that is given the caller’s key', { top: VENDOR, known: `touch(req.get('x-key'));` }, {}],
     ['a ticket', { top: `const tickets = new Set(['a']);`, fresh: `if (!tickets.delete(req.ip!)) ${REFUSE}` }, {}],
+    ['a quota', {}, { setup: 'let left = 3;', tool: `if (--left < 0) throw new Error('No');` }],
     ['data by session', {}, { top: CARTS, tool: COUNT('extra.sessionId') }],
     ['data that handlers read', { top: `import { carts } from './server.js';`, opened: 'carts.set(undefined, 1);' }, KEY],
   ])('none lifts %s', (_name, route, server) => {

@@ -1,54 +1,20 @@
 // Proof 1, for checks: a 2026-07-28 request gets through exactly where an older client's requests did.
 import { isReadingMethod } from '../../effects/built-ins.js';
 import { callsWithTrait, effectKindAt } from '../../effects/calls.js';
-import { nodesReachedFrom, withCallees } from '../../flow/reach.js';
+import { withCallees } from '../../flow/reach.js';
 import { returnedExpressions } from '../../flow/returns.js';
 import { GLOBAL, type Value } from '../../flow/values.js';
-import type { Node } from '../../syntax/nodes.js';
-import { ancestors, bodyOf, closest, contains, isFunction, ownNodes, statementOf } from '../../syntax/tree.js';
+import { closest, ownNodes } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
 import { type Atom, type Condition, FALSE, TRUE } from '../walk/conditions.js';
-import { From, roleOf, traitsOf } from '../walk/terms.js';
+import { From, roleOf } from '../walk/terms.js';
 import type { Event, Walk } from '../walk/walk.js';
+import { blame, refusedKindOf, skippedKindOf } from './blame.js';
+import { anyOf, eventsOf, passesIn, refusalsIn } from './outcomes.js';
 import type { Walks } from './passage.js';
 
 const OF_THE_CALLER = From.Request | From.Body | From.Method | From.Handshake;
 const SESSION_IS_GONE = [404, 410];
-
-export const eventsOf = (walk: Walk, ...kinds: Event['kind'][]): Event[] =>
-  walk.events.filter(({ kind }) => kinds.includes(kind));
-
-export const anyOf = (walk: Walk, events: Event[]): Condition => walk.conditions.or(...events.map(({ when }) => when));
-
-/** The answers that come before the request has been passed on. */
-function refusalsIn(walk: Walk): Event[] {
-  let passed = FALSE;
-  return walk.events.flatMap((event) => {
-    if (event.kind === 'pass' || event.kind === 'arrival') passed = walk.conditions.or(passed, event.when);
-    return event.kind === 'answer' && event.phase !== 'closing'
-      ? { ...event, when: walk.conditions.without(event.when, passed) }
-      : [];
-  });
-}
-
-/** Where a request gets past a listener. One that neither calls `next` nor has a transport passes by not answering. */
-function passesIn(walk: Walk, { opening, later }: Walks): Condition {
-  const { conditions, route } = walk;
-  const goesOn = [opening, ...later].some((each) => eventsOf(each, 'pass', 'arrival').length);
-  const passed = goesOn ? anyOf(walk, eventsOf(walk, 'pass', 'arrival')) : TRUE;
-  // A session that is not recorded cannot be used.
-  const records = walk === opening && route.hasSessions ? eventsOf(walk, 'record') : [];
-  const unrecorded = records.length
-    ? conditions.without(anyOf(walk, eventsOf(walk, 'opening')), anyOf(walk, records))
-    : FALSE;
-  return conditions.without(passed, conditions.or(anyOf(walk, refusalsIn(walk)), unrecorded, walk.sdkFails));
-}
-
-/** Where the handshake, and a request for one method in either era, all get past a listener. */
-export function succeedsIn(walks: Walks, method: number): Condition {
-  const { opening, later, modern } = walks;
-  return opening.conditions.and(...[opening, later[method]!, modern[method]!].map((walk) => passesIn(walk, walks)));
-}
 
 /** Whether the route checks something of the handshake that it does not check again in the session. */
 export function checksOpening(walks: Walks): boolean {
@@ -63,48 +29,46 @@ export function checksOpening(walks: Walks): boolean {
 }
 
 export function checkFaultsOf(walks: Walks): Fault[] {
-  const { opening, later, modern, initialized, modernOnly } = walks;
+  const faults = walks.modern.flatMap((own, index) => compareRefusals(walks, walks.later[index]!, own));
+  const ofOtherMethods = faults.length ? [] : walks.modernOnly.flatMap((own) => refusalsOfNewMethod(walks, own));
+  return [...faults, ...ofOtherMethods, ...resultFaultsOf(walks), ...seatFaultsOf(walks.modern[0]!)];
+}
+
+function compareRefusals(walks: Walks, inSession: Walk, own: Walk): Fault[] {
+  const { opening, later, initialized } = walks;
   const { conditions } = opening;
   const passes = (walk: Walk): Condition => passesIn(walk, walks);
-  const ways = later.map((inSession, index): Fault[] => {
-    const own = modern[index]!;
-    const legacy = [opening, inSession, ...(initialized ? [initialized] : [])];
-    const holds = unfailing([...legacy, own], own, legacy);
-    // A route that turns tool calls away too does not mean `notifications/initialized` for a check of the handshake.
-    const isOfHandshake = initialized && conditions.or(passes(initialized), conditions.not(passes(later[0]!)));
-    const before = conditions.and(passes(opening), passes(inSession), isOfHandshake ?? TRUE);
-    const isAboutSession = sessionTestsIn(legacy);
-    const lost = conditions.without(
-      conditions.and(holds, passes(own)),
-      conditions.forSome(conditions.and(holds, before), isAboutSession),
-    );
-    const refused = conditions.without(conditions.and(holds, before), passes(own));
-    const skipped = legacy.flatMap((walk) => {
-      const stopped = conditions.without(lost, conditions.forSome(passes(walk), isAboutSession));
-      return blame(walk, stopped, isAboutSession, skippedKindOf);
-    });
-    const tied = lost !== FALSE && !skipped.length ? blame(inSession, lost, () => false, skippedKindOf) : [];
-    return [...skipped, ...tied, ...blame(own, refused, () => false, refusedKindOf), ...arrivalFaultsOf(own, before)];
+  const legacy = [opening, inSession, ...(initialized ? [initialized] : [])];
+  const holds = unfailing(own, legacy);
+  // A route that turns tool calls away too does not mean `notifications/initialized` for a check of the handshake.
+  const isInitialized = initialized ? conditions.or(passes(initialized), conditions.not(passes(later[0]!))) : TRUE;
+  const before = conditions.and(holds, passes(opening), passes(inSession), isInitialized);
+  const after = conditions.and(holds, passes(own));
+
+  const isAboutSession = sessionTestsIn(legacy, before);
+  const lost = conditions.without(after, conditions.forSome(before, isAboutSession));
+  const skipped = legacy.flatMap((walk) => {
+    const stopped = conditions.without(lost, conditions.forSome(passes(walk), isAboutSession));
+    return blame(walk, stopped, skippedKindOf, isAboutSession);
   });
-  const faults = ways.flat();
-  for (const own of faults.length ? [] : modernOnly) {
-    const legacy = [opening, ...later];
-    const before = conditions.and(
-      passes(opening),
-      // A client listens for changes only where it may call, but discovers before anything else.
-      own === modernOnly[0] ? conditions.or(...later.map(passes)) : passes(later[0]!),
-      unfailing([...legacy, own], own, legacy),
-    );
-    faults.push(
-      ...blame(
-        own,
-        conditions.without(before, passes(own)),
-        () => false,
-        () => 'method-list',
-      ),
-    );
-  }
-  return [...faults, ...resultFaultsOf(walks), ...seatFaultsOf(modern[0]!)];
+  return [
+    ...(skipped.length ? skipped : blame(inSession, lost, skippedKindOf)),
+    ...blame(own, conditions.without(before, after), refusedKindOf),
+    ...arrivalFaultsOf(own, before),
+  ];
+}
+
+function refusalsOfNewMethod(walks: Walks, own: Walk): Fault[] {
+  const { opening, later, modernOnly } = walks;
+  const { conditions } = opening;
+  // A client discovers before anything else, and listens for changes only where it may call.
+  const wanted = (own === modernOnly[0] ? later : later.slice(0, 1)).map((walk) => passesIn(walk, walks));
+  const before = conditions.and(
+    passesIn(opening, walks),
+    conditions.or(...wanted),
+    unfailing(own, [opening, ...later]),
+  );
+  return blame(own, conditions.without(before, passesIn(own, walks)), () => 'method-list');
 }
 
 /** A rule about a caller's other sessions, such as one seat each. A 2026-07-28 caller is never found among them. */
@@ -121,11 +85,11 @@ function seatFaultsOf(walk: Walk): Fault[] {
  * Takes a call that only one era makes not to throw, unless it is seen to be a check.
  * Such a call has a fault of its own if it may have an effect.
  */
-function unfailing(all: Walk[], own: Walk, legacy: Walk[]): Condition {
+function unfailing(own: Walk, legacy: Walk[]): Condition {
   const keysIn = (walks: Walk[]): Set<string> =>
     new Set(walks.flatMap((walk) => eventsOf(walk, 'call').map(({ key }) => key)));
   const [inModern, inLegacy] = [keysIn([own]), keysIn(legacy)];
-  const apart = all
+  const apart = [own, ...legacy]
     .flatMap((walk) => eventsOf(walk, 'call'))
     .filter(({ key }) => !inModern.has(key) || !inLegacy.has(key));
   const failures = apart.filter((event) => !isCheck(own, event)).map(({ throws }) => throws!);
@@ -145,86 +109,23 @@ function isCheck({ facts }: Walk, { node, traits }: Event): boolean {
 }
 
 /** The tests that only say whether a session is usable: the form of its id, its version, and whether it is gone. */
-function sessionTestsIn(walks: Walk[]): (atom: Atom) => boolean {
+function sessionTestsIn(walks: Walk[], passes: Condition): (atom: Atom) => boolean {
+  const { conditions } = walks[0]!;
   const leadsTo = new Map<Atom, number | undefined>();
   for (const walk of walks) {
     for (const { when, status } of refusalsIn(walk)) {
-      for (const atom of walk.conditions.atomsIn(when)) if (!leadsTo.has(atom)) leadsTo.set(atom, status);
+      for (const atom of conditions.atomsIn(when)) if (!leadsTo.has(atom)) leadsTo.set(atom, status);
     }
   }
   return (atom) => {
-    const { traits } = atom;
-    if (traits === From.Id || traits === From.Version) return true;
+    const { traits, condition } = atom;
+    // One that only decides whether something else is checked is no such test.
+    if (traits === From.Id || traits === From.Version)
+      return [condition, conditions.not(condition)].some((each) => conditions.and(each, passes) === FALSE);
     if (!(traits & (From.Session | From.Id)) || traits & OF_THE_CALLER) return false;
     const status = leadsTo.get(atom) ?? 0;
     return SESSION_IS_GONE.includes(status) || (status === 400 && (traits & From.Clock) !== 0);
   };
-}
-
-/** One fault for each test that turns the request away under the condition. */
-function blame(
-  walk: Walk,
-  condition: Condition,
-  isExcused: (atom: Atom) => boolean,
-  kindOf: (traits: number, event?: Event) => Fault['kind'],
-): Fault[] {
-  const { conditions } = walk;
-  if (condition === FALSE) return [];
-  const faults = refusalsIn(walk).flatMap((event): Fault[] => {
-    if (conditions.and(event.when, condition) === FALSE) return [];
-    const [latest] = conditions.atomsIn(event.when).filter(({ node }) => node !== walk.route.entry.site);
-    if (latest && isExcused(latest)) return [];
-    const isCaught = closest(event.node, ({ type }) => type === 'CatchClause') !== undefined;
-    const node = testBefore(walk, event) ?? (isCaught && latest ? latest.node : event.node);
-    const values = (walk.reached.get(node) ?? []).flatMap(([, value]) => value.map(([, term]) => term));
-    const traits = event.traits | traitsOf(values) | (latest && contains(node, latest.node) ? latest.traits : 0);
-    return [
-      {
-        kind: kindOf(traits, event),
-        node,
-        via: event.via.filter((site) => !contains(node, site) && bodyOf(site) !== bodyOf(node)),
-      },
-    ];
-  });
-  if (faults.length) return faults;
-  // It stops without an answer, or leaves the session unrecorded.
-  const [atom] = conditions
-    .atomsIn(condition)
-    .filter(({ node }) => walk.reached.has(node) && node !== walk.route.entry.site);
-  const isInHook = atom && nodesReachedFrom(walk.facts, walk.route.hooks('onsessioninitialized')).includes(atom.node);
-  return [{ kind: isInHook ? 'check-in-hook' : kindOf(atom?.traits ?? 0), node: atom?.node ?? [...walk.entered][0]! }];
-}
-
-/** The test of the `if` that an answer is in, or of the last one that it follows, in its function or in a caller. */
-function testBefore(walk: Walk, { node, via, kind, throws }: Event): Node | undefined {
-  const isThrownByItself = walk.shared.steps.get(node) !== 'answer' && node.type !== 'ThrowStatement';
-  if (isThrownByItself || throws || kind !== 'answer') return undefined;
-  for (const place of [node, ...via.toReversed()]) {
-    const around = ancestors(place).filter((each) => bodyOf(each) === bodyOf(place) && !isFunction(each));
-    const guard = around.find(({ type }) => /^(IfStatement|CatchClause|ConditionalExpression)$/.test(type));
-    if (guard) return 'test' in guard ? guard.test! : undefined;
-    const exits = ownNodes(statementOf(place).parent).filter(
-      (each) => each.type === 'IfStatement' && each.end <= place.start,
-    );
-    const last = exits.at(-1);
-    if (last?.type === 'IfStatement') return last.test;
-  }
-  return undefined;
-}
-
-function skippedKindOf(traits: number, event?: Event): Fault['kind'] {
-  if (event?.phase === 'hook') return 'check-in-hook';
-  return traits & From.Handshake ? 'handshake-data' : traits & From.Session ? 'id-in-route' : 'check-skipped';
-}
-
-function refusedKindOf(traits: number): Fault['kind'] {
-  if (traits & From.Version) return 'version-list';
-  if (traits & From.Handshake) return 'handshake-data';
-  return traits & From.Session
-    ? 'id-in-route'
-    : traits & From.Id || !(traits & From.Method)
-      ? 'session-required'
-      : 'no-way-through';
 }
 
 /** A 2026-07-28 request has to get a transport of its own. */
@@ -249,15 +150,8 @@ function resultFaultsOf({ listener, opening, later, modern }: Walks): Fault[] {
   if (!isOption || all.some((walk) => eventsOf(walk, 'pass', 'arrival').length)) return [];
   const sameAs = (walk: Walk, own: Walk): boolean =>
     eventsOf(walk, 'result').every(({ key, when }) => {
-      return (
-        walk.conditions.without(
-          when,
-          anyOf(
-            own,
-            eventsOf(own, 'result').filter((each) => each.key === key),
-          ),
-        ) === FALSE
-      );
+      const same = eventsOf(own, 'result').filter((each) => each.key === key);
+      return walk.conditions.without(when, anyOf(own, same)) === FALSE;
     });
   if (modern.every((own, index) => sameAs(opening, own) && sameAs(later[index]!, own))) return [];
   const isById = all.flatMap((walk) => eventsOf(walk, 'result')).some(({ traits }) => traits & From.Id);

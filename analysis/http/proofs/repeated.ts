@@ -7,7 +7,7 @@ import type { Fault, ProofFault } from '../fault.js';
 import { FALSE } from '../walk/conditions.js';
 import { From, only } from '../walk/terms.js';
 import type { Event, Walk } from '../walk/walk.js';
-import { eventsOf, succeedsIn } from './checks.js';
+import { eventsOf, succeedsIn } from './outcomes.js';
 import type { Walks } from './passage.js';
 import type { FoundEffect } from './request-run.js';
 import { isAtSamePlace, isOnRequest, missingFrom, type RouteEffects } from './route-effects.js';

@@ -15,7 +15,7 @@ import type { Route } from '../route.js';
 import { type Condition, FALSE } from '../walk/conditions.js';
 import { From, roleOf, traitsOf } from '../walk/terms.js';
 import type { Event, Walk } from '../walk/walk.js';
-import { anyOf, eventsOf } from './checks.js';
+import { anyOf, eventsOf } from './outcomes.js';
 import type { FoundEffect, RequestRun } from './request-run.js';
 
 export const isAtSamePlace = (a: Event, b: Event): boolean =>

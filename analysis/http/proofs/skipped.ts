@@ -6,7 +6,7 @@ import type { AssumptionKind } from '../../project/assumptions.js';
 import type { Fault, ProofFault } from '../fault.js';
 import { From } from '../walk/terms.js';
 import type { Event, Walk } from '../walk/walk.js';
-import { eventsOf, succeedsIn } from './checks.js';
+import { eventsOf, succeedsIn } from './outcomes.js';
 import type { Walks } from './passage.js';
 import type { FoundEffect } from './request-run.js';
 import { isAtSamePlace, isOnRequest, missingFrom, type RouteEffects } from './route-effects.js';

@@ -2,7 +2,8 @@
 import type { Node } from '../../syntax/nodes.js';
 import { causeOf, type Fault, wouldBeLifted } from '../fault.js';
 import { FALSE } from '../walk/conditions.js';
-import { checkFaultsOf, eventsOf, succeedsIn } from './checks.js';
+import { checkFaultsOf } from './checks.js';
+import { eventsOf, succeedsIn } from './outcomes.js';
 import type { Passage, Walks, Widening } from './passage.js';
 import { effectsOfEachRound, repeatedEffectsOf } from './repeated.js';
 import type { RouteEffects } from './route-effects.js';

@@ -149,9 +149,14 @@ function callLibrary(walk: Walk, node: Invocation, terms: Term[], args: Choice[]
     clock.length > 0 ||
     callsWithTrait(facts, node, 'random');
   if (!cannotFail) note(walk, node, terms);
+  const isOfText =
+    kind === 'pure' &&
+    !/^(includes|indexOf|has|get|find)$/.test(
+      traitsOf(terms.slice(0, 1)) & From.Id ? '' : (methodCall(node)?.name ?? ''),
+    );
   const result = opaque(
     walk,
-    'call',
+    isOfText ? 'call' : 'lookup',
     [...terms, ...clock],
     !(kind === 'pure' && isOwn) && kind !== 'log' && !isMessageSchema,
   );
@@ -177,7 +182,7 @@ function callLibrary(walk: Walk, node: Invocation, terms: Term[], args: Choice[]
 
 /** A call that is not followed. It may throw. */
 function note(walk: Walk, node: Node, terms: Term[]): Choice {
-  const result = walk.derived('call', terms);
+  const result = walk.derived('call', terms, traitsOf(terms) & From.Id ? From.Session : 0);
   const throws = walk.conditions.atom(`throws ${result.key}`, result.traits & ~From.Id, node);
   walk.emit('call', node, terms, { throws });
   walk.raise(node, throws);

@@ -162,7 +162,7 @@ function typeOf(term: Term): string | undefined {
   if (term.kind === 'constant') return typeof term.value;
   if (term.kind !== 'symbol') return term.kind === 'function' ? 'function' : 'object';
   if (!term.role || term.role === 'exchange') return undefined;
-  return /^(id|newId|method|verb)$/.test(term.role) ? 'string' : 'object';
+  return /^(id|newId|method|verb|version)$/.test(term.role) ? 'string' : 'object';
 }
 
 function logical(walk: Walk, operator: string, leftNode: Node, right: () => Choice): Choice {

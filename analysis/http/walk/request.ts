@@ -39,7 +39,9 @@ export function headerValue(walk: Walk, name: Term | undefined): Choice | undefi
   if (header !== http.VERSION_HEADER) return undefined;
   const { isModern, method } = walk.visitor;
   if (method === 'initialize') return only(constant(undefined, From.Version));
-  return only(isModern ? constant(MODERN_REVISION, From.Version) : walk.symbol('an older version', From.Version));
+  return only(
+    isModern ? constant(MODERN_REVISION, From.Version) : walk.symbol('an older version', From.Version, 'version'),
+  );
 }
 
 /** Undefined where the property is nothing that the kind of request settles. */
@@ -111,6 +113,11 @@ export function opaque(walk: Walk, operation: string, parts: Term[], seesBody: b
   }
   const namesHandshake = texts.some((text) => /initialize|clientInfo|capabilities|protocolVersion/.test(text));
   const seesParams = parts.flatMap(withParts).some((part) => roleOf(part) === 'params');
+  // An id that is compared with a variable, or looked up, says more than what form it has.
+  const isLookup =
+    /^(=|in|lookup)$/.test(operation) &&
+    parts.some((part) => part.kind !== 'constant' && !(traitsOf([part]) & From.Id));
+  if (isLookup && traits & From.Id) return walk.derived(operation, parts, From.Session);
   const tellsApart = (isOfRequest && namesHandshake) || seesParams || (seesBody && traits & From.Message);
   return tellsApart
     ? walk.derived(`${operation} ${walk.method()}`, parts, From.Method)

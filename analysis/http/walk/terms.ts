@@ -38,7 +38,7 @@ export interface Constant {
 /**
  * - `exchange`: an argument of a listener, so the request, the response or `next`.
  * - `verb`, `method`: a request's `method`, which is more likely the HTTP one or the protocol's.
- * - `id`: that of the request's session. `newId`: one that the route makes up for the session that it opens.
+ * - `version`: the one that an older client names. `id`: that of the request's session. `newId`: one that the route makes up for the session that it opens.
  * - `session`: what a store keeps for it. `otherSession`: one that was not found by the id.
  * - `newTransport`: the transport that this request made. `response`: a web-standard one.
  * - `params`: those of the message. `resolve`, `reject`: the arguments of a promise's executor.
@@ -47,6 +47,7 @@ export type Role =
   | 'exchange'
   | 'verb'
   | 'method'
+  | 'version'
   | 'id'
   | 'newId'
   | 'session'

@@ -278,9 +278,7 @@ export class Walk {
     const varying = [...atoms].filter(({ traits }) => traits & VARIES);
     const terms = value.map(([, term]) => term);
     const keys = [...terms.map((term) => this.keyOf(term, DEEPEST_KEY)), ...varying.map(({ condition }) => condition)];
-    return this.symbol(
-      `any of ${keys.sort().join()}`,
-      varying.reduce((all, { traits }) => all | traits, traitsOf(terms)),
-    );
+    const chosenBy = [...atoms].reduce((all, { traits }) => all | (traits & (VARIES | From.Request)), 0);
+    return this.symbol(`any of ${keys.sort().join()}`, traitsOf(terms) | chosenBy);
   }
 }

@@ -1,0 +1,125 @@
+// What is made with a server and changed by its handlers, and so would be reset by each request.
+import { Changes } from '../../effects/changes.js';
+import { cursorsOf, movesSharedCursor } from '../../effects/effects.js';
+import { fillingsIn } from '../../effects/first-time.js';
+import { changeAround, directionOf, type Mutation, mutationAt } from '../../effects/mutation.js';
+import { originOfOwner, type Place, placesChangedBy } from '../../effects/state.js';
+import { type Sources, sourcesOf } from '../../effects/trace-back.js';
+import { Trace } from '../../effects/trace-forward.js';
+import { isOpaque } from '../../flow/contents.js';
+import { LOST, SDK, type Value } from '../../flow/values.js';
+import type { Node } from '../../syntax/nodes.js';
+import { bodyOf, isFunction, isInvocation, methodCall } from '../../syntax/tree.js';
+import type { Fault } from '../fault.js';
+import { memoAt } from './memos.js';
+import type { ServerLife } from './server-life.js';
+
+type Owner = Place['owner'];
+
+const GIVES_WHAT_IT_HOLDS = /^(get|find|findLast|at|getStore|then|catch|finally)$/;
+
+export function changedStateIn(life: ServerLife): Fault[] {
+  const { facts, served, built } = life;
+  // Memos come first, since what they hold may be changed elsewhere.
+  const mutations = served.nodes
+    .flatMap((node) => mutationAt(facts, node) ?? [])
+    .filter((each) => !noteMemo(life, each));
+  const found = new Map<Owner, Fault>();
+  for (const mutation of mutations) {
+    const owner = ownerChangedBy(life, mutation);
+    if (!owner || (found.has(owner) && !isLimit(life, mutation))) continue;
+    const { node, target = node, name } = mutation;
+    const made = [originOfOwner(owner)!].filter((each) => built.executes(each));
+    const liftedBy: Fault['liftedBy'] = isLimit(life, mutation) ? [] : ['resettable'];
+    found.set(owner, {
+      kind: 'state-in-server',
+      node,
+      subject: name ? node : target,
+      via: made,
+      liftedBy,
+      assumeAt: made[0],
+    });
+  }
+  const cursors = served.nodes.filter((node) => movesOwnCursor(life, node));
+  return [
+    ...found.values(),
+    ...cursors.map((node): Fault => ({ kind: 'state-in-server', node, liftedBy: ['resettable'] })),
+  ];
+}
+
+function noteMemo(life: ServerLife, mutation: Mutation): boolean {
+  const filling = fillingsIn(life.facts, bodyOf(mutation.node)).find(({ write }) => write === mutation.node);
+  const nodes = filling && ownerChangedBy(life, mutation) && memoAt(life.facts, life.served, mutation, filling);
+  for (const node of nodes || []) life.memoised.add(node);
+  return !!nodes;
+}
+
+/** A count that a handler tests is a quota, which no one can call free to start afresh. */
+function isLimit({ facts, served }: ServerLife, mutation: Mutation): boolean {
+  if (!directionOf(mutation)) return false;
+  const changes = new Changes(facts).addPlaces(placesChangedBy(facts, mutation));
+  const reads = served.nodes.filter((node) => changes.areReadAt(node, served)).map(changeAround);
+  return reads.some((read) => new Trace(facts).from(read).uses.some(({ node }) => node.parent.type === 'IfStatement'));
+}
+
+function movesOwnCursor(life: ServerLife, node: Node): boolean {
+  const { facts, built, served, memoised } = life;
+  const { object, name = '' } = methodCall(node) ?? {};
+  if (/^(test|exec)$/.test(name)) {
+    return cursorsOf(facts, object!).some(
+      (each) => memoised.has(each) || (built.executes(each) && !served.executes(each)),
+    );
+  }
+  const isOwnGenerator = (value: Value): boolean => value.kind === 'list' && life.belongsToServer(value);
+  return movesSharedCursor(facts, served, node) && facts.valuesOf(node).some(isOwnGenerator);
+}
+
+/** The variable or the object of the server's that a mutation may change. */
+function ownerChangedBy(life: ServerLife, mutation: Mutation): Owner | undefined {
+  const { target, values } = mutation;
+  const places = placesChangedBy(life.facts, mutation).filter(({ owner }) => life.belongsToServer(owner));
+  if (!target) return places[0]?.owner;
+  const request = values.find((each) => isOfOpeningRequest(life, each));
+  if (request || (!places.length && !values.includes(LOST))) return request;
+
+  // The flow merges a helper's calls, so the way from the server to the target has to be seen too.
+  const sources = sourcesInServer(life, target);
+  const holders = [...sources.bindings, ...sources.properties.map(([owner]) => owner)];
+  const holder = holders.find((each) => life.belongsToServer(each));
+  const isFromContext = sources.nodes.some((node) => methodCall(node)?.name === 'getStore');
+  const isForEachRequest = ({ owner }: Place): boolean =>
+    isFromContext && !!life.always?.executes(originOfOwner(owner));
+  const object = places.find((place) => !place.holdsData && !isForEachRequest(place));
+  if (object && (holder || isFromContext || sources.isOpen)) return object.owner;
+  const isOwnData =
+    values.some(isOpaque) && (sources.isOpen || sources.nodes.some((node) => makesForServer(life, node)));
+  return isOwnData ? holder : undefined;
+}
+
+/** A handler's own parameter has what handlers pass, whatever the build passes to the same helper. */
+function sourcesInServer({ facts, built, served }: ServerLife, target: Node): Sources {
+  return sourcesOf(facts, target, (node, from) => {
+    if (served.executes(node)) return true;
+    return (
+      !(from?.kind === 'parameter' && served.owns(from)) && (built.executes(node) || bodyOf(node).type === 'Program')
+    );
+  });
+}
+
+function makesForServer(life: ServerLife, node: Node): boolean {
+  const { facts, built, memoised } = life;
+  if (facts.valuesOf(node).some((each) => isOfOpeningRequest(life, each))) return true;
+  if (!built.executes(node) && !memoised.has(node)) return false;
+  if (!isInvocation(node)) return node.type === 'ObjectExpression' || node.type === 'ArrayExpression';
+  return !facts.flow.edgesFrom(node).length && !GIVES_WHAT_IT_HOLDS.test(methodCall(node)?.name ?? '');
+}
+
+/** The request that opened a session lives on in a server that was given it, and so may what it was signed in with. */
+function isOfOpeningRequest({ facts, built, served }: ServerLife, value: Value): boolean {
+  if (value.kind !== 'external' || !value.site) return false;
+  if (value.module === SDK) return /^Context\.(http\.)?authInfo/.test(value.path);
+  const requests = facts.flow
+    .edgesFrom(value.site)
+    .map(({ target }) => (isFunction(target) ? target.params[0] : undefined));
+  return /<\d>[^(]*$/.test(value.path) && requests.some((each) => built.executes(each) && !served.executes(each));
+}

@@ -1,0 +1,41 @@
+// The two parts of a server's life: the run that builds it, and those that serve its requests.
+import { originOfOwner, type Place, Run } from '../../effects/state.js';
+import { originOf } from '../../flow/contents.js';
+import type { Facts } from '../../flow/facts.js';
+import { nodesReachedFrom } from '../../flow/reach.js';
+import { GLOBAL, isExternal, type Value } from '../../flow/values.js';
+import type { Handler } from '../../server/handlers.js';
+import type { Node } from '../../syntax/nodes.js';
+
+export class ServerLife {
+  /** What handlers run, and the timers that the build has set. */
+  readonly served: Run;
+  /** What memos put in the server, which then lives as long as the rest. */
+  readonly memoised = new Set<Node | undefined>();
+
+  constructor(
+    readonly facts: Facts,
+    readonly handlers: Handler[],
+    readonly built: Run,
+    readonly always: Run | undefined,
+  ) {
+    const timers = built.nodes
+      .flatMap((node) => facts.flow.edgesFrom(node))
+      .flatMap(({ via, target }) => (via && isExternal(via, GLOBAL, /^set(Timeout|Interval)$/) ? target : []));
+    // The migration runs a `logging/setLevel` handler again for each request that names a level.
+    const bodies = handlers.filter(({ method }) => method !== 'logging/setLevel').flatMap((each) => each.bodies);
+    const entries = [...bodies, ...timers];
+    this.served = new Run(facts, nodesReachedFrom(facts, entries), entries);
+  }
+
+  /** Whether a variable or an object may be one that lives as long as the server. */
+  belongsToServer(owner: Place['owner']): boolean {
+    const origin = originOfOwner(owner);
+    return this.memoised.has(origin) || (this.built.executes(origin) && !this.served.owns(owner));
+  }
+
+  /** The same, where handlers make none of its kind. */
+  madeOnlyOnce(value: Value): boolean {
+    return this.belongsToServer(value) && !this.served.executes(originOf(value));
+  }
+}
