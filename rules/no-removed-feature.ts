@@ -28,6 +28,7 @@ export const noRemovedFeature: Rule<RemovedFeature> = {
   id: 'no-removed-feature',
   summary: 'Disallow what 2026-07-28 removed, unless the runtime stands in for it',
   level: 'error',
+  messageIds: ['client-call', 'server-request', 'unreached-handler', 'elicitation-id', 'completion', 'event-store'],
   check: (facts) => [
     ...inClients(facts),
     ...requestsToClient(facts),
@@ -44,7 +45,7 @@ function inClients(facts: Facts): Found[] {
   const reports = exposed.flatMap((client) =>
     removedUsesOf(facts, client).map(({ node, feature }): Found => {
       const message = `2026-07-28 has no ${feature}, so this would fail against a server on that revision.`;
-      return { node, message };
+      return { node, messageId: 'client-call', message };
     }),
   );
   return [...new Map(reports.map((report) => [report.node, report])).values()];
@@ -57,6 +58,7 @@ function requestsToClient(facts: Facts): Found[] {
     .filter(({ servers }) => mayGoModern(facts, servers))
     .map(({ site, isPing, servers }) => ({
       node: site,
+      messageId: 'server-request',
       message: isPing
         ? '2026-07-28 has no ping, so this would fail for every client on that revision as if it had gone.'
         : '2026-07-28 has no requests from server to client, so this one would fail.',
@@ -69,7 +71,11 @@ function unreachedHandler(facts: Facts, handler: Handler): Found[] {
   const { site, method, servers, bodies } = handler;
   const bridge = BRIDGES.get(method);
   if ((!bridge && method !== 'logging/setLevel') || !mayGoModern(facts, servers)) return [];
-  const found = { node: site, message: `2026-07-28 has no ${method}, so this handler would never run.` };
+  const found = {
+    node: site,
+    messageId: 'unreached-handler',
+    message: `2026-07-28 has no ${method}, so this handler would never run.`,
+  };
   if (!bridge) return levelHandler(facts, handler, found);
 
   const entries = entriesServing(facts, servers);
@@ -104,6 +110,7 @@ function urlElicitation(facts: Facts): Found[] {
     )
     .map((node): Found => ({
       node,
+      messageId: 'elicitation-id',
       message: '2026-07-28 has no elicitationId: the retry ties the answer to its ask.',
     }));
 
@@ -114,7 +121,11 @@ function urlElicitation(facts: Facts): Found[] {
     if (!isNotifier && !methodsSentBy(facts, site).includes('notifications/elicitation/complete')) return [];
     const servers = serversBehindCall(facts, site);
     if (facts.isTest(site.file) || isForLegacyOnly(site) || !mayGoModern(facts, servers)) return [];
-    const found = { node: site, message: '2026-07-28 has no notifications/elicitation/complete, so this would throw.' };
+    const found = {
+      node: site,
+      messageId: 'completion',
+      message: '2026-07-28 has no notifications/elicitation/complete, so this would throw.',
+    };
     if (isNotifier && site.type === 'CallExpression' && receiverOf(facts, site)) {
       return [{ ...found, subject: { kind: 'completion', call: site } }];
     }
@@ -130,5 +141,5 @@ function resumption(facts: Facts): Found[] {
       return kind === 'http' && serves === 'legacy' && site.type === 'NewExpression' ? site.arguments : [];
     })
     .flatMap((options) => literalProperties(facts, options, 'eventStore'))
-    .map((node) => ({ node, message }));
+    .map((node) => ({ node, messageId: 'event-store', message }));
 }

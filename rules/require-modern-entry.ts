@@ -14,7 +14,13 @@ export const requireModernEntry: Rule<Entry> = {
   id: 'require-modern-entry',
   summary: 'Serve 2026-07-28 on every stdio and HTTP entry point',
   level: 'error',
-  messageIds: [...Object.keys(SHAPE_WORDING), ...LOST_VALUE_MESSAGE_IDS],
+  messageIds: [
+    'legacy-stdio',
+    'unseen-server',
+    'unreadable-file',
+    ...Object.keys(SHAPE_WORDING),
+    ...LOST_VALUE_MESSAGE_IDS,
+  ],
   check: (facts, options) => [
     ...stdioEntriesOf(facts).flatMap((entry) => (entry.serves === 'legacy' ? stdioReport(facts, entry) : [])),
     ...httpEntryReports(facts, options),
@@ -25,10 +31,16 @@ export const requireModernEntry: Rule<Entry> = {
 };
 
 function stdioReport(facts: Facts, entry: StdioEntry): Report<Entry> {
-  const report = { node: entry.site, message: 'This stdio entry point serves the legacy era alone.', subject: entry };
+  const report = {
+    node: entry.site,
+    messageId: 'legacy-stdio',
+    message: 'This stdio entry point serves the legacy era alone.',
+    subject: entry,
+  };
   if (entry.servers.length && connectCallsOf(facts, entry).length) return report;
   return {
     ...report,
+    messageId: 'unseen-server',
     message: `${report.message} The server that gets this transport cannot be seen.`,
     remedy:
       "Connect it with `server.connect(transport)`, with no other argument, on a server that this project builds. If a library builds it, the upgrade is that library's.",
@@ -50,6 +62,7 @@ function unreadableReports(facts: Facts): Report<Entry>[] {
     return {
       node: file.ast,
       span: { start: problem.offset, end: problem.offset },
+      messageId: 'unreadable-file',
       message: `This file cannot be read as code, so what it does with the server is unknown: ${problem.message}`,
       remedy: 'Repair the file.',
       blocks,

@@ -73,7 +73,7 @@ const ROWS = {
       `server.server.oninitialized = () => record(server.server.getClientVersion().name); ${tool('TOOL', "return say('seen');")}`],
     ['listener-decides', "const next = transport.onmessage; transport.onmessage = (message) => { if (message.method !== 'initialize' || message.params.clientInfo.name === 'visitor') next(message); };",
       tool('TOOL', "if (server.server.getClientVersion().name !== 'visitor') throw new Error('refused'); return say('welcome');")],
-    ['no-removed-feature', tool('TOOL', "await server.server.ping(); return say('alive');"),
+    ['server-request', tool('TOOL', "await server.server.ping(); return say('alive');"),
       tool('TOOL', "if ((server.server.getNegotiatedProtocolVersion?.() ?? '') < '2026-07-28') await server.server.ping(); return say('alive');")],
   ],
   http: [
@@ -98,7 +98,7 @@ describe.each(Object.entries(ROWS))('on %s', (transport, rows) => {
   const projectOf = (code) => ({ 'src/index.js': `${HEAD}${FACTORY(code)}\n${ENTRIES[transport]}\n` });
 
   test.each(rows)('%s blocks', (kind, blocked) => {
-    const kinds = review(projectOf(blocked)).blockers.map(({ messageId, rule }) => messageId ?? rule.id);
+    const kinds = review(projectOf(blocked)).blockers.map(({ messageId }) => messageId);
     expect(kinds).toContain(kind);
   });
 
@@ -132,7 +132,9 @@ test.each([
   ['unstable', 'account'],
 ])('`once` lifts %s over HTTP, and the call runs as before', async (kind, code) => {
   const tools = tool('run', `const value = ${code};\nreturn say(await ask(\`Use \${value}?\`));`);
-  const before = { 'src/index.js': `${HEAD}${FACTORY(tools + tool('switch', "account = 'other'; return say('');"))}\n${ENTRIES.http}\n` };
+  const before = {
+    'src/index.js': `${HEAD}${FACTORY(tools + tool('switch', "account = 'other'; return say('');"))}\n${ENTRIES.http}\n`,
+  };
   const first = migrate(before);
   expect(first.review.blockers).toMatchObject([{ messageId: kind, remedy: expect.stringContaining('`once`') }]);
   const text = first.files['src/index.js'].replace(`value = ${code};`, `value = once('value', () => ${code});`);
