@@ -46,7 +46,7 @@ function editScript(edit: Migration['edit'], file: SourceFile): void {
     return;
   }
   // A config may have no braces of its own to follow, and is linted like the rest.
-  const isTight = !file.nodesOf('ObjectExpression').length && edit.files.some((each) => styleOf(each).hasTightBraces);
+  const isTight = !/\{ \S/.test(file.text) && edit.files.some((each) => styleOf(each).hasTightBraces);
   const entry = isTight ? `{ignores: ${patterns}}` : `{ ignores: ${patterns} }`;
   const last = lastArgumentOfHelper(config);
   const list = last ?? config;
