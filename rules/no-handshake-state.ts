@@ -67,7 +67,7 @@ function reportOn(facts: Facts, use: HandshakeUse): Verdict | undefined {
   const report = { messageId: 'initialized-hook', message: `This hook never runs for a 2026-07-28 client${lost}.` };
   const blocks = entries.filter((entry) => !takesBridges(facts, entry));
   if (matters && (blocks.length || !entries.length)) {
-    return { ...report, remedy: 'Do this work when the server is built, or in the handlers that need it.', blocks };
+    return { ...report, remedy: 'Do this work at start-up, or in the handlers that need it.', blocks };
   }
   const isBridged = entries.every((entry) => !takesBridges(facts, entry) || hasBridge(facts, entry, 'initializedHook'));
   return isBridged ? undefined : report;

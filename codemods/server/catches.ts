@@ -10,13 +10,17 @@ import { meetsModernClients } from './reached.js';
 import { replayedCatches } from './replay.js';
 
 export const guardCatches: Codemod = (migration) => {
-  const { review, edit, imports } = migration;
+  const { review, edit, imports, notes } = migration;
   const open = review
     .findingsOf(noEffectWithoutAnswer)
     .map(({ subject }) => subject!)
     .filter(({ asks }) => asks.some(({ servers }) => meetsModernClients(migration, servers)));
   const handlers = new Set(open.flatMap(({ handler }) => handler ?? []));
-  for (const handler of handlers) rethrowFirst(migration, handler, 'rethrowUnanswered');
+  for (const handler of handlers) {
+    rethrowFirst(migration, handler, 'rethrowUnanswered');
+    const message = 'When a 2026-07-28 client never answers, this `catch` now ends the call instead of going on.';
+    notes.push({ node: handler, message });
+  }
   for (const clause of new Set(replayedCatches(migration))) {
     if (!handlers.has(clause)) rethrowFirst(migration, clause, 'rethrowInputRequired');
   }
