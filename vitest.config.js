@@ -1,9 +1,12 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
     include: ['test/**/*.test.{js,ts}'],
     globalSetup: 'scripts/runtime/prepare.mjs',
+    // Many tests wait for servers and their timeouts, so more of them than there are cores can run at once.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     // Most tests start real servers, which is slow on a busy machine.
     testTimeout: 120_000,
     hookTimeout: 120_000,
