@@ -11,6 +11,7 @@ import type { ClassNode, Invocation, Node } from '../syntax/nodes.js';
 import { closest, isClass, methodCall, textOf, unwrap } from '../syntax/tree.js';
 import { effectKindByArguments } from './arguments.js';
 import { isReadingMethod } from './built-ins.js';
+import { borrowsChangingMethod } from './mutation.js';
 
 const worstOf = (kinds: EffectKind[]): EffectKind => EFFECT_KINDS.findLast((each) => kinds.includes(each)) ?? 'unknown';
 const isPlain = ({ kind }: Value): boolean => /^(data|constant|list|map)$/.test(kind);
@@ -71,6 +72,9 @@ function kindOfCall(facts: Facts, call: Invocation): EffectKind {
   if (!method) return kindOfCallees(facts, callees, call);
 
   const receivers = facts.valuesOf(method.object);
+  // Whoever calls the result changes the receiver, where no mutation shows.
+  if (method.name === 'bind' && borrowsChangingMethod(call) && !receivers.some(({ kind }) => kind === 'function'))
+    return 'unknown';
   if (/^(then|catch|finally)$/.test(method.name) || isFunctionBind(facts, call)) return 'pure';
   if (/^(call|apply)$/.test(method.name) && !callees.length) return kindOfCallees(facts, receivers);
   const isBuiltIn = READING_METHODS.has(method.name) || CHANGING_METHODS.has(method.name);

@@ -39,10 +39,19 @@ export function mutationAt(facts: Facts, node: Node): Mutation | undefined {
   const method = methodCall(node);
   if (!method) return undefined;
   if (libraries.some((each) => hasTrait(each, 'changesReceiver'))) return of(method.object);
+  if (first && borrowsChangingMethod(node) && !facts.valuesOf(method.object).some(({ kind }) => kind === 'function'))
+    return of(first);
   if (!CHANGING_METHODS.has(method.name)) return undefined;
   // The project's own method of that name is followed like any other call.
   const values = facts.valuesOf(method.object).filter(({ kind }) => !/^(object|class|function)$/.test(kind));
   return values.length ? { node, target: method.object, values } : undefined;
+}
+
+/** As in `Array.prototype.push.call(list, item)` and `list.push.bind(list)`. */
+export function borrowsChangingMethod(call: Node): boolean {
+  const { object, name = '' } = methodCall(call) ?? {};
+  const borrowed = /^(call|apply|bind)$/.test(name) ? unwrap(object!) : undefined;
+  return borrowed?.type === 'MemberExpression' && CHANGING_METHODS.has(keyOf(borrowed) ?? '');
 }
 
 function isUnderConstruction(target: Node): boolean {

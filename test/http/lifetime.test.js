@@ -170,6 +170,18 @@ test.each([
     'depends on the session',
   ],
   ['one id that may call', { known: `if (sessionId !== process.env.ADMIN) ${REFUSE}` }, {}, 'depends on the session'],
+  [
+    'a borrowed method',
+    {},
+    { setup: 'const all: unknown[] = [];', tool: 'Array.prototype.push.call(all, cart);' },
+    'would reset it',
+  ],
+  [
+    'a promise that is rejected',
+    { known: `if (!req.get('x-key')) await Promise.reject(new Error('No'));` },
+    {},
+    'would get past it',
+  ],
   ['the id in brackets', {}, { answer: `extra['sessionId']` }, 'uses the session id'],
   [
     'a cache that another tool reads',
@@ -249,6 +261,11 @@ test.each([
       top: `import { program } from 'commander';\nconst options = program.opts();`,
       setup: `if (options.tools.includes('a')) console.error('a');`,
     },
+  ],
+  [
+    'notifications that the route acknowledges',
+    { first: 'if (req.body.id === undefined) return void res.status(202).end();' },
+    {},
   ],
   ['an exit on bad settings', {}, { setup: `if (!process.env.KEY) process.exit(1);\nvoid import('node:path');` }],
 ])('accepts %s', (_name, route, server) => {

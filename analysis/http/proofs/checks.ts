@@ -3,7 +3,7 @@ import { isReadingMethod } from '../../effects/built-ins.js';
 import { callsWithTrait, effectKindAt } from '../../effects/calls.js';
 import { withCallees } from '../../flow/reach.js';
 import { returnedExpressions } from '../../flow/returns.js';
-import { GLOBAL, type Value } from '../../flow/values.js';
+import { GLOBAL, isExternal, type Value } from '../../flow/values.js';
 import { closest, ownNodes } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
 import { type Atom, type Condition, FALSE, TRUE } from '../walk/conditions.js';
@@ -14,6 +14,7 @@ import { anyOf, eventsOf, passesIn, refusalsIn } from './outcomes.js';
 import type { Walks } from './passage.js';
 
 const OF_THE_CALLER = From.Request | From.Body | From.Method | From.Handshake;
+const REJECTS = /^Promise(\.reject|<1>)$/;
 const SESSION_IS_GONE = [404, 410];
 
 /** Whether the route checks something of the handshake that it does not check again in the session. */
@@ -41,7 +42,9 @@ function compareRefusals(walks: Walks, inSession: Walk, own: Walk): Fault[] {
   const legacy = [opening, inSession, ...(initialized ? [initialized] : [])];
   const holds = unfailing(own, legacy);
   // A route that turns tool calls away too does not mean `notifications/initialized` for a check of the handshake.
-  const isInitialized = initialized ? conditions.or(passes(initialized), conditions.not(passes(later[0]!))) : TRUE;
+  const isInitialized = initialized
+    ? conditions.or(passes(initialized), acknowledges(initialized), conditions.not(passes(later[0]!)))
+    : TRUE;
   const before = conditions.and(holds, passes(opening), passes(inSession), isInitialized);
   const after = conditions.and(holds, passes(own));
 
@@ -56,6 +59,14 @@ function compareRefusals(walks: Walks, inSession: Walk, own: Walk): Fault[] {
     ...blame(own, conditions.without(before, after), refusedKindOf),
     ...arrivalFaultsOf(own, before),
   ];
+}
+
+/** A route may answer a notification by itself. */
+function acknowledges(walk: Walk): Condition {
+  return anyOf(
+    walk,
+    eventsOf(walk, 'answer').filter(({ status }) => status !== undefined && status < 300),
+  );
 }
 
 function refusalsOfNewMethod(walks: Walks, own: Walk): Fault[] {
@@ -101,6 +112,8 @@ function isCheck({ facts }: Walk, { node, traits }: Event): boolean {
   const isGiven = (traits & (OF_THE_CALLER | From.Exchange | From.Session)) !== 0;
   return withCallees(facts, [node]).some((each) => {
     if (each.type === 'ThrowStatement') return !closest(each, ({ type }) => type === 'CatchClause');
+    if ('callee' in each && facts.valuesOf(each.callee).some((callee) => isExternal(callee, GLOBAL, REJECTS)))
+      return true;
     if (callsWithTrait(facts, each, 'throwsOnBadInput')) return isGiven || each === node;
     if (!isGiven || !('callee' in each) || !/^(pure|read|query)$/.test(effectKindAt(facts, each))) return false;
     const isPackage = (callee: Value): boolean => callee.kind === 'external' && callee.module !== GLOBAL;

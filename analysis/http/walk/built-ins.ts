@@ -99,8 +99,11 @@ export function callGlobal(
     case 'Response.redirect': {
       const parts = args.map((each) => walk.collapse(each));
       walk.shared.steps.set(node, 'answer');
-      return only({ ...walk.derived('Response', parts), role: 'response', number: statusIn(parts), node });
+      return only({ ...walk.derived('Response', parts), role: 'response', status: statusIn(parts), node });
     }
+    case 'Promise.reject':
+      walk.raise(node, TRUE);
+      return NOTHING;
     case 'Promise':
       return promise(walk, node, first);
     case 'setTimeout':

@@ -181,7 +181,7 @@ function callLibrary(walk: Walk, node: Invocation, terms: Term[], args: Choice[]
 }
 
 /** A call that is not followed. It may throw. */
-function note(walk: Walk, node: Node, terms: Term[]): Choice {
+export function note(walk: Walk, node: Node, terms: Term[]): Choice {
   const result = walk.derived('call', terms, traitsOf(terms) & From.Id ? From.Session : 0);
   const throws = walk.conditions.atom(`throws ${result.key}`, result.traits & ~From.Id, node);
   walk.emit('call', node, terms, { throws });

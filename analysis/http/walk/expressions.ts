@@ -1,7 +1,8 @@
 // Works out what expressions give.
+import { hiddenCallsAt } from '../../flow/hidden-calls.js';
 import type { Node, NodeOf } from '../../syntax/nodes.js';
 import { isFunction, keyOf, operandOf } from '../../syntax/tree.js';
-import { call } from './calls.js';
+import { call, note } from './calls.js';
 import { FALSE } from './conditions.js';
 import { assign, readMember, readVariable, remove, selfAt } from './places.js';
 import { compareWithRequest, isInstance, opaque } from './request.js';
@@ -29,6 +30,9 @@ export function evaluate(walk: Walk, node: Node): Choice {
     const isNegated = node.type === 'BinaryExpression' && node.operator.startsWith('!');
     value = only(constant(walk.visitor.opens(node) !== isNegated, From.Method));
   } else if (route.madeUpIds.has(node)) value = only(walk.symbol('the new id', From.Id, 'newId'));
+  // Such as a `toJSON` that a log line runs.
+  if (hiddenCallsAt(walk.facts, node).length)
+    note(walk, node, [walk.symbol(`hidden call ${walk.shared.name(node)}`, 0)]);
   walk.reach(node, value, path);
   return value;
 }

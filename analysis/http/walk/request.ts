@@ -25,7 +25,7 @@ import {
 import type { Walk } from './walk.js';
 
 export function exchange(walk: Walk, position: number): Symbolic {
-  return { ...walk.symbol(`argument ${position}`, From.Exchange, 'exchange'), number: position };
+  return { ...walk.symbol(`argument ${position}`, From.Exchange, 'exchange'), position };
 }
 
 export const sessionId = (walk: Walk): Symbolic => walk.symbol('the id', From.Id, 'id');
@@ -68,6 +68,9 @@ export function readOfRequest(walk: Walk, owner: Term, key: Term, from: Node): C
   if (owner.role || !mayBeMessage) return undefined;
   if (name === 'method') return only(walk.symbol('the method', From.Method, 'method'));
   if (name === 'params') return only(walk.symbol('the params', WHOLE_BODY, 'params'));
+  // A notification has no id.
+  if (name === 'id' && owner.traits === WHOLE_BODY && walk.method()?.startsWith('notifications/'))
+    return only(constant(undefined, From.Method));
   const isField = owner.key === walk.shared.name('the body') && /^\D/.test(name);
   return isField ? only(walk.symbol(`the body's ${name}`, From.Body)) : undefined;
 }
@@ -161,9 +164,9 @@ export function callOnExchange(
   const [first, second] = args;
   if (!first && http.BODY_METHODS.has(name)) return as('plumbing', body(walk));
   if (http.ANSWER_METHODS.has(name)) {
-    const status = statusIn(args);
+    const status = statusIn(args) ?? owner.status;
     if (!http.STATUS_METHODS.has(name) || !status || status >= 300) walk.emit('answer', node, [], { status });
-    return as('answer', only(owner));
+    return as('answer', only({ ...owner, status }));
   }
   if (!second && http.READ_METHODS.has(name)) {
     return as(
@@ -172,7 +175,7 @@ export function callOnExchange(
     );
   }
   // Hono's `c.set` keeps a value for later handlers, where Koa's and Express's set a header.
-  if (name === 'set' && owner.number === 0 && !textIn(first)?.includes('-')) {
+  if (name === 'set' && owner.position === 0 && !textIn(first)?.includes('-')) {
     walk.emit('write', node, [owner, ...args], { subject: owner });
     return NOTHING;
   }

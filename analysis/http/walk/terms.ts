@@ -63,8 +63,10 @@ export interface Symbolic {
   key: string;
   traits: number;
   role?: Role;
-  /** For an exchange, the position of the listener's parameter. For a response, its status. */
-  number?: number | undefined;
+  /** For an exchange, the position of the listener's parameter. */
+  position?: number;
+  /** For a response of either sort, the status that it has been given. */
+  status?: number | undefined;
   /** For a session, what the handshake stored. For `resolve`, what it has been given. See `newTransport` too. */
   held?: Choice | undefined;
   /** Whether it is a header, or something that was looked up by one. */

@@ -76,7 +76,7 @@ function walkThrough(walk: Walk, listener: FunctionNode): Walk {
     [0, 1, 2, 3].map((position) => argumentOf(walk, listener, position)),
   );
   walk.split(result, (term) => {
-    if (term.kind === 'symbol' && term.node) walk.emit('answer', term.node, [], { status: term.number });
+    if (term.kind === 'symbol' && term.node) walk.emit('answer', term.node, [], { status: term.status });
     else walk.emit('result', listener, [term]);
   });
   return walk;
