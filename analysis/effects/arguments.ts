@@ -1,12 +1,13 @@
 // The few library functions whose effect depends on what they are given.
-import { FETCH_MODULES } from '../catalog/libraries/http-clients.js';
 import { FILE_SYSTEM_MODULES } from '../catalog/libraries/node.js';
 import type { EffectKind } from '../catalog/library.js';
+import { SETUP_OPTIONS } from '../catalog/setup-options.js';
 import type { Facts } from '../flow/facts.js';
-import { type External, GLOBAL, isExternal, SDK } from '../flow/values.js';
+import { type External, GLOBAL, isExternal, SDK, type Value } from '../flow/values.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
 import { bindingOf, definitionOf, referencesTo } from '../syntax/scope.js';
-import { bodyOf, closest, contains, descendants, isInvocation, propertyOf, stringOf, textOf } from '../syntax/tree.js';
+import { bodyOf, closest, contains, descendants, isInvocation, propertyOf, textOf } from '../syntax/tree.js';
+import { mayDoMoreThanGet } from './http-requests.js';
 
 export const NOTIFIES = /^(Context\.(sendNotification|mcpReq\.notify)|Server\(\)\.notification)$/;
 
@@ -17,10 +18,8 @@ export function effectKindByArguments(facts: Facts, callee: External, call?: Inv
   const isGiven = first !== undefined && first.type !== 'SpreadElement';
   if (module === SDK && NOTIFIES.test(path)) return isAboutRequest(facts, first) ? 'log' : 'unknown';
   if (isExternal(callee, GLOBAL, 'Date') && isGiven && call?.type === 'NewExpression') return 'pure';
-  if (isExternal(callee, GLOBAL, 'Intl.DateTimeFormat().format') && isGiven) return 'pure';
-  if (isExternal(callee, GLOBAL, 'fetch') || (FETCH_MODULES.includes(module) && /^(fetch)?$/.test(path))) {
-    return isGiven && isGet(facts, first, second) ? undefined : 'unknown';
-  }
+  if (isExternal(callee, GLOBAL, /^Intl\.DateTimeFormat\(\)\.format(ToParts)?$/) && isGiven) return 'pure';
+  if (mayDoMoreThanGet(facts, callee, call) || mayDoMoreThanSetUp(facts, callee, call)) return 'unknown';
   if (!FILE_SYSTEM_MODULES.includes(module)) return undefined;
   if (/\bappendFile(Sync)?$/.test(path) && call && copiesLogLine(facts, call)) return 'log';
   if (/\bmkdir(Sync)?$/.test(path) && isSet(second, 'recursive')) return 'setup';
@@ -28,18 +27,15 @@ export function effectKindByArguments(facts: Facts, callee: External, call?: Inv
   return /\breaddir(Sync)?$/.test(path) && isSet(second, 'withFileTypes') ? 'query' : undefined;
 }
 
-function isGet(facts: Facts, address: Node, options: Node | undefined): boolean {
-  // A `Request` brings a method of its own.
-  if (facts.valuesOf(address).some((each) => each.kind === 'external' && /\bRequest\(\)$/.test(each.path)))
-    return false;
-  if (!options) return true;
-  const init = definitionOf(options);
-  if (init.type !== 'ObjectExpression' || init.properties.some(({ type }) => type !== 'Property')) return false;
-  // The flow also has what is assigned to the property later.
-  const method = propertyOf(init, 'method')?.value;
-  return method
-    ? /^(GET|HEAD)$/i.test(stringOf(method) ?? '')
-    : !facts.flow.read(facts.valuesOf(init), 'method').length;
+function mayDoMoreThanSetUp(facts: Facts, callee: External, call: Invocation | undefined): boolean {
+  const entry = SETUP_OPTIONS.find(({ module, path }) => isExternal(callee, module, path));
+  if (!entry) return false;
+  const isHarmless = (value: Value): boolean => {
+    if (value.kind === 'object') return entry.options.every((name) => !facts.flow.read([value], name).length);
+    // A stream that is open already. Text would name a file to open.
+    return value.kind === 'external' && (value.site !== undefined || /\bstd(out|err)$/.test(value.path));
+  };
+  return !call?.arguments.every((each) => each.type !== 'SpreadElement' && facts.valuesOf(each).every(isHarmless));
 }
 
 /** A log file: the same function prints the very text, and goes on as if nothing had happened where the write fails. */

@@ -1,50 +1,80 @@
 import type { Library } from '../library.js';
 import { GLOBAL } from '../modules.js';
 
+const ERRORS = '{Aggregate|Eval|Range|Reference|Syntax|Type|URI}?Error';
+const FORMATS_TIME = 'Intl.DateTimeFormat().format{ToParts}?';
+const CHANGES_ARRAY = 'Array.prototype.{push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin}**';
+
+/** `process` is both a global and a module. `at` is what its paths start with. */
+const processIn = (module: string, at: string): Library => ({
+  modules: [module],
+  pure: [`${at}{chdir|umask|set*id|nextTick}`, `${at}{env|argv|platform|version|versions|execPath}.**`],
+  log: [`${at}{stderr.write|stdout.write|emitWarning}`],
+  read: [`${at}{uptime|cwd|memoryUsage|hrtime|hrtime.bigint}`],
+  write: [`${at}{exit|kill}`],
+  clock: [`${at}{uptime|hrtime|hrtime.bigint}`],
+  sameInProcess: [`${at}cwd`],
+  endsProcess: [`${at}exit`],
+  changesReceiver: [`${at}{chdir|umask|set*id}`],
+});
+
 /** `Date` and `fetch` depend on their arguments too: see `analysis/effects/arguments.ts`. */
 export const GLOBALS: Library[] = [
   {
     modules: [GLOBAL],
-    except: ['Intl.DateTimeFormat().format', 'Object.prototype.__*'],
+    except: [
+      FORMATS_TIME,
+      CHANGES_ARRAY,
+      'Object.prototype.__*|Array.fromAsync',
+      '{Request|Response|fetch}(){.clone()}?.body.**',
+    ],
     pure: [
-      'process.{chdir|umask|set*id}',
-      '{JSON|Number|String|Array|Symbol|Buffer|Uint8Array}{.**|().**}?',
+      '{JSON|Number|String|Array|Symbol|Uint8Array}{.**|().**}?',
       'Math.{abs|ceil|floor|round|trunc|sign|min|max|pow|sqrt|cbrt|hypot|exp|log*|sin|cos|tan|a*|imul|clz32}',
-      'Boolean|BigInt|RegExp|*Error|Error.captureStackTrace|Map|Set|WeakMap|WeakSet|WeakRef|Proxy',
-      'URL|URLSearchParams|Headers|Request|Response|Response.{json|error|redirect}|FormData|Blob',
-      'TextEncoder|TextDecoder|AbortController|AbortSignal.{any|timeout}|EventTarget',
-      'parseInt|parseFloat|isNaN|isFinite|{en|de}codeURI{Component}?|atob|btoa|structuredClone',
+      `${ERRORS}{().{message|stack|name}.**}?|Error.captureStackTrace`,
+      'Boolean|BigInt|RegExp|Map|Set|WeakMap|WeakSet|WeakRef|Proxy',
+      'Headers|Request|Response|Response.{json|error|redirect}|FormData',
+      'AbortController|AbortSignal.{any|timeout}|EventTarget',
+      'parseInt|parseFloat|isNaN|isFinite|{en|de}codeURI{Component}?|structuredClone',
       'Object|Object.{keys|values|entries|fromEntries|assign|freeze|seal|is*|hasOwn|create|groupBy|get*|prototype.**}',
       'Object.{definePropert*|setPrototypeOf}|Reflect.{get|has|ownKeys|set|deleteProperty|defineProperty}',
       'Promise|Promise<{0|1}>|Promise.{resolve|reject|all|allSettled|race|any}',
-      '{set|clear}{Timeout|Immediate}|clearInterval|queueMicrotask|process.nextTick',
+      '{set|clear}{Timeout|Immediate}|clearInterval|queueMicrotask',
       'set{Timeout|Interval}().{ref|unref|refresh}',
-      'Date.{parse|UTC}|Date().**|URL.{canParse|parse}|Intl.{NumberFormat|DateTimeFormat|Collator|ListFormat}**',
-      '{RegExp|TextEncoder|TextDecoder}().{test|exec|encode|decode}',
-      '{URL|URLSearchParams|Headers|FormData|Request|Response|*Error}().**',
+      'Date.{parse|UTC}|Date().**|Intl.{NumberFormat|DateTimeFormat|Collator|ListFormat}**',
+      'RegExp().{test|exec}',
+      '{Headers|FormData|Request|Response}().**',
       'AbortController().{abort|signal.throwIfAborted}',
       'fetch().{json|text|arrayBuffer|clone|headers|statusText}**',
-      'process.{env|argv|platform|version|versions|execPath}.**|crypto.subtle.{digest|verify|importKey}',
+      'crypto.subtle.{digest|verify|importKey}',
     ],
-    log: ['console.*', 'process.{stderr.write|stdout.write|emitWarning}'],
-    read: [
-      'Date|Date.now|Math.random|performance.now|crypto.randomUUID|fetch',
-      'process.{uptime|cwd|memoryUsage|hrtime|hrtime.bigint}',
-    ],
-    write: ['process.{exit|kill}', 'setInterval'],
-    clock: ['Date|Date.now|performance.now|process.{uptime|hrtime|hrtime.bigint}'],
+    log: ['console.*'],
+    read: ['Date|Date.now|Math.random|performance.now|crypto.randomUUID|fetch'],
+    write: ['setInterval'],
+    clock: ['Date|Date.now|performance.now'],
     random: ['Math.random|crypto.randomUUID'],
-    sameInProcess: ['process.cwd'],
-    throwsOnBadInput: ['JSON.parse|URL|BigInt|atob|decodeURI{Component}?|fetch'],
-    endsProcess: ['process.exit'],
-    holdsState: ['EventTarget|WeakRef'],
-    changesReceiver: [
-      'process.{chdir|umask|set*id}',
-      'AbortController().abort',
-      '{URL|URLSearchParams|Headers|FormData}().{**.}?append',
-      'Buffer.*().write*',
+    throwsOnBadInput: ['JSON.parse|BigInt|decodeURI{Component}?|fetch'],
+    holdsState: [
+      'EventTarget|WeakRef',
+      // These give back what they were given, which may be a connection whose `exec` or `get` is no built-in method.
+      'Object|Object.{groupBy|definePropert*|setPrototypeOf|getPrototypeOf}|Reflect.get|Promise.allSettled',
     ],
+    changesReceiver: ['AbortController().abort', '{Headers|FormData|Request|Response}().{**.}?append'],
     changesArgument: ['Object.{assign|definePropert*|setPrototypeOf}', 'Reflect.{set|deleteProperty|defineProperty}'],
   },
-  { modules: [GLOBAL], read: ['Intl.DateTimeFormat().format'] },
+  { modules: [GLOBAL], read: [FORMATS_TIME], clock: [FORMATS_TIME] },
+  {
+    // Globals that Node's modules export as well.
+    modules: [GLOBAL, 'node:{url|buffer|util}'],
+    pure: [
+      '{URL|URLSearchParams}{().**}?|URL.{canParse|parse}',
+      'Buffer{.**|().**}?|Blob|atob|btoa',
+      'TextEncoder{().encode}?|TextDecoder{().decode}?',
+    ],
+    throwsOnBadInput: ['URL|atob'],
+    changesReceiver: ['{URL|URLSearchParams}().{**.}?append', 'Buffer**().{write|swap}*'],
+    changesArgument: ['Buffer**().copy'],
+  },
+  processIn(GLOBAL, 'process.'),
+  processIn('node:process', ''),
 ];

@@ -3,8 +3,9 @@ import type { Library } from '../library.js';
 export const FILE_SYSTEM_MODULES = ['node:fs', 'node:fs/promises', 'fs-extra', 'graceful-fs'];
 
 export const NODE: Library[] = [
-  { modules: ['node:{path|url|querystring|assert|buffer|punycode|string_decoder}'], pure: ['**'] },
-  { modules: ['node:util'], pure: ['format|inspect|isDeepStrictEqual|types.*|parseArgs|styleText|Text{En|De}coder'] },
+  { modules: ['node:{path|url|querystring|assert|punycode}'], pure: ['**'] },
+  { modules: ['node:string_decoder'], pure: ['StringDecoder'], holdsState: ['StringDecoder'] },
+  { modules: ['node:util'], pure: ['format|inspect|isDeepStrictEqual|types.*|parseArgs|styleText|promisify'] },
   { modules: ['node:net'], pure: ['isIP|isIPv4|isIPv6'] },
   { modules: ['node:timers'], pure: ['{promises.}?{setTimeout|setImmediate|clearTimeout|scheduler.wait}'] },
   { modules: ['node:perf_hooks'], read: ['performance.now'], clock: ['performance.now'] },
@@ -25,17 +26,20 @@ export const NODE: Library[] = [
   {
     modules: ['node:crypto'],
     pure: [
-      'create{Hash|Hmac}{().**}?|hash|timingSafeEqual|create{Public|Private|Secret}Key|verify|{scrypt|pbkdf2}Sync',
+      'create{Hash|Hmac}{**.{update|digest|copy}}?',
+      'hash|timingSafeEqual|create{Public|Private|Secret}Key|verify|{scrypt|pbkdf2}Sync',
     ],
     read: ['random{UUID|Bytes|Int}'],
-    random: ['random*'],
-    changesReceiver: ['create{Hash|Hmac}**.update'],
+    random: ['random{UUID|Bytes|Int}'],
+    changesReceiver: ['create{Hash|Hmac}**.{update|digest}'],
   },
   {
     // `mkdir` and `readdir` depend on their arguments too: see `analysis/effects/arguments.ts`.
     modules: FILE_SYSTEM_MODULES,
     setup: ['{ensureDir|mkdirp|mkdirs}{Sync}?'],
-    read: ['{promises.}?{readFile|readdir|readlink|readJson|realpath|exists|access|pathExists|stat|lstat}{Sync}?'],
+    read: [
+      '{promises.}?{readFile|readdir|readlink|readJson|readJSON|realpath|exists|access|pathExists|stat|lstat}{Sync}?',
+    ],
     write: [
       '{promises.}?{write|append|rm|unlink|mkdir|mkdtemp|rename|copy|cp|move|remove|truncate|chmod|symlink|output}*',
       '{promises.}?{open|createWriteStream}{Sync}?().{write|append|truncate|end}*',

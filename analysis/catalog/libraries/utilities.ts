@@ -1,39 +1,75 @@
 import type { Library } from '../library.js';
 
-export const UTILITIES: Library[] = [
-  { modules: ['zod|zod-to-json-schema|@sinclair/typebox|valibot'], pure: ['**'] },
+const LODASH_CHANGES = '{merge|assign|extend|set|unset|update|defaults|pull|remove}*';
+const LODASH_SELECTS = '{get|pick|omit|pickBy|omitBy|clone|cloneDeep|uniq|uniqBy|groupBy|keyBy|sortBy|chunk|mapValues}';
+const RELATIVE_DAY = '{start|end}Of{Today|Tomorrow|Yesterday}';
+const READS_CLOCK = `${RELATIVE_DAY}|formatDistanceToNow{Strict}?|is{Past|Future|Today|Tomorrow|Yesterday|This*}`;
+
+const VALIDATORS: Library[] = [
+  {
+    modules: ['zod'],
+    pure: ['**'],
+    except: ['{z.}?{core.}?{config|setErrorMap}', '**().register', '{z.}?{globalRegistry|registry()}.**'],
+  },
+  { modules: ['zod-to-json-schema'], pure: ['|zodToJsonSchema'] },
+  { modules: ['valibot'], pure: ['**'], except: ['{set|delete}{Global|Schema|Specific}*|cache**'] },
+  { modules: ['@sinclair/typebox'], pure: ['Type.**|Value.{Check|Errors|Equal|Clone}'] },
+  { modules: ['ajv'], pure: ['**().{compile|compile()|validate|errorsText}'], setup: ['|Ajv|Ajv20{19|20}'] },
+  { modules: ['ajv-formats'], setup: [''], changesArgument: [''] },
+  // A token's expiry makes the outcome depend on the clock, but its claims do not.
+  { modules: ['jsonwebtoken'], pure: ['verify|decode'] },
+  { modules: ['jose'], pure: ['jwtVerify|decodeJwt|decodeProtectedHeader'], setup: ['create{Remote|Local}JWKSet'] },
+];
+
+const TEXT: Library[] = [
   {
     modules: [
-      'chalk|picocolors|kleur|ansi-colors|semver|minimatch|picomatch|yaml|js-yaml|json5|ms|dedent|common-tags',
-      'qs|cookie|content-type|mime|mime-types|jmespath|diff|@toon-format/toon|env-paths|tldts|parse-github-url',
+      'chalk|picocolors|kleur|minimatch|picomatch|ms|dedent|common-tags|qs|cookie|content-type|mime-types',
+      'jmespath|diff|env-paths|tldts|parse-github-url',
     ],
     pure: ['**'],
   },
-  { modules: ['uuid'], pure: ['validate|v5|v3'], read: ['v1|v4|v7'], random: ['v1|v4|v7'] },
-  { modules: ['nanoid|ulid'], read: ['nanoid|ulid'], random: ['*'] },
-  { modules: ['dotenv'], pure: ['parse'], setup: ['config'] },
-  {
-    modules: ['ajv|ajv-formats'],
-    pure: ['**().{compile|compile()|validate|errorsText}'],
-    setup: ['|Ajv|Ajv20{19|20}'],
-  },
+  { modules: ['ansi-colors'], pure: ['**'], except: ['{**.}?{alias|theme|define}'] },
+  { modules: ['semver'], pure: ['**'], changesReceiver: ['**().inc'] },
+  { modules: ['mime'], pure: ['getType|getExtension|lookup|extension'] },
+  { modules: ['yaml|json5'], pure: ['parse|stringify'] },
+  { modules: ['js-yaml'], pure: ['load|loadAll|dump|safeLoad|safeDump'] },
+  { modules: ['@toon-format/toon'], pure: ['encode|decode'] },
   {
     modules: ['turndown'],
     pure: ['().turndown'],
     setup: ['|().{addRule|use|keep|remove}'],
     changesReceiver: ['().{addRule|use|keep|remove}'],
   },
-  { modules: ['commander'], pure: ['**.opts'] },
-  // A token's expiry makes the outcome depend on the clock, but its claims do not.
-  { modules: ['jsonwebtoken'], pure: ['verify|decode'] },
-  { modules: ['jose'], pure: ['jwtVerify|decodeJwt|decodeProtectedHeader'], setup: ['create{Remote|Local}JWKSet'] },
+];
+
+const TIMES_AND_IDS: Library[] = [
+  {
+    modules: ['date-fns'],
+    except: [RELATIVE_DAY],
+    pure: [
+      'format|formatISO|formatDistance|formatDuration|parse|parseISO|fromUnixTime|getUnixTime',
+      '{add|sub|differenceIn|startOf|endOf|isSame}*|is{Valid|Before|After|Equal|WithinInterval}',
+    ],
+  },
+  { modules: ['date-fns'], read: [READS_CLOCK], clock: [READS_CLOCK] },
+  { modules: ['uuid'], pure: ['validate|version|parse|stringify|v3|v5'], read: ['v[1467]'], random: ['v[1467]'] },
+  { modules: ['nanoid|ulid'], read: ['nanoid|ulid'], random: ['nanoid|ulid'] },
+];
+
+export const UTILITIES: Library[] = [
+  ...VALIDATORS,
+  ...TEXT,
+  ...TIMES_AND_IDS,
+  { modules: ['dotenv'], pure: ['parse'], setup: ['config'] },
+  { modules: ['commander'], pure: ['**.opts{WithGlobals}?'] },
+  { modules: ['minimist'], pure: [''] },
   {
     modules: ['lodash{-es|.*}?'],
-    pure: [
-      '{get|has|pick|omit|pickBy|omitBy|clone|cloneDeep|is*|uniq*|groupBy|keyBy|sortBy|chunk|mapValues|*Case}',
-      '{merge|assign|extend|set|unset|update|defaults|pull|remove}*',
-    ],
-    changesArgument: ['|{merge|assign|extend|set|unset|update|defaults|pull|remove}*'],
+    pure: ['has|is*|*Case', LODASH_SELECTS, LODASH_CHANGES],
+    // What they give back may be a connection, whose `exec` or `get` is no built-in method.
+    holdsState: [LODASH_SELECTS, LODASH_CHANGES],
+    changesArgument: [`|${LODASH_CHANGES}`],
   },
   {
     modules: ['lru-cache|quick-lru|p-limit|p-queue|async-mutex|eventemitter3'],

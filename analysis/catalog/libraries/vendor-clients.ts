@@ -10,7 +10,13 @@ export const VENDOR_CLIENTS: Library[] = [
   { modules: ['@slack/web-api'], setup: ['WebClient'] },
   { modules: ['@linear/sdk'], setup: ['LinearClient'] },
   { modules: ['apify-client'], setup: ['ApifyClient'] },
-  { modules: ['openapi-fetch'], setup: [''], query: ['().{GET|HEAD}'] },
+  {
+    modules: ['openapi-fetch'],
+    setup: ['|().use'],
+    query: ['().{GET|HEAD}'],
+    write: ['().{PUT|PATCH|DELETE}'],
+    changesReceiver: ['().{use|eject}'],
+  },
   {
     modules: ['graphql-request'],
     setup: ['GraphQLClient|GraphQLClient().set*'],
