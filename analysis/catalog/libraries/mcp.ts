@@ -9,7 +9,7 @@ export const MCP: Library[] = [
     pure: [
       '*Error|*Error.{isInstance|fromError}|is[A-Z]*|*Schema.**|*_PROTOCOL_VERSIONS.**',
       'inputRequired{.**}?|acceptedContent|inputResponse|completable|UriTemplate|UriTemplate().{expand|match}',
-      '{Mcp}?Server().{get*|isConnected|_*.get|_*.has}',
+      '{Mcp}?Server().{get{Client*|Capabilities|Negotiated*}|isConnected|_*.get|_*.has}',
       'Context.{mcpReq.}?{signal.throwIfAborted|requestState}',
       'Context.{requestInfo|http.req|_meta|mcpReq._meta}.**',
       'Context.{http.}?authInfo.{token|clientId|scopes|resource}.**',

@@ -15,6 +15,12 @@ const VALIDATORS: Library[] = [
   { modules: ['valibot'], pure: ['**'], except: ['{set|delete}{Global|Schema|Specific}*|cache**'] },
   { modules: ['@sinclair/typebox'], pure: ['Type.**|Value.{Check|Errors|Equal|Clone}'] },
   { modules: ['ajv'], pure: ['**().{compile|compile()|validate|errorsText}'], setup: ['|Ajv|Ajv20{19|20}'] },
+  // Only `validateAsync` runs a schema's external rules.
+  {
+    modules: ['joi'],
+    pure: ['{any|alternatives|array|boolean|date|number|object|string}{().**}?'],
+    except: ['**.validateAsync'],
+  },
   { modules: ['ajv-formats'], setup: [''], changesArgument: [''] },
   // A token's expiry makes the outcome depend on the clock, but its claims do not.
   { modules: ['jsonwebtoken'], pure: ['verify|decode'] },
@@ -34,6 +40,7 @@ const TEXT: Library[] = [
   { modules: ['mime'], pure: ['getType|getExtension|lookup|extension'] },
   { modules: ['yaml|json5'], pure: ['parse|stringify'] },
   { modules: ['js-yaml'], pure: ['load|loadAll|dump|safeLoad|safeDump'] },
+  { modules: ['csv-parse/sync'], pure: ['parse'] },
   { modules: ['@toon-format/toon'], pure: ['encode|decode'] },
   {
     modules: ['turndown'],
@@ -63,6 +70,7 @@ export const UTILITIES: Library[] = [
   ...TIMES_AND_IDS,
   { modules: ['dotenv'], pure: ['parse'], setup: ['config'] },
   { modules: ['commander'], pure: ['**.opts{WithGlobals}?'] },
+  { modules: ['glob'], read: ['{glob.}?{glob|globSync|sync}'] },
   { modules: ['minimist'], pure: [''] },
   {
     modules: ['lodash{-es|.*}?'],

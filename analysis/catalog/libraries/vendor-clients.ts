@@ -9,6 +9,9 @@ export const VENDOR_CLIENTS: Library[] = [
   { modules: ['@notionhq/client'], setup: ['Client'] },
   { modules: ['@slack/web-api'], setup: ['WebClient'] },
   { modules: ['@linear/sdk'], setup: ['LinearClient'] },
+  { modules: ['@pinecone-database/pinecone'], setup: ['Pinecone'] },
+  { modules: ['@line/bot-sdk'], setup: ['messagingApi.MessagingApiClient'] },
+  { modules: ['azure-devops-node-api'], setup: ['WebApi'] },
   { modules: ['apify-client'], setup: ['ApifyClient'] },
   {
     modules: ['openapi-fetch'],
