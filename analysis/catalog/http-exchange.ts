@@ -11,6 +11,7 @@ export const MOUNTS_FOR_PATH = names('get post put patch delete options head all
 
 /** Properties that lead from one of these objects to another. */
 export const EXCHANGE_PROPERTIES = names('req request res response raw env incoming outgoing node');
+export const RESPONSE_PROPERTIES = names('res response outgoing');
 /** These lead to what all requests share. */
 export const APP_PROPERTIES = names('app server');
 /** These lead to what middleware keeps for one request. */

@@ -14,6 +14,7 @@ export type EffectKind = (typeof EFFECT_KINDS)[number];
 /**
  * - `holdsState`: the object that it makes remembers things. That of a call which is not listed at all does too.
  * - `changesReceiver`, `changesArgument`: it changes the object that it is called on, or its first argument.
+ * - `readsBody`: given a request, it gives back the whole of its body.
  * - `callsBackNow`: it runs its last argument before it returns, and passes on that function's result and errors.
  * - `carriesContext`: code that runs later can get at its first argument.
  * - `clock`, `random`: it reads the time, or makes a value up. `sameInProcess`: a read that stays the same while a process runs.
@@ -24,6 +25,7 @@ export type Trait =
   | 'holdsState'
   | 'changesReceiver'
   | 'changesArgument'
+  | 'readsBody'
   | 'callsBackNow'
   | 'carriesContext'
   | 'clock'

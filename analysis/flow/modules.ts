@@ -89,6 +89,8 @@ export class Modules {
       const [value, getter] = ['value', 'get'].map((key) => propertyOf(third, key)?.value);
       const stored = getter && isFunction(getter) ? graph.signatureOf(getter).returned : value && graph.cellOf(value);
       if (stored) graph.write(graph.cellOf(first), stringOf(second), stored);
+      // On anything but a module's exports, it is also an ordinary call that changes its argument.
+      return textOf(first).endsWith('exports');
     } else return false;
     return true;
   }

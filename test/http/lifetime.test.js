@@ -33,6 +33,18 @@ test.each([
     {},
     '`open` limits the opening',
   ],
+  [
+    'a record of each response that opens a session',
+    {
+      top: `import { appendFileSync } from 'node:fs';
+app.use((req, res, next) => {
+  res.on('finish', () => { if (res.getHeader('mcp-session-id') && !req.get('mcp-session-id')) appendFileSync('logins', 'x'); });
+  next();
+});`,
+    },
+    {},
+    'appendFileSync',
+  ],
   ['data that opening resets', { top: CARTS, fresh: `carts.set('ann', 0);` }, SHARED, 'before each request'],
   ['data that a session’s hook sets', { top: CARTS, opened: `carts.set('ann', 0);` }, SHARED, 'None opens'],
   [
@@ -336,6 +348,12 @@ test.each([
       top: 'const users: any = JSON.parse("{}");\nconst greet = (key: any) => { console.log(users[key].name); };',
       opened: `greet(req.get('x-key'));`,
     },
+  ],
+  [
+    'the names of its headers',
+    inMiddleware(
+      `if (!Object.keys(req.headers).some((name) => name.endsWith('session-id')) && method !== 'tools/call') { ${KEY_CHECK} }`,
+    ),
   ],
   ['its parameters', inMiddleware(`if (req.body.params?.protocolVersion) { ${KEY_CHECK} }`)],
   ['dropping the session', { opened: `if (req.get('x-key') !== 'secret') transports.delete(id);` }],

@@ -45,5 +45,6 @@ export const NODE: Library[] = [
       '{promises.}?{open|createWriteStream}{Sync}?().{write|append|truncate|end}*',
     ],
   },
+  { modules: ['node:stream/consumers'], readsBody: ['json|text|buffer'] },
   { modules: ['node:child_process'], write: ['{exec|execFile|spawn}{Sync}?|fork'] },
 ];

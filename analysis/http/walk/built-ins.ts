@@ -144,8 +144,8 @@ export function callMethod(
   const [first = NOTHING, second] = args;
   const key = walk.collapse(first);
   if (walk.route.isStore(from) && /^(get|has|hasOwnProperty)$/.test(name)) return lookUpSession(walk, from, first);
-  const header = /^(get|has)$/.test(name) && !isResponseOfUpstream(walk.facts, from) && headerValue(walk, key);
-  if (header) return header;
+  const header = /^(get|has)$/.test(name) && !isResponseOfUpstream(walk.facts, from) && headerValue(walk, key, owner);
+  if (header) return name === 'has' ? walk.boolean(walk.truthOf(header, node), From.Id) : header;
   if (KEEPS_TEXT.test(name) && (roleOf(owner) || owner.kind === 'constant') && !args.length) {
     const text = textIn(owner);
     const changed = name === 'toUpperCase' ? text?.toUpperCase() : name === 'toLowerCase' ? text?.toLowerCase() : text;

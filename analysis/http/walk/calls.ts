@@ -30,6 +30,7 @@ import {
   type Term,
   traitsOf,
   VARIES,
+  WHOLE_BODY,
   withParts,
 } from './terms.js';
 import type { Walk } from './walk.js';
@@ -149,6 +150,8 @@ function callLibrary(walk: Walk, node: Invocation, terms: Term[], args: Choice[]
     clock.length > 0 ||
     callsWithTrait(facts, node, 'random');
   if (!cannotFail) note(walk, node, terms);
+  if (callsWithTrait(facts, node, 'readsBody') && terms.some((each) => roleOf(each) === 'exchange'))
+    return only(walk.symbol('the body', WHOLE_BODY));
   const isOfText =
     kind === 'pure' &&
     !/^(includes|indexOf|has|get|find)$/.test(

@@ -24,6 +24,8 @@ import {
 } from './terms.js';
 import type { Walk } from './walk.js';
 
+const LISTS_NAMES = /^(keys|entries|getOwnPropertyNames|ownKeys|stringify)$/;
+
 export function exchange(walk: Walk, position: number): Symbolic {
   return { ...walk.symbol(`argument ${position}`, From.Exchange, 'exchange'), position };
 }
@@ -32,9 +34,15 @@ export const sessionId = (walk: Walk): Symbolic => walk.symbol('the id', From.Id
 export const NO_ID = constant(undefined, From.Id);
 const body = (walk: Walk): Choice => only(walk.symbol('the body', WHOLE_BODY));
 
+/** A listener's second argument, a web-standard response, or the headers of either. */
+const isOfResponse = (term: Term | undefined): boolean =>
+  term?.kind === 'symbol' && (term.position === 1 || term.role === 'response');
+
 /** What one of the protocol's headers holds. Undefined for any other name. */
-export function headerValue(walk: Walk, name: Term | undefined): Choice | undefined {
+export function headerValue(walk: Walk, name: Term | undefined, owner?: Term): Choice | undefined {
   const header = textIn(name)?.toLowerCase();
+  if (header === http.SESSION_HEADER && isOfResponse(owner) && walk.visitor.method === 'initialize')
+    return only(walk.symbol('the id that was sent', From.Id));
   if (header === http.SESSION_HEADER) return only(walk.visitor.hasSession ? sessionId(walk) : NO_ID);
   if (header !== http.VERSION_HEADER) return undefined;
   const { isModern, method } = walk.visitor;
@@ -47,14 +55,18 @@ export function headerValue(walk: Walk, name: Term | undefined): Choice | undefi
 /** Undefined where the property is nothing that the kind of request settles. */
 export function readOfRequest(walk: Walk, owner: Term, key: Term, from: Node): Choice | undefined {
   const name = textIn(key) ?? '';
-  const header = isComposite(owner) && owner.fields.has(name) ? undefined : headerValue(walk, key);
+  const header = isComposite(owner) && owner.fields.has(name) ? undefined : headerValue(walk, key, owner);
   if (header && !isResponseOfUpstream(walk.facts, from)) return header;
   if (isComposite(owner) && roleOf(key) === 'method' && !owner.rest.length) {
     const method = walk.method();
     return method === undefined ? undefined : (owner.fields.get(method) ?? only(constant(undefined, From.Method)));
   }
   if (owner.kind !== 'symbol') return undefined;
+  if (name === 'headers' && isOfResponse(owner))
+    return only({ ...walk.symbol('the headers that were sent', From.Request), position: 1 });
   if (owner.role === 'exchange') {
+    if (http.RESPONSE_PROPERTIES.has(name)) return only({ ...owner, position: 1 });
+    if (name === 'rawHeaders') return only(walk.symbol('the raw headers', From.Request | From.Names));
     if (name === 'method') return only(walk.symbol('the verb', 0, 'verb'));
     if (http.APP_PROPERTIES.has(name)) return only(walk.symbol('the application', 0));
     if (http.LOCAL_PROPERTIES.has(name)) return only(walk.symbol('the locals', From.Request));
@@ -69,7 +81,7 @@ export function readOfRequest(walk: Walk, owner: Term, key: Term, from: Node): C
   if (name === 'method') return only(walk.symbol('the method', From.Method, 'method'));
   if (name === 'params') return only(walk.symbol('the params', WHOLE_BODY, 'params'));
   // A notification has no id.
-  if (name === 'id' && owner.traits === WHOLE_BODY && walk.method()?.startsWith('notifications/'))
+  if (name === 'id' && owner.traits & From.Message && walk.method()?.startsWith('notifications/'))
     return only(constant(undefined, From.Method));
   const isField = owner.key === walk.shared.name('the body') && /^\D/.test(name);
   return isField ? only(walk.symbol(`the body's ${name}`, From.Body)) : undefined;
@@ -111,7 +123,9 @@ export function opaque(walk: Walk, operation: string, parts: Term[], seesBody: b
   const texts = parts.flatMap(withParts).flatMap((part) => (part.kind === 'constant' ? String(part.value) : []));
   const traits = traitsOf(parts);
   const isOfRequest = traits & (From.Request | From.Exchange | From.Message);
-  if (isOfRequest && texts.some((text) => text.toLowerCase().includes(http.SESSION_HEADER))) {
+  const namesHeader = (text: string): boolean =>
+    text.toLowerCase().includes(http.SESSION_HEADER) || (!!(traits & From.Names) && /session|mcp/i.test(text));
+  if (isOfRequest && texts.some(namesHeader)) {
     return walk.derived(`${operation} ${walk.visitor.hasSession}`, parts, From.Session | From.Request);
   }
   const namesHandshake = texts.some((text) => /initialize|clientInfo|capabilities|protocolVersion/.test(text));
@@ -121,6 +135,8 @@ export function opaque(walk: Walk, operation: string, parts: Term[], seesBody: b
     /^(=|in|lookup)$/.test(operation) &&
     parts.some((part) => part.kind !== 'constant' && !(traitsOf([part]) & From.Id));
   if (isLookup && traits & From.Id) return walk.derived(operation, parts, From.Session);
+  const listsNames = isOfRequest && texts.some((text) => LISTS_NAMES.test(text));
+  if (listsNames && !seesParams && !(traits & From.Message)) return walk.derived(operation, parts, From.Names);
   const tellsApart = (isOfRequest && namesHandshake) || seesParams || (seesBody && traits & From.Message);
   return tellsApart
     ? walk.derived(`${operation} ${walk.method()}`, parts, From.Method)
@@ -171,7 +187,7 @@ export function callOnExchange(
   if (!second && http.READ_METHODS.has(name)) {
     return as(
       'plumbing',
-      headerValue(walk, first) ?? only({ ...opaque(walk, name, [owner, ...args]), mayBeMissing: true }),
+      headerValue(walk, first, owner) ?? only({ ...opaque(walk, name, [owner, ...args]), mayBeMissing: true }),
     );
   }
   // Hono's `c.set` keeps a value for later handlers, where Koa's and Express's set a header.

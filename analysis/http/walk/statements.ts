@@ -7,7 +7,7 @@ import { type Condition, FALSE, TRUE } from './conditions.js';
 import { equality, evaluate } from './expressions.js';
 import { assign } from './places.js';
 import { statusIn } from './request.js';
-import { type Choice, NOTHING, only } from './terms.js';
+import { type Choice, From, NOTHING, only } from './terms.js';
 import type { Walk } from './walk.js';
 
 export function run(walk: Walk, node: Node | null): void {
@@ -117,7 +117,7 @@ function runEach(walk: Walk, node: NodeOf<'ForOfStatement' | 'ForInStatement'>):
   const { left, body } = node;
   const isDeclared = left.type === 'VariableDeclaration';
   const items = evaluate(walk, node.right);
-  const keys = (): Choice => only(walk.derived('keys', [walk.collapse(items)]));
+  const keys = (): Choice => only(walk.derived('keys', [walk.collapse(items)], From.Names));
   withExit(walk, node, () => {
     forEachItem(walk, node.type === 'ForOfStatement' ? items : keys(), node.right, (item, standsForMany) => {
       if (standsForMany) forget(walk, body);

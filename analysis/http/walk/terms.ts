@@ -22,6 +22,8 @@ export const From = {
   Message: 512,
   /** What a search of all the sessions comes upon. */
   OtherSessions: 1024,
+  /** The names of what a request holds, among which a session's header may be. */
+  Names: 2048,
 } as const;
 
 export const WHOLE_BODY = From.Body | From.Message;
