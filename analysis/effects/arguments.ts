@@ -9,7 +9,7 @@ import { bindingOf, definitionOf, referencesTo } from '../syntax/scope.js';
 import { bodyOf, closest, contains, descendants, isInvocation, propertyOf, textOf } from '../syntax/tree.js';
 import { mayDoMoreThanGet } from './http-requests.js';
 
-export const NOTIFIES = /^(Context\.(sendNotification|mcpReq\.notify)|Server\(\)\.notification)$/;
+const NOTIFIES = /^(Context\.(sendNotification|mcpReq\.notify)|Server\(\)\.notification)$/;
 
 /** Undefined where the catalog's word holds. */
 export function effectKindByArguments(facts: Facts, callee: External, call?: Invocation): EffectKind | undefined {

@@ -42,7 +42,7 @@ export function isResponseOfUpstream(facts: Facts, headers: Node): boolean {
 }
 
 /** The lower-case text by which a member, a destructured property or a call looks something up. */
-export function nameLookedUpAt(facts: Facts, node: Node): { name: string; owner: Node } | undefined {
+function nameLookedUpAt(facts: Facts, node: Node): { name: string; owner: Node } | undefined {
   const found = (name: string | undefined, owner: Node): { name: string; owner: Node } | undefined =>
     name === undefined || isResponseOfUpstream(facts, owner) ? undefined : { name: name.toLowerCase(), owner };
   if (node.type === 'MemberExpression') {
