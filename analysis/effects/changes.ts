@@ -107,6 +107,12 @@ export class Changes {
   }
 }
 
+/** Whether the node could read any place at all. Most cannot, which saves asking about each change. */
+export function mayRead(facts: Facts, node: Node): boolean {
+  if ((node.type === 'Identifier' && isVariable(node)) || propertyReadAt(node)) return true;
+  return isReadWhole(facts, node) && !facts.valuesOf(node).every(isOpaque);
+}
+
 /** A package that the catalog does not know may change the objects that it is given. */
 export function handedToPackageAt(facts: Facts, node: Node): Value[] {
   if (node.type !== 'CallExpression' && node.type !== 'NewExpression') return [];

@@ -59,11 +59,19 @@ export class Trace {
   private readonly pending: [Node, Keys, Stack][] = [];
   private source!: Node;
   private steps = 0;
+  private isSought: ((use: Use) => boolean) | undefined;
+  private isFound = false;
 
   constructor(
     private readonly facts: Facts,
     private readonly options: TraceOptions = {},
   ) {}
+
+  /** Whether any use passes the test. The trace stops at the first that does. */
+  reaches(source: Node, test: (use: Use) => boolean): boolean {
+    this.isSought = test;
+    return this.from(source).isFound;
+  }
 
   /** From an expression, a declared name or a property of a pattern. */
   from(source: Node): this {
@@ -71,14 +79,16 @@ export class Trace {
     if (source.type === 'Property') this.bind(source.value, [], []);
     else if (isDeclaration(source)) this.bind(source, [], []);
     else this.follow(source, [], []);
-    for (let next; (next = this.pending.pop());) {
+    for (let next; !this.isFound && (next = this.pending.pop());) {
       if (++this.steps > MOST_STEPS || !this.passOn(...next)) this.use(next[0], next[2]);
     }
     return this;
   }
 
   private use(node: Node, stack: Stack): void {
-    this.uses.push({ node, source: this.source, entry: stack.at(-1) ?? node });
+    const use = { node, source: this.source, entry: stack.at(-1) ?? node };
+    this.uses.push(use);
+    this.isFound ||= !!this.isSought?.(use);
   }
 
   private follow(node: Node, keys: Keys, stack: Stack): true {
@@ -304,5 +314,5 @@ function isDeclaration(node: Node): boolean {
 
 /** Whether the node's value ends up in log messages alone. */
 export function isOnlyLogged(facts: Facts, node: Node): boolean {
-  return new Trace(facts).from(node).uses.length === 0;
+  return !new Trace(facts).reaches(node, () => true);
 }

@@ -43,13 +43,15 @@ export function withContents(
   isSealed?: (value: Value) => boolean,
 ): Set<Value> {
   const pending = [...values];
+  const visit = (cell: { values: readonly Value[] }): void => {
+    for (const each of cell.values) if (!found.has(each)) pending.push(each);
+  };
   for (let value; (value = pending.pop());) {
     if (found.has(value)) continue;
     found.add(value);
     if (isSealed?.(value)) continue;
-    for (const cell of [...(value.fields?.values() ?? []), ...(value.parents ? [value.parents] : [])]) {
-      for (const each of cell.values) pending.push(each);
-    }
+    if (value.fields) for (const cell of value.fields.values()) visit(cell);
+    if (value.parents) visit(value.parents);
   }
   return found;
 }

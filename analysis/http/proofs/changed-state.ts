@@ -59,7 +59,7 @@ function isLimit({ facts, served }: ServerLife, mutation: Mutation): boolean {
   if (!directionOf(mutation)) return false;
   const changes = new Changes(facts).addPlaces(placesChangedBy(facts, mutation));
   const reads = served.nodes.filter((node) => changes.areReadAt(node, served)).map(changeAround);
-  return reads.some((read) => new Trace(facts).from(read).uses.some(({ node }) => node.parent.type === 'IfStatement'));
+  return reads.some((read) => new Trace(facts).reaches(read, ({ node }) => node.parent.type === 'IfStatement'));
 }
 
 function movesOwnCursor(life: ServerLife, node: Node): boolean {

@@ -21,7 +21,7 @@ export function madeUpValuesIn(life: ServerLife): Fault[] {
         (node.parent.type === 'UpdateExpression' ? node.parent : node),
     )
     .filter((node) =>
-      new Trace(facts, options).from(node).uses.some(({ entry }) => served.executes(entry) && !built.executes(entry)),
+      new Trace(facts, options).reaches(node, ({ entry }) => served.executes(entry) && !built.executes(entry)),
     )
     .map((node) => ({ kind: 'made-up-in-server', node, liftedBy: ['resettable'] }));
 }

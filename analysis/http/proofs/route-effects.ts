@@ -1,10 +1,10 @@
 // What the events of a walk do, and who would notice: the ground that the proofs about a route's effects share.
 import { effectKindAt } from '../../effects/calls.js';
-import { Changes } from '../../effects/changes.js';
+import { Changes, mayRead } from '../../effects/changes.js';
 import { isDiscarded } from '../../effects/logging.js';
 import { changeAround, type Mutation, mutationAt, storedBy } from '../../effects/mutation.js';
 import { placesChangedBy } from '../../effects/state.js';
-import { isOnlyLogged, Trace } from '../../effects/trace-forward.js';
+import { isOnlyLogged, Trace, type Use } from '../../effects/trace-forward.js';
 import { nodesIn } from '../../flow/reach.js';
 import type { AssumptionKind } from '../../project/assumptions.js';
 import { serversAt } from '../../server/servers.js';
@@ -43,6 +43,7 @@ export function isOnRequest({ kind, subject }: Event): boolean {
 
 export class RouteEffects {
   private readonly readByHandlers = new Map<Node, boolean>();
+  private handlersReads: Node[] | undefined;
 
   /** @param requests all that the route may run for any kind of request */
   constructor(
@@ -80,19 +81,22 @@ export class RouteEffects {
     const stored = storedBy(mutation).at(-1);
     const isTable = mutation.target && !mutation.name;
     if (isTable && stored && (serversAt(facts, stored).length || this.route.isTransport(stored))) return false;
-    if (!this.readByHandlers.has(mutation.node))
-      this.readByHandlers.set(mutation.node, this.readsOf(mutation, [...served]).length > 0);
+    if (!this.readByHandlers.has(mutation.node)) {
+      this.handlersReads ??= [...served].filter((node) => mayRead(facts, node));
+      this.readByHandlers.set(mutation.node, this.handlersReads.some(this.readTest(mutation)));
+    }
     return this.readByHandlers.get(mutation.node)!;
   }
 
   /** Whether the route reads what is changed, other than to change it or to log it. */
   isReadByRoute(mutation: Mutation, { entered }: Walk): boolean {
     const change = changeAround(mutation.node);
-    const uses = isDiscarded(change) ? [] : new Trace(this.route.facts).from(change).uses;
-    if (uses.some(({ node }) => node.parent.type === 'IfStatement')) return true;
-    const bodies = new Set<Node>([...entered, bodyOf(change)]);
-    const nodes = this.requests.run.nodes.filter((node) => bodies.has(bodyOf(node)));
-    return this.readsOf(mutation, nodes).some((node) => !contains(change, node));
+    const isTested = ({ node }: Use): boolean => node.parent.type === 'IfStatement';
+    if (!isDiscarded(change) && new Trace(this.route.facts).reaches(change, isTested)) return true;
+    const isRead = this.readTest(mutation);
+    return [...entered, bodyOf(change)].some((body) =>
+      nodesIn(body).some((node) => this.requests.run.executes(node) && isRead(node) && !contains(change, node)),
+    );
   }
 
   /** It points at the route's own call, unless one comment above a helper can answer for every call of that. */
@@ -126,13 +130,13 @@ export class RouteEffects {
     };
   }
 
-  private readsOf(mutation: Mutation, nodes: Node[]): Node[] {
+  private readTest(mutation: Mutation): (node: Node) => boolean {
     const { facts } = this.route;
     const changes = new Changes(facts).addPlaces(placesChangedBy(facts, mutation));
     const isOnlyChanged = (node: Node): boolean => isWritten(node) && isDiscarded(changeAround(node));
-    return nodes.filter((node) => {
+    return (node) => {
       const isRead = changes.areReadAt(node, { owns: () => false });
       return isRead && !isOnlyChanged(node) && !isOnlyLogged(facts, callOf(node) ?? node);
-    });
+    };
   }
 }
