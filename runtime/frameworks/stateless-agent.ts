@@ -7,11 +7,12 @@ type CreateHandler<Options, Incoming, Context> = (
   options?: Options,
 ) => (request: Incoming, env: unknown, ctx: Context) => Promise<Response>;
 
-// eslint-disable-next-line @typescript-eslint/no-unused-vars -- McpAgent's second parameter is the type of its state
-export abstract class StatelessAgent<Env = unknown, _State = unknown, Props = Record<string, unknown>> {
+export abstract class StatelessAgent<Env = unknown, State = unknown, Props = Record<string, unknown>> {
   abstract server: McpServer | Server | Promise<McpServer | Server>;
   readonly env: Env;
   props!: Props;
+  /** Never set. It keeps the type parameters as McpAgent has them. */
+  declare readonly initialState?: State;
 
   constructor(env: Env) {
     this.env = env;
