@@ -118,7 +118,7 @@ describe.each(VERSIONS)('ESLint %i', (_version, ESLint) => {
       const [{ messages }] = await open(httpServer(`await rm('cache'); ${ASK}`), { config }).lint('src/index.ts');
       return messages.find(({ ruleId }) => ruleId.endsWith('no-server-initiated-request')).message;
     };
-    expect(await messagesWith({})).not.toContain('fixes this');
+    expect(await messagesWith({})).toContain('`npx mcp-migrate .` fixes this, once nothing blocks it.');
     expect(await messagesWith({ singleProcess: true })).toContain('`npx mcp-migrate . --single-process` fixes this.');
     await expect(messagesWith({ singleprocess: true })).rejects.toThrow('takes { singleProcess: boolean }');
   });

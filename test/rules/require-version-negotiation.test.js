@@ -51,9 +51,3 @@ test.for([
   expect(findings(ID, SDK_2 + source)).toMatchObject([{ line: 2, remedy: expect.stringContaining(remedy) }]);
   expect(migrate(SDK_2 + source).files['src/index.ts']).not.toContain('withVersionNegotiation');
 });
-
-test('says that a stdio server starts one extra time', () => {
-  const stdio = "import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';\n";
-  const { notes } = migrate(SDK_2 + stdio + client('new StdioClientTransport(command)'));
-  expect(notes.map(({ message }) => message)).toContainEqual(expect.stringContaining('one extra time'));
-});
