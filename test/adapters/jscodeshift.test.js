@@ -99,9 +99,9 @@ test.each([ERROR_CODES, CORS_LIST])('$name changes its own lines and nothing els
   expect(readTree(dir)).toEqual({ ...original, 'src/a.ts': after, 'src/b.ts': saved(after) });
 });
 
-test('error-codes names a number that needs the whole migration, and fails on a file that does not parse', () => {
+test('error-codes names a number that it cannot fix, and fails on a file that does not parse', () => {
   const dir = layOut(TIMEOUT_CHECK);
-  expect(shift(dir, 'error-codes', 'src').stdout).toMatch(/line 3 is left as it is.*`all`/);
+  expect(shift(dir, 'error-codes', 'src').stdout).toMatch(/line 3 is left as it is.*SdkErrorCode\.RequestTimeout/);
   expect(readTree(dir)['src/index.ts']).toBe(TIMEOUT_CHECK);
   writeTree(dir, { 'src/index.ts': `${TIMEOUT_CHECK}const = 1;` });
   expect(shift(dir, 'error-codes', 'src')).toMatchObject({ status: 1, stdout: expect.stringContaining('ERR') });

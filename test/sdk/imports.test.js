@@ -154,7 +154,7 @@ client.setRequestHandler(ElicitRequestSchema, async (request) => showForm(reques
 `,
   });
   const loaded = new Set(after['src/page.ts'].match(/(?<=mcp-runtime\/)[\w/-]+/g));
-  expect([...loaded].sort()).toEqual(['client/negotiation', 'compat/loose-result']);
+  expect([...loaded].sort()).toEqual(['client/negotiation', 'client/sdk1', 'compat/loose-result']);
   for (const name of loaded) {
     const text = after[`src/mcp-runtime/${name}.ts`];
     expect(text).not.toMatch(/from 'node:|^import (?!type).*'@server/m);
