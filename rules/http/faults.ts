@@ -127,6 +127,10 @@ export const PROOF_WORDING: Record<ProofFault, Wording> = {
     '% changes what this server offers. Each 2026-07-28 request gets a new server, so the change would be lost.',
     "Record the change outside the server, by the caller's identity if it is theirs alone, and read that record when the server is built.",
   ],
+  'closed-by-handler': [
+    "% ends the caller's session, after which its calls are refused. A 2026-07-28 caller's next call would be served.",
+    "Record the sign-out by the caller's identity, and check that record for every request.",
+  ],
   'keyed-by-server': [
     "% is keyed by the session's server or a part of it, and each 2026-07-28 request has a new one.",
     `Key it ${BY_CALLER}.`,

@@ -30,6 +30,7 @@ const REMEDIES = [
   ['library-state', {}, { top: `import { EventEmitter } from 'node:events';`, setup: 'const bus = new EventEmitter();', answer: `bus.on('a', String).listenerCount('a')` }, {}, { top: `import { EventEmitter } from 'node:events';\nconst bus = new EventEmitter();`, setup: '' }],
   ['lost-state', {}, { top: `import { format as stringify } from 'prettier';`, setup: 'const own = { parser: "babel" };', answer: "await stringify('a', own)" }, {}, { answer: "await stringify('a', { ...own })" }],
   ['registers-in-request', {}, { top: 'let isOpen = false;', setup: `const other = ${OTHER};\nif (!isOpen) other.disable();`, tool: 'other.enable();' }, {}, { tool: 'isOpen = true;' }],
+  ['closed-by-handler', { args: USER }, { ...KEY, tool: 'setTimeout(() => server.close(), 50);' }, {}, { tool: COUNT('key') }],
   ['keyed-by-server', { args: USER }, { ...KEY, tool: COUNT('server') }, {}, { tool: COUNT('key') }],
   ['effect-on-opening', {}, { top: NOTE, setup: `note('ready');` }, {}, { top: `${NOTE}\nnote('ready');`, setup: '' }],
   ['limit-on-opening', { top: 'let left = 99;', fresh: `if (--left < 0) ${REFUSE}` }, {}, { fresh: '', first: `if (--left < 0) ${REFUSE}` }, {}],

@@ -1,7 +1,7 @@
 // Proof 2: nothing that is made with the server, and that a handler can get at, is changed by one or comes out
 // differently when it is made again.
 import { makerOf } from '../../catalog/lookup.js';
-import { effectKindAt } from '../../effects/calls.js';
+import { callsWithTrait, effectKindAt } from '../../effects/calls.js';
 import { handedToPackageAt } from '../../effects/changes.js';
 import { isKnownToHoldState } from '../../effects/effects.js';
 import type { Run } from '../../effects/state.js';
@@ -11,7 +11,7 @@ import { GLOBAL, isExternal, LOST, SDK, type Value } from '../../flow/values.js'
 import type { Handler } from '../../server/handlers.js';
 import { serversAt } from '../../server/servers.js';
 import type { Node } from '../../syntax/nodes.js';
-import { isInvocation, methodCall } from '../../syntax/tree.js';
+import { bodyOf, descendants, isInvocation, methodCall } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
 import { changedStateIn } from './changed-state.js';
 import { madeUpValuesIn } from './made-up.js';
@@ -23,9 +23,16 @@ import { ServerLife } from './server-life.js';
  */
 export function stateFaultsOf(facts: Facts, handlers: Handler[], built: Run, always?: Run): Fault[] {
   const life = new ServerLife(facts, handlers, built, always);
-  return [changedStateIn, unseenChangesIn, libraryObjectsIn, madeUpValuesIn, registrationsIn, keysIn].flatMap((find) =>
-    find(life),
-  );
+  const finders = [
+    changedStateIn,
+    unseenChangesIn,
+    libraryObjectsIn,
+    madeUpValuesIn,
+    registrationsIn,
+    closingsIn,
+    keysIn,
+  ];
+  return finders.flatMap((find) => find(life));
 }
 
 /** Code that cannot be followed, and that may get at something of the server's. */
@@ -61,6 +68,17 @@ function registrationsIn({ facts, handlers, built, served }: ServerLife): Fault[
   return [...added, ...changed]
     .filter(({ site }) => !facts.isTest(site.file) && !(buildsAnother && built.executes(site)))
     .map(({ site }) => ({ kind: 'registers-in-request', node: site }));
+}
+
+/** Being closed is state too, unless the process ends with it. */
+function closingsIn({ facts, built, served }: ServerLife): Fault[] {
+  const endsProcess = (site: Node): boolean =>
+    descendants(bodyOf(site)).some((node) => callsWithTrait(facts, node, 'endsProcess'));
+  return facts
+    .sdkCalls(/(Server|ServerTransport)\(\)\.close$/)
+    .filter(({ site, callee }) => served.executes(site) && built.executes(callee.site) && !served.executes(callee.site))
+    .filter(({ site }) => !endsProcess(site))
+    .map(({ site }) => ({ kind: 'closed-by-handler', node: site }));
 }
 
 /** Tables that outlive the server, with the server or a part of it for a key. */
