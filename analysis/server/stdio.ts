@@ -3,7 +3,16 @@ import { definitionsOf } from '../flow/hidden-calls.js';
 import { RUNTIME, type Value } from '../flow/values.js';
 import type { Call, Invocation, Node } from '../syntax/nodes.js';
 import { methodCall } from '../syntax/tree.js';
-import { type Connection, connectionsOf, connectParts, type Entry, erasOf, optionOf, outermostConnects, serversMadeBy } from './connections.js';
+import {
+  type Connection,
+  connectionsOf,
+  connectParts,
+  type Entry,
+  erasOf,
+  optionOf,
+  outermostConnects,
+  serversMadeBy,
+} from './connections.js';
 import { serversCalledAt, serversNear } from './servers.js';
 
 export interface StdioEntry extends Entry {

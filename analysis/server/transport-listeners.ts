@@ -54,7 +54,9 @@ function listenerAt(facts: Facts, node: Member, value: Node): TransportListener 
   const body = bodyOf(node);
   const connects = connections.flatMap((each) => each.connects);
   const isLater = connects.some((call) => (bodyOf(call) === body ? call.end <= node.start : isThroughServer));
-  const earlier = descendants(body).flatMap((each) => (isOnMessage(each) && !isWritten(each) && each.end < node.start ? each : []));
+  const earlier = descendants(body).flatMap((each) =>
+    isOnMessage(each) && !isWritten(each) && each.end < node.start ? each : [],
+  );
   const role = isLater && !earlier.length ? 'replaces' : roleInHandshake(facts, value, earlier);
   return role && { node, value, role, earlier, servers: servers.length ? servers : serversNear(facts, node) };
 }
