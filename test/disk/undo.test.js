@@ -116,6 +116,15 @@ test('undo data of format 1 still opens', () => {
   expect(statSync(join(root, 'gone.js')).mode & 0o777).toBe(0o755);
 });
 
+test('undo data of format 2 opens', () => {
+  const root = scratch({
+    '.mcp-migrate/undo-0001.json': readFileSync(new URL('format-2/undo-0001.json', import.meta.url)),
+    'bun.lockb': 'new\n',
+  });
+  undo(root);
+  expect([...readFileSync(join(root, 'bun.lockb'))]).toEqual([0xff, 0xfe, 0, 0x80]);
+});
+
 const creating = (path) => ({ version: 1, files: [{ path, before: 'planted' }], folders: [] });
 
 test.each([
