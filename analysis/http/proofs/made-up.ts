@@ -7,6 +7,7 @@ import { Trace } from '../../effects/trace-forward.js';
 import type { Node } from '../../syntax/nodes.js';
 import { callOf, isInvocation } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
+import { variableOf } from '../syntax.js';
 import { readsWhatIsOnlyFilled } from './memos.js';
 import type { ServerLife } from './server-life.js';
 
@@ -37,10 +38,17 @@ function mayDiffer(life: ServerLife, node: Node): boolean {
     return !callsWithTrait(facts, node, 'sameInProcess') && !readsOwnFile(life, node);
   }
   if ((node.type !== 'Identifier' && node.type !== 'MemberExpression') || served.executes(node)) return false;
+  if (node.type === 'MemberExpression' && isRequest(life, node.object)) return false;
   const isChanged = changesWhileServing(facts).areReadAt(node, {
     owns: (owner) => built.executes(originOfOwner(owner)),
   });
   return isChanged && !readsWhatIsOnlyFilled(facts, node);
+}
+
+/** What a library passes to the route is new each time, and the first proof compares what the route writes to it. */
+function isRequest({ facts }: ServerLife, node: Node): boolean {
+  const values = variableOf(node)?.kind === 'parameter' ? facts.valuesOf(node) : [];
+  return values.length > 0 && values.every((each) => each.kind === 'external' && /<\d+>$/.test(each.path));
 }
 
 /** A file beside the code is part of the program, as long as no handler writes files. */
