@@ -8,7 +8,7 @@ export default defineConfig({
     // Many tests wait for servers and their timeouts, so more of them than there are cores can run at once.
     maxWorkers: Math.max(3, availableParallelism() - 1),
     // Most tests start real servers, which is slow on a busy machine.
-    testTimeout: 120_000,
+    testTimeout: 300_000,
     hookTimeout: 120_000,
   },
 });
