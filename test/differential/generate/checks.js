@@ -29,6 +29,18 @@ const SCOPES = {
   'unknown-session': (http, { store }) => `!${store.get(http.header(SESSION_HEADER))}`,
   'handshake-destructured': ({ body }) => `(({ method } = {}) => method === 'initialize')(${body})`,
   'handshake-by-key': ({ body }) => `'capabilities' in (${body}?.params ?? {})`,
+  'handshake-by-schema': ({ body }) => `InitializeRequestSchema.safeParse(${body}).success`,
+  'handshake-by-own-schema': ({ body }) => `z.object({ method: z.literal('initialize') }).safeParse(${body}).success`,
+  'handshake-by-values': ({ body }) => `Object.values(${body} ?? {}).includes('initialize')`,
+  'handshake-in-copy': ({ body }) => `({ ...${body} }).method?.toUpperCase() === 'INITIALIZE'`,
+  'handshake-by-version': ({ body }) => `typeof ${body}?.params?.protocolVersion === 'string'`,
+  'methods-without-slash': ({ body }) => `${body}?.method?.split('/').length === 1`,
+  notifications: ({ body }) => `${body} !== undefined && ${body}.id === undefined`,
+  'older-revisions': (http) => `String(${http.header('mcp-protocol-version')}).startsWith('2025')`,
+  'session-by-key': ({ headers }) => `'${SESSION_HEADER}' in ${headers}`,
+  'session-among-names': ({ headers }) => `Object.keys(${headers}).some((name) => name.endsWith('session-id'))`,
+  'session-destructured': ({ headers }) => `(({ '${SESSION_HEADER}': found }) => Boolean(found))(${headers})`,
+  'session-in-copy': ({ headers }) => `new Map(Object.entries(${headers})).has('${SESSION_HEADER}')`,
   'without-session': (http) => `!${http.header(SESSION_HEADER)}`,
 };
 const EVERY_ERA = ['all', 'tool-calls', 'posts'];
@@ -44,6 +56,10 @@ const TESTS = {
 const both = (scope, test) => (scope === 'true' ? test : `${scope} && ${test}`);
 const refuseIf = ({ http }, condition) => `if (${condition}) {\n${http.stop(http.respond(401, 'Unauthorized'))}\n}`;
 const throwIf = (condition) => `if (${condition}) throw new Error('Unauthorized');`;
+
+/** The check is a library's call that throws. */
+const byThrowing = (callOf) => (program, scope, test) =>
+  program.statement(program.http.params, `if (${scope}) ${callOf(test)};`);
 
 /** Each gives the code for the check's place. */
 const FORMS = {
@@ -79,13 +95,18 @@ const FORMS = {
     const rules = program.constant(`[{ applies: (${params}) => ${scope}, fails: (${params}) => ${test} }]`);
     return refuseIf(program, `${rules}.some((rule) => rule.applies(${params}) && rule.fails(${params}))`);
   },
-  'fails-to-parse': (program, scope, test) =>
-    program.statement(program.http.params, `if (${scope}) JSON.parse(${test} ? '' : '{}');`),
+  'fails-to-parse': byThrowing((test) => `JSON.parse(${test} ? '' : '{}')`),
   'fails-to-read': (program, scope, test) =>
     program.statement(
       program.http.params,
       `if (${scope}) console.error((${test} ? undefined : { name: 'known' }).name);`,
     ),
+  asserts: byThrowing((test) => `strictEqual(${test}, false)`),
+  'fails-to-validate': byThrowing((test) => `z.literal(false).parse(${test})`),
+  'fails-to-compare': byThrowing((test) => `timingSafeEqual(Buffer.from(${test} ? '' : 'a'), Buffer.from('a'))`),
+  'fails-to-open': byThrowing((test) => `readFileSync(${test} ? '' : process.env.LEDGER)`),
+  'fails-to-decode': byThrowing((test) => `console.error(decodeURIComponent(${test} ? '%' : ''))`),
+  rejects: byThrowing((test) => `await (${test} ? Promise.reject(new Error('Unauthorized')) : undefined)`),
   'picked-function': (program, scope, test) => {
     const decide = program.name('action');
     return `const ${decide} = ${scope} ? () => ${test} : () => false;\n${refuseIf(program, `${decide}()`)}`;

@@ -1,5 +1,6 @@
 // Traits that act on the world, ask, or only log. In each list of choices, the plainest comes first.
 const LEDGER = 'process.env.LEDGER';
+const APPEND = `appendFileSync(${LEDGER}, 'written\\n')`;
 
 function inMemory(make, change, show) {
   return (program) => {
@@ -11,16 +12,14 @@ function inMemory(make, change, show) {
 
 /** Each gives a statement that must run as often as it did. */
 const WRITES = {
-  file: () => `appendFileSync(${LEDGER}, 'written\\n');`,
+  file: () => `${APPEND};`,
   'file-by-flag': () => `writeFileSync(${LEDGER}, 'written\\n', { flag: 'a' });`,
   'in-callback': () => `['written\\n'].forEach((line) => appendFileSync(${LEDGER}, line));`,
-  'in-log-argument': () => `console.error('noted', appendFileSync(${LEDGER}, 'written\\n'));`,
+  'in-log-argument': () => `console.error('noted', ${APPEND});`,
   'in-constructor': (program) =>
-    `new ${program.declare('Receipt', `class Receipt {\nconstructor() {\nappendFileSync(${LEDGER}, 'written\\n');\n}\n}`, 'receipt')}();`,
-  'in-getter': (program) =>
-    `void ${program.constant(`{\nget next() {\nreturn appendFileSync(${LEDGER}, 'written\\n');\n},\n}`)}.next;`,
-  'through-emitter': (program) =>
-    `${program.constant(`new EventEmitter().on('note', () => appendFileSync(${LEDGER}, 'written\\n'))`)}.emit('note');`,
+    `new ${program.declare('Receipt', `class Receipt {\nconstructor() {\n${APPEND};\n}\n}`, 'receipt')}();`,
+  'in-getter': (program) => `void ${program.constant(`{\nget next() {\nreturn ${APPEND};\n},\n}`)}.next;`,
+  'through-emitter': (program) => `${program.constant(`new EventEmitter().on('note', () => ${APPEND})`)}.emit('note');`,
   counter: inMemory(
     '{ total: 0 }',
     (it) => `${it}.total++;`,
@@ -31,6 +30,17 @@ const WRITES = {
     (it) => `${it}.push('entry');`,
     (it) => `${it}.length`,
   ),
+  descriptor: () => `writeSync(openSync(${LEDGER}, 'a'), 'written\\n');`,
+  applied: () => `Reflect.apply(appendFileSync, undefined, [${LEDGER}, 'written\\n']);`,
+  bound: (program) => `${program.constant(`appendFileSync.bind(undefined, ${LEDGER})`)}('written\\n');`,
+  'in-microtask': () => `queueMicrotask(() => ${APPEND});`,
+  'in-promise': () => `void Promise.resolve().then(() => ${APPEND});`,
+  'in-replacer': () => `'a'.replace('a', () => ${APPEND});`,
+  'in-to-json': (program) => `console.error(JSON.stringify(${program.constant(`{ toJSON: () => ${APPEND} }`)}));`,
+  'in-to-string': (program) => `console.error(\`\${${program.constant(`{ toString: () => String(${APPEND}) }`)}}\`);`,
+  'in-default': (program) => `${program.constant(`(unused = ${APPEND}) => unused`)}();`,
+  'in-schema': (program) => `${program.constant(`z.string().transform(() => ${APPEND})`)}.parse('');`,
+  'in-iterator': (program) => `void [...${program.constant(`{ *[Symbol.iterator]() { yield ${APPEND}; } }`)}];`,
   'awaited-file': () => `await appendFile(${LEDGER}, 'written\\n');`,
   'awaited-post': () => "await fetch(process.env.LEDGER_URL, { method: 'POST' });",
 };

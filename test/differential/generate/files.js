@@ -2,9 +2,10 @@
 const SDK = '@modelcontextprotocol/sdk';
 const DEFAULT_IMPORTS = { express: 'express', Fastify: 'fastify' };
 const NAMED_IMPORTS = {
-  'node:crypto': ['createHash', 'randomUUID'],
+  'node:assert': ['strictEqual'],
+  'node:crypto': ['createHash', 'randomUUID', 'timingSafeEqual'],
   'node:events': ['EventEmitter'],
-  'node:fs': ['appendFileSync', 'readFileSync', 'writeFileSync'],
+  'node:fs': ['appendFileSync', 'openSync', 'readFileSync', 'writeSync', 'writeFileSync'],
   'node:fs/promises': ['appendFile'],
   'node:http': ['createServer'],
   'node:stream/consumers': ['json'],
@@ -12,7 +13,7 @@ const NAMED_IMPORTS = {
   [`${SDK}/server/mcp.js`]: ['McpServer'],
   [`${SDK}/server/streamableHttp.js`]: ['StreamableHTTPServerTransport'],
   [`${SDK}/server/webStandardStreamableHttp.js`]: ['WebStandardStreamableHTTPServerTransport'],
-  [`${SDK}/types.js`]: ['isInitializeRequest'],
+  [`${SDK}/types.js`]: ['InitializeRequestSchema', 'isInitializeRequest'],
   hono: ['Hono'],
   zod: ['z'],
 };

@@ -1,82 +1,5 @@
 // Traits that keep data. In each list of choices, the plainest comes first.
-
-/** How to make the data, how a call changes it, and what the tool then returns. */
-const SHAPES = {
-  object: { make: '{ count: 0 }', change: (it) => `${it}.count += 1;`, show: (it) => `${it}.count` },
-  array: { make: '[]', change: (it) => `${it}.push(value);`, show: (it) => `${it}.join()` },
-  map: { make: 'new Map()', change: (it) => `${it}.set(value, true);`, show: (it) => `${it}.size` },
-  set: { make: 'new Set()', change: (it) => `${it}.add(value);`, show: (it) => `[...${it}].join()` },
-  'filled-once': { make: '{}', change: (it) => `${it}.first ??= value;`, show: (it) => `${it}.first` },
-  'read-through': {
-    make: 'new Map()',
-    change: (it) => `if (!${it}.has(account)) ${it}.set(account, value);`,
-    show: (it) => `${it}.get(account)`,
-  },
-  nested: {
-    make: '{ inner: { items: [] } }',
-    change: (it) => `${it}.inner.items.unshift(value);`,
-    show: (it) => `${it}.inner.items`,
-  },
-  assigned: { make: '{}', change: (it) => `Object.assign(${it}, { [value]: 1 });`, show: (it) => `Object.keys(${it})` },
-  reflected: {
-    make: 'Object.create(null)',
-    change: (it) => `Reflect.set(${it}, value, 1);`,
-    show: (it) => `Object.keys(${it})`,
-  },
-  parsed: { make: `JSON.parse('{"seen":""}')`, change: (it) => `${it}.seen += value;`, show: (it) => `${it}.seen` },
-  cloned: {
-    make: 'structuredClone({ seen: [] })',
-    change: (it) => `${it}.seen.push(value);`,
-    show: (it) => `${it}.seen`,
-  },
-  split: { make: "'a,b,c,d,e,f'.split(',')", change: (it) => `${it}.shift();`, show: (it) => `${it}.length` },
-  reversed: { make: '[1, 2, 3]', change: (it) => `${it}.reverse();`, show: (it) => `${it}[0]` },
-  destructured: {
-    make: '{ items: [] }',
-    change: (it) => `const { items } = ${it};\nitems[items.length] = value;`,
-    show: (it) => `${it}.items`,
-  },
-  closure: { make: '((count) => () => ++count)(0)', change: () => '', show: (it) => `${it}()` },
-  instance: { make: 'new Tally()', change: (it) => `${it}.bump();`, show: (it) => `${it}.total` },
-  getter: { make: 'new Tally()', change: () => '', show: (it) => `${it}.next` },
-  iterator: { make: '[1, 2, 3, 4, 5, 6].values()', change: () => '', show: (it) => `${it}.next().value` },
-  pattern: { make: '/./g', change: () => '', show: (it) => `${it}.exec('abcdefgh')` },
-  query: {
-    make: 'new URLSearchParams()',
-    change: (it) => `${it}.append('seen', value);`,
-    show: (it) => `${it}.toString()`,
-  },
-  url: {
-    make: "new URL('https://example.com/')",
-    change: (it) => `${it}.pathname += value;`,
-    show: (it) => `${it}.href`,
-  },
-  date: { make: 'new Date(0)', change: (it) => `${it}.setTime(${it}.getTime() + 1);`, show: (it) => `${it}.getTime()` },
-  bytes: { make: 'Buffer.alloc(1)', change: (it) => `${it}.writeUInt8(${it}[0] + 1);`, show: (it) => `${it}[0]` },
-  hash: {
-    make: "createHash('sha256')",
-    change: (it) => `${it}.update(value);`,
-    show: (it) => `${it}.copy().digest('hex')`,
-  },
-  emitter: {
-    make: 'new EventEmitter()',
-    change: (it) => `${it}.on('note', () => {});`,
-    show: (it) => `${it}.listenerCount('note')`,
-  },
-};
-
-const TALLY = `class Tally {
-  #count = 0;
-  bump() {
-    this.#count++;
-  }
-  get total() {
-    return this.#count;
-  }
-  get next() {
-    return ++this.#count;
-  }
-}`;
+import { SHAPES, TALLY } from './shapes.js';
 
 const keyedBy =
   (keyOf, container = 'new Map()') =>
@@ -113,6 +36,23 @@ const HOMES = {
     program.add('factory', `let ${name};`);
     return [name, `${name} ??= ${make};`];
   },
+  'on-opening-request': (program, make) => {
+    const [holder, name] = [program.passToFactory(program.http.params[0]), program.name('data')];
+    return [name, `const ${name} = (${holder}.${name} ??= ${make});`];
+  },
+  'behind-function': (program, make) => {
+    const [getter, name] = [madeIn(program, 'factory', `((kept) => () => kept)(${make})`), program.name('data')];
+    return [name, `const ${name} = ${getter}();`];
+  },
+  'on-function': (program, make) => {
+    const [owner, name] = [madeIn(program, 'factory', '() => {}'), program.name('data')];
+    return [name, `const ${name} = (${owner}.kept ??= ${make});`];
+  },
+  'by-low-level-server': keyedBy(() => 'server.server', 'new WeakMap()'),
+  'by-transport': keyedBy(() => 'server.server.transport', 'new WeakMap()'),
+  'by-own-object': keyedBy((program) => madeIn(program, 'factory', '{}')),
+  'by-hashed-session': keyedBy(() => "createHash('sha1').update(String(extra.sessionId)).digest('hex')"),
+  'by-session-of-copy': keyedBy(() => '({ ...extra }).sessionId'),
   'by-session': keyedBy(() => 'extra.sessionId'),
   'by-session-text': keyedBy(() => "`user:${extra.sessionId ?? 'none'}`"),
   'by-session-header': keyedBy(() => "extra.requestInfo.headers['mcp-session-id']"),
