@@ -66,7 +66,7 @@ test('statements go above comments and below trailing ones, after a BOM and a sh
 
 test("new strings follow the file's quotes and stay text", () => {
   const file = new SourceFile('/a.ts', 'a.ts', "if (a) {\n    b('c')\n}\n");
-  expect(styleOf(file)).toEqual({ quote: "'", semicolon: '', indent: '    ', eol: '\n' });
+  expect(styleOf(file)).toEqual({ quote: "'", semicolon: '', indent: '    ', eol: '\n', hasTightBraces: false });
   const awkward = 'it\'s "x" \\" \\\n${y}';
   expect(new SourceFile('/b.ts', 'b.ts', `f(${quoted(file, awkward)})`).nodesOf('Literal')[0].value).toBe(awkward);
 });

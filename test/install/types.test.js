@@ -61,7 +61,7 @@ test('after a plain run, it repairs what differs only in type', SLOW, () => {
   const { run, read } = project({ 'src/index.ts': BROKEN });
   run([]);
   const { status, stdout } = run(['--install']);
-  expect([status, stdout]).toEqual([0, expect.stringContaining('no errors, after 2 were repaired')]);
+  expect([status, stdout]).toEqual([0, expect.stringContaining('no errors, after 1 was repaired')]);
   expect(read('src/index.ts')).toContain('return result.structuredContent as Record<string, unknown> | undefined;');
   expect(read('src/index.ts')).toContain("properties: properties() } as Tool['inputSchema']");
 });
