@@ -12,6 +12,7 @@ import { markBlockers } from './mark-blockers.js';
 import type { Codemod, Migration, Note } from './migration.js';
 import { sdkCodemods } from './sdk/index.js';
 import { serverCodemods } from './server/index.js';
+import { keepInputOpen } from './server/open-input.js';
 
 export interface Plan {
   review: Review;
@@ -23,7 +24,7 @@ export interface Plan {
 
 /** A later codemod's edit of a node encloses an earlier one's. */
 function codemodsFor({ options }: Review): Codemod[] {
-  const protocol = options.sdkOnly ? [] : [...httpCodemods, ...serverCodemods];
+  const protocol = options.sdkOnly ? [keepInputOpen] : [...httpCodemods, keepInputOpen, ...serverCodemods];
   return [...sdkCodemods, ...clientCodemods, ...frameworkCodemods, ...protocol, markBlockers];
 }
 

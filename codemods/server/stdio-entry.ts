@@ -2,7 +2,6 @@ import { bridgesNeededBy, changesRegistrations, hasBridge, takesBridges } from '
 import type { Facts } from '../../analysis/flow/facts.js';
 import { nodesReachedFrom } from '../../analysis/flow/reach.js';
 import { latestValueAt } from '../../analysis/http/syntax.js';
-import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { connectParts } from '../../analysis/server/connections.js';
 import { handshakeUsesOf } from '../../analysis/server/handshake.js';
 import { connectCallsOf, stdioEntriesOf, type StdioEntry } from '../../analysis/server/stdio.js';
@@ -20,7 +19,6 @@ export const serveBothErasOnStdio: Codemod = (migration) => {
   const { facts, review } = migration;
   const done = new Set<Node>();
   for (const entry of stdioEntriesOf(facts)) {
-    keepInputOpen(migration, entry);
     if (review.blockersOf(entry).length) continue;
     if (entry.serves !== 'legacy') updateOptions(migration, entry);
     else {
@@ -46,18 +44,6 @@ function optionsFor(
     ...more,
   ];
   return options.length ? `, { ${options.join(', ')} }` : '';
-}
-
-/** `connectStdio` does this for a transport that it is given, but not for one that stays legacy or is kept in a wrapper. */
-function keepInputOpen({ facts, review, edit, imports }: Migration, entry: StdioEntry): void {
-  const { site } = entry;
-  const isGiven = (call: Call): boolean =>
-    facts.sdkValuesOf(connectParts(call)!.transport).some((each) => each.site === site);
-  const calls = review.blockersOf(entry).length ? [] : connectCallsOf(facts, entry);
-  const movesToSdk2 = isOnSdk1(facts, site.file) && !review.isPinned(site.file);
-  if (movesToSdk2 && site.type === 'NewExpression' && !calls.some(isGiven)) {
-    edit.wrap(site, `${imports.runtime(site, 'withOpenInput')}(`, ')');
-  }
 }
 
 function connectThroughRuntime(migration: Migration, entry: StdioEntry, call: Call): void {
