@@ -127,7 +127,9 @@ function widthOf(file: SourceFile): number {
   let width = widths.get(file);
   if (width) return width;
   const breakable = file.text.split(/\r?\n/).filter((line) => {
-    return line.length > WIDTHS[0]! && !/^\s*(\/?\*|\/\/)/.test(line) && /^[^'"`/]*(\w, \w|[({].*, )/.test(line);
+    // The second pattern takes quadratic time, and a generated line may be very long.
+    const start = line.slice(0, 300);
+    return line.length > WIDTHS[0]! && !/^\s*(\/?\*|\/\/)/.test(start) && /^[^'"`/]*(\w, \w|[({].*, )/.test(start);
   });
   const longest = breakable.reduce((most, { length }) => Math.max(most, length), 0);
   width = WIDTHS.find((each) => each >= longest) ?? longest;
