@@ -52,9 +52,11 @@ export const taskUsesOf = derive((facts): TaskUse[] => {
 function storeUse({ server, site, options }: TaskServer): TaskUse {
   if (server.lowLevel) return { node: options, kind: 'low-level-tasks' };
   const isMadeHere = site.type === 'NewExpression' || (site.type === 'CallExpression' && site.callee.type === 'Super');
-  const isWrittenOut =
-    options.type === 'ObjectExpression' && taskOptionsIn(options).some((each) => keyOf(each) === 'taskStore');
-  return { node: options, kind: isMadeHere && isWrittenOut ? 'store' : 'unread-task-options' };
+  return { node: options, kind: isMadeHere && hasStoreWrittenOut(options) ? 'store' : 'unread-task-options' };
+}
+
+function hasStoreWrittenOut(options: Node): boolean {
+  return options.type === 'ObjectExpression' && taskOptionsIn(options).some((each) => keyOf(each) === 'taskStore');
 }
 
 export function taskOptionsIn({ properties }: NodeOf<'ObjectExpression'>): NodeOf<'Property'>[] {
@@ -112,6 +114,9 @@ function optionsOf(facts: Facts, { site, callee }: SdkCall, stores: TaskServer[]
   const isSender = TAKES_RELATED_TASK.test(callee.path);
   const isClientRequest = /^Client\(\)\.(request|callTool|notification)$/.test(callee.path);
   if ((!isConstructor && !isSender && !isClientRequest) || stores.some((each) => each.site === site)) return [];
+  // The servers that tests make are not among the project's.
+  const options = callee.path === 'McpServer' && facts.isTest(site.file) ? site.arguments[1] : undefined;
+  if (options && hasStoreWrittenOut(options)) return [{ node: options, kind: 'store' }];
   const objects = site.arguments.slice(1).flatMap((each) => facts.valuesOf(each));
   const properties = objects.flatMap((value) =>
     value.kind === 'object' && value.node.type === 'ObjectExpression' ? value.node.properties : [],

@@ -85,3 +85,8 @@ test.each([
   const { findings } = review(spelledOut(IMPORTS + text));
   expect(findings.filter(({ rule }) => rule.id === 'no-input-outside-request')).toHaveLength(count);
 });
+
+test('a test may make a server with a store of its own', () => {
+  const { blockers } = review(spelledOut({ 'src/index.ts': IMPORTS + SERVER, 'test/server.test.ts': IMPORTS + SERVER }));
+  expect(blockers.filter(({ rule }) => rule.id === 'no-experimental-tasks')).toEqual([]);
+});
