@@ -49,7 +49,7 @@ export function withTasks<Wrapped extends McpServer>(wrapped: Wrapped, options: 
   server.registerCapabilities({ extensions: { [EXTENSION]: {} } });
   heedRelatedTasks(server, options);
   serveTaskMethods(server, taskStore, options);
-  server.use('tools/call', (request, ctx, next) => {
+  server.use('tools/call', async (request, ctx, next) => {
     const { task, _meta } = request.params as { task?: { ttl?: number }; _meta?: Record<string, { taskId?: string }> };
     Object.assign(ctx, {
       taskStore: storeForRequest(server, taskStore, request, ctx),
@@ -57,7 +57,15 @@ export function withTasks<Wrapped extends McpServer>(wrapped: Wrapped, options: 
       taskRequestedTtl: task?.ttl,
       [TASK_SETUP]: { options, wantsTask: isModern(server) ? takesTasks(ctx) : task !== undefined },
     });
-    return next(request, ctx);
+    const result = await next(request, ctx);
+    // An older client that asked for a task cannot read a tool's error, so SDK 1 sent it this instead.
+    if (task && !isModern(server) && !('task' in result)) {
+      throw new ProtocolError(
+        ProtocolErrorCode.InvalidParams,
+        `Invalid task creation result: ${JSON.stringify(result)}`,
+      );
+    }
+    return result;
   });
   return wrapped;
 }

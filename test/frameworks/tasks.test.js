@@ -81,6 +81,7 @@ async function runsLegacyTasks(transport, effects) {
   expect(rendered[0].type).toBe('taskCreated');
   expect(rendered.at(-1).result.structuredContent).toEqual({ file: 'harbour.png' });
   expect((await run('render', { scene: 'void' })).at(-2).task.status).toBe('failed');
+  expect((await run('render', { scene: 1 })).at(-1).error.code).toBe(-32602);
   expect((await run('publish')).at(-1).result.content[0].text).toBe('accept');
 
   const { task } = (
