@@ -87,6 +87,8 @@ test.each([
 });
 
 test('a test may make a server with a store of its own', () => {
-  const { blockers } = review(spelledOut({ 'src/index.ts': IMPORTS + SERVER, 'test/server.test.ts': IMPORTS + SERVER }));
+  const { blockers } = review(
+    spelledOut({ 'src/index.ts': IMPORTS + SERVER, 'test/server.test.ts': IMPORTS + SERVER }),
+  );
   expect(blockers.filter(({ rule }) => rule.id === 'no-experimental-tasks')).toEqual([]);
 });
