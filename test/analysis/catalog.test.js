@@ -234,7 +234,7 @@ test.each([
   ['unknown', '/*?*/mcp.server.getTaskResult(text);'],
   ['read', '/*?*/new Intl.DateTimeFormat().formatToParts();'],
   ['pure', '/*?*/new Intl.DateTimeFormat().formatToParts(text);'],
-  ['unknown', 'const all = []; /*?*/Array.prototype.push.apply(all, text);'],
+  ['unknown change', 'const all = []; /*?*/Array.prototype.push.apply(all, text);'],
   ['unknown', "import db from 'left-out'; /*?*/Reflect.get({ db }, 'db').exec(text);"],
   ['unknown', `${STORE} import db from 'left-out'; store.run({ db }, () => /*?*/store.getStore().db.exec(text));`],
   ['unknown', `${HONO} app.post('/', (c) => /*?*/c.get('db').exec(text));`],

@@ -7,6 +7,7 @@ import { isKnownToHoldState } from '../../effects/effects.js';
 import type { Run } from '../../effects/state.js';
 import { isOpaque, originOf } from '../../flow/contents.js';
 import type { Facts } from '../../flow/facts.js';
+import { nodesReachedFrom } from '../../flow/reach.js';
 import { GLOBAL, isExternal, LOST, SDK, type Value } from '../../flow/values.js';
 import type { Handler } from '../../server/handlers.js';
 import { serversAt } from '../../server/servers.js';
@@ -71,13 +72,16 @@ function registrationsIn({ facts, handlers, built, served }: ServerLife): Fault[
 }
 
 /** Being closed is state too, unless the process ends with it. */
-function closingsIn({ facts, built, served }: ServerLife): Fault[] {
+function closingsIn({ facts, handlers, built, served }: ServerLife): Fault[] {
   const endsProcess = (site: Node): boolean =>
     descendants(bodyOf(site)).some((node) => callsWithTrait(facts, node, 'endsProcess'));
+  // A timer that the route sets only lets an idle session expire.
+  const bodies = handlers.flatMap((each) => each.bodies);
+  const isInHandler = (site: Node): boolean => nodesReachedFrom(facts, bodies).includes(site);
   return facts
     .sdkCalls(/(Server|ServerTransport)\(\)\.close$/)
     .filter(({ site, callee }) => served.executes(site) && built.executes(callee.site) && !served.executes(callee.site))
-    .filter(({ site }) => !endsProcess(site))
+    .filter(({ site }) => !endsProcess(site) && isInHandler(site))
     .map(({ site }) => ({ kind: 'closed-by-handler', node: site }));
 }
 
