@@ -8,7 +8,7 @@ const MAY_IMPORT = {
   rules: ['analysis'],
   codemods: ['analysis', 'rules'],
   report: ['analysis', 'rules'],
-  verify: ['analysis', 'rules'],
+  verify: ['analysis', 'rules', 'report'],
   runtime: [],
   adapters: ['analysis', 'rules', 'codemods', 'report', 'verify'],
   bin: ['analysis', 'rules', 'codemods', 'report', 'verify'],

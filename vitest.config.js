@@ -4,6 +4,8 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.{js,ts}'],
+    // Reports are compared as plain text, whatever the shell asks for.
+    env: { NO_COLOR: '1' },
     globalSetup: 'scripts/runtime/prepare.mjs',
     // Many tests wait for servers and their timeouts, so more of them than there are cores can run at once.
     maxWorkers: Math.max(3, availableParallelism() - 1),

@@ -1,6 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import picocolors from 'picocolors';
 import { Facts } from '../analysis/flow/facts.js';
 import { isInside, readIfPresent, realPath } from '../analysis/project/paths.js';
 import { openProject, type Project } from '../analysis/project/project.js';
@@ -8,6 +7,7 @@ import { UserError } from '../analysis/project/user-error.js';
 import { interruptedRun, writeOutput } from '../codemods/disk/index.js';
 import { keepsSessions } from '../codemods/http/plan/sessions.js';
 import { auditOf } from '../report/audit.js';
+import { hasColour } from '../report/colours.js';
 import { formatAudit, type FormatName } from '../report/formats.js';
 import { isReport } from '../report/recognise.js';
 import { verdictOf } from '../report/wording.js';
@@ -34,7 +34,7 @@ export async function runCheck(paths: string[], flags: CheckFlags): Promise<numb
   const review = new Review(new Facts(project), { ...DEFAULT_OPTIONS, singleProcess });
   const audit = auditOf(review, cwd, keepsSessions);
   const report = await formatAudit(format, audit, {
-    colour: !output && picocolors.isColorSupported,
+    colour: !output && hasColour,
     sourceOf: (file) => project.fileAt(file)?.text ?? '',
     diff: () => proposedDiff(review, cwd),
   });

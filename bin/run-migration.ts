@@ -1,4 +1,3 @@
-import picocolors from 'picocolors';
 import { counted } from '../rules/counted.js';
 import { relativeName } from '../analysis/project/paths.js';
 import { declaresSdk } from '../analysis/project/manifest.js';
@@ -6,6 +5,7 @@ import { UserError } from '../analysis/project/user-error.js';
 import { installCommand } from '../codemods/manifest/index.js';
 import { migrate } from '../codemods/migrate.js';
 import type { Plan } from '../codemods/plan.js';
+import { hasColour } from '../report/colours.js';
 import { formatDiff } from '../report/diff.js';
 import { formatSummary } from '../report/summary.js';
 import { printable } from '../report/wording.js';
@@ -42,7 +42,7 @@ export async function runMigration(paths: string[], flags: MigrateFlags): Promis
   refuseEmptyProject(plan);
   const terminal = {
     cwd: process.cwd(),
-    colour: picocolors.isColorSupported && (process.stdout.isTTY || !!process.env.FORCE_COLOR),
+    colour: hasColour,
   };
   // The copied runtime goes first, so that the user's own code is what stays on the screen.
   const ordered = plan.changes.toSorted((a, b) => Number(a.before !== undefined) - Number(b.before !== undefined));

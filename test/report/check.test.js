@@ -30,6 +30,11 @@ test('warnings fail only past --max-warnings', () => {
   expect(limits.map((limit) => check(dir, ...limit).status)).toEqual([0, 0, 1]);
 });
 
+test('a pipe gets no colour in CI', () => {
+  const dir = layOut(HELP_DESK);
+  expect(runCli(dir, ['check'], { CI: 'true' }).stdout).toBe(check(dir).stdout);
+});
+
 test('--output takes the report, without colour', () => {
   const dir = layOut(HELP_DESK);
   expect(runCli(dir, ['check'], { FORCE_COLOR: '1' }).stdout).toContain('\x1b[');

@@ -1,4 +1,4 @@
-import colors from 'picocolors';
+import { colours } from '../../report/colours.js';
 import { counted } from '../../rules/counted.js';
 import type { Difference } from '../compare/differences.js';
 import { sameJson } from '../json.js';
@@ -39,7 +39,7 @@ export function summariseRecord(baseline: Baseline, file: string): RecordSummary
 export function printCallNotice(calls: Call[], { secrets, endpoint }: Target, patience = 0): string {
   const names = secrets.excerpt(callLabels(calls).join(', '));
   return [
-    `${colors.yellow('These calls really run')}, several times each, and one scripted user accepts every question: ${names}`,
+    `${colours.yellow('These calls really run')}, several times each, and one scripted user accepts every question: ${names}`,
     ...(endpoint ? ['A second client repeats them, and one without credentials tries to.'] : []),
     ...(patience ? [`One user never answers, so each call that asks can take ${patience} s more.`] : []),
     '',
@@ -58,7 +58,7 @@ export function printRecord(baseline: Baseline, file: string): string {
     printable(labels[index] ?? ''),
     ...users.map((user) => describe(call[user])),
   ]);
-  const heading = ['', ...users.map((user) => colors.bold(USER_LABELS[user]))];
+  const heading = ['', ...users.map((user) => colours.bold(USER_LABELS[user]))];
   const visits = CALLERS.flatMap((caller) => {
     const visit = baseline.visits?.[caller];
     if (!visit || 'skipped' in visit) return [];
@@ -73,7 +73,7 @@ export function printRecord(baseline: Baseline, file: string): string {
   return [
     ...(calls > 0 ? [...table([heading, ...rows]), ''] : []),
     ...visits,
-    ...warnings.map((warning) => `${colors.yellow('warning')} ${printable(clip(warning, 2 * MAX_LINE_LENGTH))}`),
+    ...warnings.map((warning) => `${colours.yellow('warning')} ${printable(clip(warning, 2 * MAX_LINE_LENGTH))}`),
     `Recorded ${contents.join(', ')} and ${counted(calls, 'call')} in ${file}.`,
     ...(calls > 0
       ? []
@@ -87,18 +87,18 @@ export function printVerify({ checks, passed, calls, notes: gaps }: VerifyReport
   const names = [...new Set(checks.map(({ name }) => name))];
   const cell = (name: string, era: string): string => {
     const check = checks.find((each) => each.name === name && each.era === era);
-    if (!check) return colors.dim('-');
-    return check.passed ? colors.green(check.verdict) : colors.red('FAILED');
+    if (!check) return colours.dim('-');
+    return check.passed ? colours.green(check.verdict) : colours.red('FAILED');
   };
   const matrix = table([
-    ['', colors.bold('legacy'), colors.bold(MODERN_REVISION)],
+    ['', colours.bold('legacy'), colours.bold(MODERN_REVISION)],
     ...names.map((name) => [printable(name), cell(name, 'legacy'), cell(name, 'modern')]),
   ]);
   const failed = checks.filter((check) => !check.passed);
   const details = names.flatMap((name) => printFailures(failed.filter((check) => check.name === name)));
   const closing = passed
-    ? `${colors.green('Passed')}: all ${checks.length} checks, in both eras.`
-    : `${colors.red('Failed')}: ${failed.length} of ${checks.length} checks.`;
+    ? `${colours.green('Passed')}: all ${checks.length} checks, in both eras.`
+    : `${colours.red('Failed')}: ${failed.length} of ${checks.length} checks.`;
   const hasDiff = failed.some(({ differences }) => differences.some(({ diff }) => diff.length > 0));
   const notes = [
     ...gaps,
@@ -117,7 +117,7 @@ function printFailures(row: Check[]): string[] {
   const [first, second] = row;
   const isShared = first && second && sameJson(first.differences, second.differences);
   return (isShared ? [first] : row).flatMap(({ name, era, differences }) => [
-    colors.bold(`${printable(name)} (${isShared ? 'both eras' : era})`),
+    colours.bold(`${printable(name)} (${isShared ? 'both eras' : era})`),
     ...differences.flatMap(printDifference),
     '',
   ]);
@@ -125,10 +125,10 @@ function printFailures(row: Check[]): string[] {
 
 function printDifference({ summary, diff }: Difference): string[] {
   const paint = (line: string): string =>
-    line.startsWith('-') ? colors.red(line) : line.startsWith('+') ? colors.green(line) : colors.dim(line);
+    line.startsWith('-') ? colours.red(line) : line.startsWith('+') ? colours.green(line) : colours.dim(line);
   const lines = diff.slice(0, MAX_DIFF_LINES).map((line) => paint(printable(focus(line, diff))));
   if (diff.length > MAX_DIFF_LINES)
-    lines.push(colors.dim(`… ${counted(diff.length - MAX_DIFF_LINES, 'more line')} in --format json`));
+    lines.push(colours.dim(`… ${counted(diff.length - MAX_DIFF_LINES, 'more line')} in --format json`));
   return [`  ${printable(summary)}`, ...lines.map((line) => `    ${line}`)];
 }
 

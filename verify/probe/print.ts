@@ -1,13 +1,13 @@
-import colors from 'picocolors';
+import { colours } from '../../report/colours.js';
 import { isRecord, type JsonObject } from '../json.js';
 import { printable, table } from '../text.js';
 import type { ConfigReport } from './config.js';
 import type { ProbeReport } from './probe.js';
 
 export function printProbe(report: ProbeReport): string {
-  const warnings = report.warnings.map((warning) => `${colors.yellow('warning')} ${warning}`);
+  const warnings = report.warnings.map((warning) => `${colours.yellow('warning')} ${warning}`);
   if (report.status === 'failed') {
-    return [`${colors.red('Cannot probe')} ${report.target}: ${report.problem}`, ...warnings, ''].join('\n');
+    return [`${colours.red('Cannot probe')} ${report.target}: ${report.problem}`, ...warnings, ''].join('\n');
   }
   const facts = table([
     ['server', report.server ? `${report.server.name} ${report.server.version}` : report.target],
@@ -20,11 +20,11 @@ export function printProbe(report: ProbeReport): string {
   ]);
   const revisions = table(
     report.revisions.map(({ revision, offered, evidence }) => {
-      const verdict = offered === null ? colors.yellow('unproven') : offered ? colors.green('offered') : 'not offered';
-      return [revision, verdict, colors.dim(evidence)];
+      const verdict = offered === null ? colours.yellow('unproven') : offered ? colours.green('offered') : 'not offered';
+      return [revision, verdict, colours.dim(evidence)];
     }),
   );
-  const closing = [...warnings, ...(report.problem ? [`${colors.red('mismatch')} ${report.problem}`] : [])];
+  const closing = [...warnings, ...(report.problem ? [`${colours.red('mismatch')} ${report.problem}`] : [])];
   const blocks = [facts, revisions, closing].filter((lines) => lines.length > 0);
   return `${blocks.map((lines) => lines.join('\n')).join('\n\n')}\n`;
 }
@@ -32,14 +32,14 @@ export function printProbe(report: ProbeReport): string {
 export function printConfigProbe({ servers, disabled }: ConfigReport): string {
   const rows = servers.map((report) => [
     printable(report.name),
-    report.status === 'failed' ? colors.red('failed') : describeEra(report),
+    report.status === 'failed' ? colours.red('failed') : describeEra(report),
     report.revision ?? '-',
     report.transport ?? '-',
     report.sessions === null ? '-' : report.sessions ? 'yes' : 'no',
     report.offered.join(' ') || '-',
   ]);
-  const heading = ['server', 'era', 'revision', 'transport', 'sessions', 'offered'].map(colors.bold);
-  const skipped = disabled.map((name) => [printable(name), colors.dim('disabled')]);
+  const heading = ['server', 'era', 'revision', 'transport', 'sessions', 'offered'].map(colours.bold);
+  const skipped = disabled.map((name) => [printable(name), colours.dim('disabled')]);
   const notes = servers.flatMap(({ name, problem, proven, revisions, warnings }) => {
     const doubt = proven ? undefined : revisions.find(({ offered }) => offered === null);
     const lines = [problem, doubt && `${doubt.revision} is unproven (${doubt.evidence})`, ...warnings];
@@ -49,7 +49,7 @@ export function printConfigProbe({ servers, disabled }: ConfigReport): string {
 }
 
 function describeEra({ era, proven }: ProbeReport): string {
-  return `${era ?? 'none'}${proven ? '' : colors.yellow(' (unproven)')}`;
+  return `${era ?? 'none'}${proven ? '' : colours.yellow(' (unproven)')}`;
 }
 
 function describeCapabilities(capabilities: JsonObject): string {
