@@ -20,7 +20,8 @@ export function printProbe(report: ProbeReport): string {
   ]);
   const revisions = table(
     report.revisions.map(({ revision, offered, evidence }) => {
-      const verdict = offered === null ? colours.yellow('unproven') : offered ? colours.green('offered') : 'not offered';
+      const verdict =
+        offered === null ? colours.yellow('unproven') : offered ? colours.green('offered') : 'not offered';
       return [revision, verdict, colours.dim(evidence)];
     }),
   );
