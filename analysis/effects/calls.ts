@@ -104,7 +104,8 @@ function isFunctionBind(facts: Facts, call: Invocation): boolean {
   const [self] = call.arguments;
   if (self && target.type === 'MemberExpression' && textOf(unwrap(self)) === textOf(unwrap(target.object))) return true;
   const isUnbound = self !== undefined && /^(null|undefined|this)$/.test(textOf(self));
-  return isUnbound || facts.valuesOf(target).every(({ kind }) => kind === 'function' || kind === 'bound');
+  const isFunction = (value: Value): boolean => /^(function|bound)$/.test(value.kind) || isExternal(value, SDK);
+  return isUnbound || facts.valuesOf(target).every(isFunction);
 }
 
 function kindOfParent(facts: Facts, { superClass }: ClassNode, seen?: Set<Value>): EffectKind {

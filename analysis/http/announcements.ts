@@ -3,7 +3,8 @@ import { RUNTIME } from '../flow/values.js';
 import { serversAt, serversCalledAt } from '../server/servers.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
-import { ancestors, bodyOf, contains, descendants, isLoop, methodCall, statementOf } from '../syntax/tree.js';
+import { ancestors, bodyOf, contains, descendants, isLoop, methodCall, statementOf, textOf } from '../syntax/tree.js';
+import { httpEntriesOf } from './entries.js';
 import type { Route } from './route.js';
 import { mentions, optionIn, rootOf, variableOf } from './syntax.js';
 
@@ -36,7 +37,7 @@ export function announcementsOf(route: Route): Announcement[] {
     const method = optionIn(first, 'method');
     const name = method ? facts.constantsOf(method.value).join() : callee.path;
     const notifier = NOTIFIERS.find(([pattern]) => pattern.test(name))?.[1];
-    if (!notifier || !isOurs || facts.isTest(call.file)) return [];
+    if (!notifier || !isOurs || facts.isTest(call.file) || greetsSseClient(route, call)) return [];
     const broadcast = loopOverSessions(route, call);
     const uri = optionIn(method ? optionIn(first, 'params')?.value : first, 'uri')?.value;
     const isLocal = (node: Node): boolean => {
@@ -45,6 +46,17 @@ export function announcementsOf(route: Route): Announcement[] {
     };
     return { call, notifier, broadcast, uri: uri && broadcast && !mentions(uri, isLocal) ? uri : undefined };
   });
+}
+
+/** An HTTP+SSE route that sends on the server which it has just connected tells only its own client. */
+function greetsSseClient({ facts, entry }: Route, call: Invocation): boolean {
+  const receiverOf = (node: Invocation): string => textOf(rootOf(node.callee));
+  const isBefore = (connect: Invocation): boolean =>
+    bodyOf(connect) === bodyOf(call) && connect.end < call.start && receiverOf(connect) === receiverOf(call);
+  return (
+    !entry.connects.some(isBefore) &&
+    httpEntriesOf(facts).some(({ kind, connects }) => kind === 'sse' && connects.some(isBefore))
+  );
 }
 
 function loopOverSessions(route: Route, call: Invocation): Node | undefined {

@@ -8,12 +8,13 @@ import { connectionsOf, outermostConnects, serverConnectedAt } from '../server/c
 import { serversCalledAt } from '../server/servers.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
 import { referencesTo } from '../syntax/scope.js';
-import { bodyOf, isFunction, isInvocation, isWritten, methodCall, statementOf } from '../syntax/tree.js';
+import { bodyOf, contains, isFunction, isInvocation, isWritten, methodCall, statementOf } from '../syntax/tree.js';
 import { announcementsOf, isAnnounced, isUnconditional } from './announcements.js';
 import type { Fault, ShapeFault } from './fault.js';
 import { mountsBefore } from './listeners.js';
 import type { Route } from './route.js';
 import { usesSessions } from './session-needs.js';
+import type { Rebuild } from './shared/rebuilds.js';
 import { latestValueAt, variableOf } from './syntax.js';
 
 /** What stops a route from being followed at all. */
@@ -101,7 +102,7 @@ export function outlivesRequest({ facts, entry }: Route, run: Run): boolean {
 }
 
 /** What is sent before a client listens, or where no 2026-07-28 client would hear it. */
-export function notificationFaultsOf(route: Route, run: Run, isRebuilt: boolean): Fault<ShapeFault>[] {
+export function notificationFaultsOf(route: Route, run: Run, rebuild: Rebuild | undefined): Fault<ShapeFault>[] {
   const { facts, served } = route;
   const connect = route.entry.connects[0]!;
   // The server is connected by its first request, so nothing can be sent before that.
@@ -112,9 +113,11 @@ export function notificationFaultsOf(route: Route, run: Run, isRebuilt: boolean)
         run.executes(site) && bodyOf(site) === bodyOf(connect) && route.servesAny(serversCalledAt(facts, site)),
     )
     .map(({ site }): Fault<ShapeFault> => ({ kind: 'sends-before-request', node: site }));
-  const unheard = (route.hasSessions || isRebuilt ? announcementsOf(route) : []).filter((each) => {
+  const locals = rebuild?.kind === 'variable' ? rebuild.locals.flatMap(({ names }) => names) : [];
+  const isToOwnClient = (call: Node): boolean => locals.some((name) => contains(call, name));
+  const unheard = (route.hasSessions || rebuild ? announcementsOf(route) : []).filter((each) => {
     const isHeard = each.broadcast ? isUnconditional(each) : served.has(each.call);
-    return !isHeard && !isAnnounced(route, each);
+    return !isHeard && !isToOwnClient(each.call) && !isAnnounced(route, each);
   });
   return [
     ...early.slice(0, 1),

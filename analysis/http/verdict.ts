@@ -21,7 +21,7 @@ import { stateFaultsOf } from './proofs/state.js';
 import { bestWidening } from './proofs/widening.js';
 import { type Route, routesOf } from './route.js';
 import { notificationFaultsOf, outlivesRequest, unseenMiddlewareOf, wiringFaultOf } from './shape.js';
-import { type Rebuild, rebuildOf } from './shared-server.js';
+import { type Rebuild, rebuildsOf, useInTheWayOf } from './shared/rebuilds.js';
 import { TooComplex } from './walk/conditions.js';
 import { From } from './walk/terms.js';
 
@@ -81,7 +81,7 @@ export class Verdict {
     if (route.isTransportShared && route.hasSessions && this.hasSessionLogic)
       this.add([{ kind: 'shared-transport', node: route.entry.site }]);
     this.findSharedServer(requests.run);
-    this.add(notificationFaultsOf(route, built, this.rebuild !== undefined));
+    this.add(notificationFaultsOf(route, built, this.rebuild));
   }
 
   private proveRoute(passage: Passage, requests: RequestRun): void {
@@ -123,13 +123,16 @@ export class Verdict {
     const { facts, handlers, isTransportShared } = route;
     const server = serverConnectedAt(route.entry.connects[0]!);
     const run = isTransportShared ? new RequestRun(facts, ownNodes(server)).run : requests;
-    if (outlivesRequest(route, run)) {
-      const rebuild = rebuildOf(route, server, run);
-      if ('node' in rebuild) return this.add([rebuild]);
-      this.rebuild = rebuild;
-    }
-    const moved = this.rebuild?.nodes ?? (isTransportShared ? ownNodes(server) : []);
-    if (moved.length) this.add(rebuildingFaults(facts, handlers, moved));
+    if (!outlivesRequest(route, run))
+      return this.add(isTransportShared ? rebuildingFaults(facts, handlers, ownNodes(server)) : []);
+    const ways = rebuildsOf(route, server, run).map((rebuild) => {
+      const use = useInTheWayOf(route, rebuild);
+      const blocked: Fault[] = use ? [{ kind: 'shared-server-used', node: use }] : [];
+      return use ? { faults: blocked } : { rebuild, faults: rebuildingFaults(facts, handlers, rebuild.nodes) };
+    });
+    const best = ways.find(({ faults }) => !faults.length) ?? ways.find(({ rebuild }) => rebuild) ?? ways.at(-1);
+    this.rebuild = best?.rebuild;
+    this.add(best?.faults ?? [{ kind: 'shared-server', node: server }]);
   }
 }
 

@@ -31,7 +31,11 @@ export function serverTiesOf(facts: Facts): Sdk1Tie[] {
   const { live } = registeredFieldUsesOf(facts);
   const replacements = live.filter((node) => !facts.isTest(node.file) && !serversNear(facts, node).length);
   const oldMethodUses = oldMethodUsesOf(facts).filter((node) => !facts.isTest(node.file) && !makesServer(facts, node));
-  const requests = patchesOf(facts).filter((each) => each.type === 'MemberExpression' && keyOf(each) === 'request');
+  // An `McpServer` has no such method, so the SDK never calls one that is put on it.
+  const hasRequest = (peer: Node): boolean => facts.sdkValuesOf(peer, /^(Server|Client)(\(\))?$/).length > 0;
+  const requests = patchesOf(facts).filter((each) => {
+    return each.type === 'MemberExpression' && keyOf(each) === 'request' && hasRequest(each.object);
+  });
   return [
     ...[...packagesOnSdk1(facts)].flatMap((pkg) => patchTiesOf(facts, pkg)),
     ...tied('old-registration', oldMethodUses),

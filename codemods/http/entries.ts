@@ -49,7 +49,7 @@ export const serveBothEras: Codemod = (migration) => {
   const sharing = new Map<unknown, Rewrite[]>();
   for (const rewrite of rewrites) {
     const { rebuild } = rewrite.verdict;
-    if (rebuild) append(sharing, rebuild.kind === 'variable' ? rebuild.binding : rebuild, rewrite);
+    if (rebuild) append(sharing, rebuild.kind === 'instance' ? rebuild : rebuild.value, rewrite);
   }
   for (const users of sharing.values()) {
     const build = buildPerRequest(migration, users);

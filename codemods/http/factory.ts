@@ -1,13 +1,14 @@
 // Moves the construction of a server that all requests shared into a function.
-import { type Factory, namesFor } from '../../analysis/http/shared-server.js';
+import type { Factory, Local } from '../../analysis/http/shared/variable.js';
 import { mentions, variableOf } from '../../analysis/http/syntax.js';
 import type { Verdict } from '../../analysis/http/verdict.js';
-import type { Call, Node, NodeOf } from '../../analysis/syntax/nodes.js';
+import type { Call, Identifier, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { isVariable, lookUp, referencesTo } from '../../analysis/syntax/scope.js';
-import { bare, contains, isFunction, methodCall, statementOf } from '../../analysis/syntax/tree.js';
-import type { Part } from '../edit/editor.js';
+import { bare, contains, isFunction, statementOf } from '../../analysis/syntax/tree.js';
+import type { Editor, Part } from '../edit/editor.js';
 import { indentOf, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
+import { callInPlaceOf, extractMethod } from './factory-method.js';
 import { gapAbove, move, separate, siblingsOf } from './lines.js';
 import { freeName } from './names.js';
 import type { Removal } from './plan/removal.js';
@@ -37,6 +38,13 @@ export function buildPerRequest(migration: Migration, users: User[]): Build {
   }
   const factories = rebuilds.filter((each) => each.kind === 'variable');
   if (factories.length) return extractFactory(migration, factories, users);
+  const fields = rebuilds.filter((each) => each.kind === 'field');
+  if (fields.length)
+    return extractMethod(
+      edit,
+      fields,
+      users.map(({ removal }) => removal),
+    );
   for (const each of rebuilds) if (each.kind === 'instance') edit.replace(each.root, `new ${each.className}()`);
   return { isAsync: false };
 }
@@ -48,16 +56,14 @@ function extractFactory(migration: Migration, factories: Factory[], users: User[
   const places = factories.map(({ root, passed }) => passed?.argument ?? root);
   const isGone = (node: Node): boolean =>
     factories.some(
-      ({ root, passed, closes }) =>
-        node === root || node === passed?.argument || closes.some((call) => contains(call, node)),
-    ) ||
-    [definition, ...statements].some((each) => contains(each, node)) ||
-    users.some(({ removal }) => removal.has(node));
+      ({ root, passed, closes, locals }) =>
+        locals.some(({ names }) => names.some((name) => name === node)) ||
+        node === root ||
+        node === passed?.argument ||
+        closes.some((call) => contains(call, node)),
+    ) || users.some(({ removal }) => removal.has(node));
   const isExported = statementOf(binding.identifier).type === 'ExportNamedDeclaration';
-  const isStillUsed =
-    isExported ||
-    definition.type === 'ExpressionStatement' ||
-    !namesFor(users[0]!.verdict.route, factory).every(isGone);
+  const isStillUsed = isExported || definition.type === 'ExpressionStatement' || !factory.names.every(isGone);
   const isAsync = nodes.some(({ type }) => type === 'AwaitExpression');
 
   const existing = statements.length ? undefined : plainCallee(value, places);
@@ -69,15 +75,27 @@ function extractFactory(migration: Migration, factories: Factory[], users: User[
     users[0]!.removal.remove(definition);
     users[0]!.removal.keep(bare(value));
   }
-  for (const { root, passed } of factories) {
+  for (const { root, passed, locals } of factories) {
     const callee = existing ?? nameAt(migration, passed?.argument ?? root, definition, name);
     const call = [passed ? passFactory(migration, passed, callee, isAsync) : callee, '()'];
-    const isReceiver = root.parent.type === 'MemberExpression' && methodCall(root.parent.parent)?.name !== 'connect';
-    const awaited = isReceiver ? ['(await ', ...call, ')'] : ['await ', ...call];
-    edit.replace(root, ...(isAsync ? awaited : call));
+    for (const local of locals) declareOwnServer(migration, local, isAsync ? ['await ', ...call] : call);
+    if (!locals.some(({ names }) => names.some((each) => each === root))) callInPlaceOf(edit, root, call, isAsync);
   }
-  const isCalledByName = !existing && factories.every(({ passed }) => !passed);
+  const isCalledByName = !existing && factories.every(({ passed, locals }) => !passed && !locals.length);
   return { isAsync, ...(isCalledByName && { name }) };
+}
+
+function declareOwnServer({ edit }: Migration, { before, names }: Local, value: Part[]): void {
+  const shared = names[0]!;
+  const isRenamed = variableOf(shared)!.kind === 'parameter';
+  const name = isRenamed ? shared.name : freeName(before, before.parent, 'server', 'ownServer');
+  edit.insertBefore(before, `const ${name} = `, ...value, styleOf(before.file).semicolon);
+  for (const use of names) rename(edit, use, name);
+}
+
+function rename(edit: Editor, use: Identifier, name: string): void {
+  if (use.name === name) return;
+  edit.replace(use, use.parent.type === 'Property' && use.parent.shorthand ? `${use.name}: ${name}` : name);
 }
 
 /** Gives the name of the parameter, which now takes the factory. */
@@ -119,10 +137,7 @@ function writeFactory(
   const namesServer = (node: Node): boolean => node.type === 'Identifier' && node.name === 'server' && isVariable(node);
   const taken = [value, ...statements].some((each) => mentions(each, namesServer));
   const local = isStillUsed && !taken && !lookUp('server', definition) ? 'server' : binding.name;
-  for (const use of local === binding.name ? [] : referencesTo(binding)) {
-    if (!statements.some((each) => contains(each, use))) continue;
-    edit.replace(use, use.parent.type === 'Property' && use.parent.shorthand ? `${binding.name}: ${local}` : local);
-  }
+  for (const use of referencesTo(binding)) if (statements.some((each) => contains(each, use))) rename(edit, use, local);
 
   const head: Part = { file: definition.file, start: definition.start, end: value.start };
   // The shared instance is built once all that it is built from exists.

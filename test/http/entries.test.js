@@ -81,6 +81,9 @@ ${setup.replace(
     `${server}.registerTool('act', {}, async () => { ${body} return { content: [] }; });`;
   const factory = (body) => `function build() {\nconst made = ${NEW};\n${body}\nreturn made;\n}`;
 
+  const shop = (members, run = 'ROUTE') =>
+    `class Shop {\nserver = ${NEW};\ncount = 0;\n${members}\nrun() {\n${run}\n}\n}\nconst shop = new Shop();\n${run ? 'shop.run();' : 'ROUTE'}`;
+
   test.each([
     [
       'a factory that is called once',
@@ -99,6 +102,24 @@ ${setup.replace(
         'this.server',
       ),
       'new Shop().server',
+    ],
+    [
+      'a field beside shared state',
+      shared(shop(`constructor() { ${tool('this.server', 'this.count++;')} }`), 'this.server'),
+      'withNoListening(() => this.createServer())',
+    ],
+    [
+      'a field that another module reads',
+      shared(shop(`constructor() { ${tool('this.server', 'this.count++;')} }`, ''), 'shop.server'),
+      'withNoListening(() => shop.createServer())',
+    ],
+    [
+      'a field behind a getter',
+      shared(
+        shop(`constructor() { this.setUp(); }\nsetUp() { ${tool('this.server')} }\nget() { return this.server; }`, ''),
+        'shop.get()',
+      ),
+      'setUp(server: McpServer)',
     ],
     [
       'statements that wait',
@@ -130,11 +151,37 @@ ${setup.replace(
       'outlives',
       'get()',
     ],
-    [
-      'a later set-up',
-      `class Shop {\nserver = ${NEW};\nkey = '';\nconstructor() { ${tool('this.server', 'console.log(this.key);')} }\nload() { this.key = 'k'; }\n}\nconst shop = new Shop();\nshop.load();\nROUTE`,
-      'cannot move',
+    ...[
+      [
+        'a bound method',
+        `constructor() { this.server.registerTool('act', {}, this.act.bind(this)); }\nasync act() { this.count++; await this.server.sendLoggingMessage({ level: 'info', data: 1 }); return { content: [] }; }`,
+      ],
+      [
+        'a method that a timer calls too',
+        `constructor() { ${tool('this.server', 'this.count++; this.tell();')} }\ntell() { this.server.sendToolListChanged(); }\nlater() { setInterval(() => this.tell()); }`,
+      ],
+      [
+        'a local variable',
+        `constructor(name = 'act') { this.server.registerTool(name, {}, async () => ({ content: [], count: this.count++ })); }`,
+      ],
+      [
+        'a step between two registrations',
+        `constructor() { ${tool('this.server', 'this.count++;')} this.count = 1; this.server.registerPrompt('p', {}, () => ({ messages: [] })); }`,
+      ],
+      [
+        'a later registration on a field',
+        `constructor() { ${tool('this.server', 'this.count++;')} }\naddLater() { this.server.registerPrompt('p', {}, () => ({ messages: [] })); }`,
+      ],
+    ].map(([name, members]) => [
+      name,
+      shop(members, ''),
+      name.includes('later') ? 'cannot move' : 'would reset',
       'shop.server',
+    ]),
+    [
+      'a copy that a handler sends through',
+      `const server = ${NEW};\nconst app: any = {};\nconst tell = () => app.server.sendLoggingMessage({ level: 'info', data: 1 });\nexport { tell };\n${tool('server', 'await tell();')}\napp.server = server;\nROUTE`,
+      'cannot move',
     ],
   ])('is blocked by %s', (_name, setup, message, server) => {
     expect(messagesOf(shared(setup, server))).toContainEqual(expect.stringContaining(message));
