@@ -16,6 +16,8 @@ export { runtimeFileOf, type RuntimeFormat };
 export interface RuntimeCopyOptions {
   /** The runtime's exports that the project imports. */
   names: Iterable<string>;
+  /** Those that it imported until this run. They leave a copy that has no edits. */
+  unused?: string[];
   format: RuntimeFormat;
   /** Of the files, such as `.ts` or `.cjs`. */
   extension: string;
@@ -48,18 +50,22 @@ export function copyRuntime(options: RuntimeCopyOptions): RuntimeCopy {
   const indexName = `index${extension}`;
   const oldIndex = existing(indexName);
   const oldNames = namesInIndex(oldIndex ?? '');
-  const names = [...new Set([...oldNames, ...options.names])].filter((name) => !isTierName(name));
+  const isUnedited = (name: string): boolean => !name.endsWith(extension) || isUneditedCopy(existing(name) ?? '');
+  const unused = options.unused?.length && present.every(isUnedited) ? options.unused : [];
+  const names = [...new Set([...oldNames, ...options.names])].filter(
+    (name) => !isTierName(name) && !unused.includes(name),
+  );
   const forwarders = forwardersFor(names, importers, (path) => existing(path + extension));
   const allNames = [...names, ...[...forwarders.values()].flat()];
   const sourceOf = sourcesFor(allNames);
   const templates = templatesFor(allNames.map(sourceOf).map(runtimeFileOf), format);
   const packages = [...new Set([...templates.values()].flatMap((template) => template.packages))].sort();
   const copy: RuntimeCopy = { files: [], removed: [], conflicts: [], keptEdited: [], packages };
-  if (names.length === 0) return copy;
+  if (names.length === 0 && unused.length === 0) return copy;
 
   const wanted = new Map([...templates].map(([file, { text }]) => [file + extension, text]));
   for (const [path, forwarded] of forwarders) wanted.set(path + extension, reExports(forwarded, format, sourceOf));
-  wanted.set(indexName, reExports(names, format, sourceOf));
+  if (names.length > 0) wanted.set(indexName, reExports(names, format, sourceOf));
 
   for (const [name, template] of wanted) {
     // Projects that type-check their JavaScript would stumble over code whose annotations are gone.

@@ -1,10 +1,8 @@
-import type { Facts } from '../analysis/flow/facts.js';
-import { isExternal, RUNTIME } from '../analysis/flow/values.js';
 import { constructionsOf } from '../analysis/server/constructions.js';
 import type { Server } from '../analysis/server/servers.js';
-import type { Call, Node } from '../analysis/syntax/nodes.js';
 import type { SourceFile } from '../analysis/syntax/source-file.js';
 import type { Migration } from './migration.js';
+import { runtimeCallAround } from './runtime-call.js';
 import { wrapConstruction } from './wrap-construction.js';
 
 /** Passes a server to helpers of the runtime as soon as it is made. `more` gives the last one's other arguments. */
@@ -22,11 +20,4 @@ export function wrapServer(
     if (tasks) edit.replace(tasks, opening, tasks, closing);
     else wrapConstruction(edit, node, opening, closing);
   }
-}
-
-/** The call of a helper, left by an earlier run, that has this node for its first argument. */
-function runtimeCallAround(facts: Facts, node: Node, helper: string): Call | undefined {
-  const { parent } = node;
-  if (parent.type !== 'CallExpression' || parent.arguments[0] !== node) return undefined;
-  return facts.valuesOf(parent.callee).some((each) => isExternal(each, RUNTIME, helper)) ? parent : undefined;
 }

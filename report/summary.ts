@@ -99,7 +99,11 @@ function handlersIn({ review, at }: Page): Section {
     return isReached && !review.isPinned(each.handler.site.file) && waitsForAnswers(each);
   });
   const namesOf = (handlers: { name: string }[]): string =>
-    cut([...new Set(handlers.map(({ name }) => printable(name)))]).join(', ');
+    cut(
+      groupBy(handlers, ({ name }) => printable(name)).map(([name, { length }]) =>
+        length > 1 ? `${name} (${length} times)` : name,
+      ),
+    ).join(', ');
   const replayed = asking.filter(({ heldBy }) => !heldBy);
   const held = asking.filter(({ heldBy }) => heldBy);
   const byCause = groupBy(held, ({ heldBy }) => `${printable(reasonFor(heldBy!))} (${at(heldBy!.node)})`);

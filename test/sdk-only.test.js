@@ -7,30 +7,11 @@ import { visit } from './support/visit.js';
 
 const SDK_ONLY = { sdkOnly: true };
 
-/** Leaves out the order of imported helpers, and the first step's `withOpenInput`, which does no harm later. */
-function comparable(files) {
-  const sort = (names) =>
-    String(
-      names
-        .match(/[\w$]+/g)
-        .filter((name) => name !== 'withOpenInput')
-        .sort(),
-    );
-  const plain = (text) =>
-    text
-      .replace(/withOpenInput\((new [\w.]+\(\))\)/g, '$1')
-      .replace(/^.*(Copied by mcp-migrate|(export \{ |exports\.)withOpenInput\b).*\r?\n/gm, '')
-      .replace(/(?<=(import|const) \{)[^}]+(?=\} (from |= require\()['"][./]+mcp-runtime)/g, sort);
-  return Object.fromEntries(Object.entries(files).map(([name, text]) => [name, plain(text)]));
-}
-
 describe.each(fixtures.map((fixture) => [fixture.name, fixture]))('%s', (_name, { spec, before }) => {
   test('two steps give what one does', () => {
     const first = migrate(before, SDK_ONLY);
     expect(migrate(first.files, SDK_ONLY).changes).toEqual([]);
-    expect(comparable(migrate(first.files, spec.options).files)).toEqual(
-      comparable(migrate(before, spec.options).files),
-    );
+    expect(migrate(first.files, spec.options).files).toEqual(migrate(before, spec.options).files);
   });
 });
 

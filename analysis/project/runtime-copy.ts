@@ -48,8 +48,3 @@ export function isFromFirstRelease(text: string): boolean {
 export function isUneditedCopy(text: string): boolean {
   return HEADER.exec(text)?.[1] === (isFromFirstRelease(text) ? hashOf(essenceOf(text)) : contentHash(text));
 }
-
-/** For a change of our own to a copy, which must not count as the user's edit. */
-export function withNewHash(text: string): string {
-  return text.replace(HEADER, headerFor(text));
-}

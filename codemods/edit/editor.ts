@@ -63,6 +63,14 @@ export class Editor {
     else this.insert(file, start + 1, padding, ...parts, literal.end - start === 2 ? padding : '');
   }
 
+  /** Takes an item out of a list, with the comma before it. The first has none. */
+  removeItem(items: (Node | null)[], item: Node): void {
+    const index = items.indexOf(item);
+    const [previous, next] = [items[index - 1], items[index + 1]];
+    if (previous) this.replace({ file: item.file, start: previous.end, end: item.end });
+    else this.replace({ file: item.file, start: item.start, end: next?.start ?? item.end });
+  }
+
   /** Whether the first character of a node is still in the file after the edits so far. */
   survives(node: Range): boolean {
     return this.renderingOf(node.file).kept.some(({ start, end }) => start <= node.start && node.start < end);

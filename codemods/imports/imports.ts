@@ -9,7 +9,7 @@ import type { FileChange } from '../disk/change.js';
 import type { Migration } from '../migration.js';
 import { FileImports } from './file-imports.js';
 import { letJestResolve } from './jest.js';
-import { letLintersSkip } from './lint-ignores.js';
+import { dropLintIgnores, letLintersSkip } from './lint-ignores.js';
 import { itemOf } from './list.js';
 import { updateManifests } from './manifests.js';
 import { moveOtherLoads } from './other-loads.js';
@@ -66,20 +66,25 @@ export class Imports {
     });
     const groups = new Map<SourceFile, Group[]>();
     const runtimeUsers = new Map([...this.provided].filter(([file]) => !review.isPinned(file)));
+    const dropped = new Map<SourceFile, string[]>();
     for (const file of files) {
       const resolve = (module: string): string => module.replace(EITHER, () => sdkPackageFor(facts, file));
       moveOtherLoads(migration, file, resolve);
       groups.set(file, groupImports(migration, this.of(file), resolve));
       const helpers = groups.get(file)!.flatMap(({ module, items }) => (module === RUNTIME ? items : []));
       for (const { name } of helpers) append(runtimeUsers, file, name);
+      for (const { module, name } of this.of(file).lists.flatMap(({ items }) => items)) {
+        if (module === RUNTIME && !helpers.some((each) => each.name === name)) append(dropped, file, name);
+      }
     }
-    const runtime = placeRuntime(migration, runtimeUsers);
+    const runtime = placeRuntime(migration, runtimeUsers, dropped);
     for (const file of runtime.avoidIndex) groups.set(file, groups.get(file)?.flatMap(splitByRuntimeFile) ?? []);
     for (const file of files) writeImports(edit, this.of(file), groups.get(file)!, runtime.specifiers.get(file) ?? '');
     const changes = [
       ...runtime.changes,
       ...updateManifests(migration, runtime.packages),
       ...letLintersSkip(migration, runtime.changes),
+      ...dropLintIgnores(migration, runtime.changes),
     ];
     return letJestResolve(migration, runtime.specifiers, changes);
   }

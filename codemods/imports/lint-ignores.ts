@@ -2,6 +2,7 @@
 import { basename, dirname, join } from 'node:path';
 import { isRecord } from '../../analysis/project/formats.js';
 import { foldersUp, isInside, readIfPresent } from '../../analysis/project/paths.js';
+import type { Project } from '../../analysis/project/project.js';
 import { RUNTIME_FOLDER } from '../../analysis/project/runtime-home.js';
 import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
@@ -16,20 +17,75 @@ const GLOB = `**/${RUNTIME_FOLDER}`;
 const ESLINT_SCRIPTS = ['js', 'mjs', 'cjs', 'ts', 'mts', 'cts']
   .map((ending) => `eslint.config.${ending}`)
   .concat('.eslintrc.js', '.eslintrc.cjs');
+const ESLINT_JSON = ['.eslintrc.json', '.eslintrc'];
+const BIOME_JSON = ['biome.json', 'biome.jsonc'];
 
 /** Only for a new copy, so that an entry that the user has taken out stays out. */
 export function letLintersSkip({ facts, edit }: Migration, runtimeChanges: FileChange[]): FileChange[] {
   const { project } = facts;
-  const created = runtimeChanges.filter(({ path, before }) => before === undefined && /^index\./.test(basename(path)));
-  const folders = created.flatMap(({ path }) => foldersUp(dirname(path))).filter((dir) => isInside(dir, project.root));
-  return [...new Set(folders)].flatMap((dir) => {
-    const script = ESLINT_SCRIPTS.map((name) => project.fileAt(join(dir, name))).find(Boolean);
-    if (script && !script.problem && !script.text.includes(RUNTIME_FOLDER)) editScript(edit, script);
+  const created = runtimeChanges.filter(({ before }) => before === undefined);
+  return foldersAbove(project, created).flatMap((dir) => {
+    const script = scriptIn(project, dir);
+    if (script && !script.text.includes(RUNTIME_FOLDER)) editScript(edit, script);
+    const isNew = (json: JsonText): boolean => !json.text.includes(RUNTIME_FOLDER);
     return [
-      ...['.eslintrc.json', '.eslintrc'].flatMap((name) => editJson(join(dir, name), skipInEslint)),
-      ...['biome.json', 'biome.jsonc'].flatMap((name) => editJson(join(dir, name), skipInBiome)),
+      ...editJson(dir, ESLINT_JSON, (json) => isNew(json) && skipInEslint(json)),
+      ...editJson(dir, BIOME_JSON, (json) => isNew(json) && skipInBiome(json)),
     ];
   });
+}
+
+/** Takes those entries out again when the last copy below them goes. */
+export function dropLintIgnores({ facts, edit }: Migration, runtimeChanges: FileChange[]): FileChange[] {
+  const { project } = facts;
+  const removed = runtimeChanges.filter(({ after }) => after === undefined);
+  const stays = (path: string): boolean => path.includes(RUNTIME_FOLDER) && !removed.some((each) => each.path === path);
+  const hasCopy = (dir: string): boolean =>
+    [...project.files, ...runtimeChanges].some(({ path }) => isInside(path, dir) && stays(path));
+  return foldersAbove(project, removed)
+    .filter((dir) => !hasCopy(dir))
+    .flatMap((dir) => {
+      const literal = scriptIn(project, dir)
+        ?.nodesOf('Literal')
+        .find(({ value }) => value === `${GLOB}/`);
+      if (literal) removeWithHolders(edit, literal);
+      return [
+        ...editJson(dir, ESLINT_JSON, (json) => takeFrom(json, ['ignorePatterns'], `${GLOB}/`, [])),
+        ...editJson(dir, BIOME_JSON, (json) => {
+          takeFrom(json, ['files', 'ignore'], GLOB, []);
+          takeFrom(json, ['files', 'includes'], `!${GLOB}`, ['**']);
+        }),
+      ];
+    });
+}
+
+/** Where a config may lie that covers a copy whose index is among the changes. */
+function foldersAbove(project: Project, changes: FileChange[]): string[] {
+  const indexes = changes.filter(({ path }) => /^index\./.test(basename(path)));
+  const folders = new Set(indexes.flatMap(({ path }) => foldersUp(dirname(path))));
+  return [...folders].filter((dir) => isInside(dir, project.root));
+}
+
+function scriptIn(project: Project, dir: string): SourceFile | undefined {
+  const script = ESLINT_SCRIPTS.map((name) => project.fileAt(join(dir, name))).find(Boolean);
+  return script?.problem ? undefined : script;
+}
+
+/** A list or an object that holds nothing else goes too, up to the config itself. */
+function removeWithHolders(edit: Migration['edit'], item: Node): void {
+  const { parent } = item;
+  if (parent.type === 'Property') return removeWithHolders(edit, parent);
+  const items = itemsOf(parent);
+  const isHeld =
+    parent.parent.type === 'Property' || (parent.type === 'ObjectExpression' && itemsOf(parent.parent).length > 0);
+  if (items.length === 1 && isHeld) removeWithHolders(edit, parent);
+  else if (items.length > 1) edit.removeItem(items, item);
+}
+
+function itemsOf(node: Node): (Node | null)[] {
+  if (node.type === 'ArrayExpression') return node.elements;
+  if (node.type === 'ObjectExpression') return node.properties;
+  return node.type === 'CallExpression' ? node.arguments : [];
 }
 
 function editScript(edit: Migration['edit'], file: SourceFile): void {
@@ -60,12 +116,15 @@ function lastArgumentOfHelper(config: Node): Node | undefined {
   return isHelper ? config.arguments.at(-1) : undefined;
 }
 
-function editJson(path: string, change: (json: JsonText) => void): FileChange[] {
-  const before = readIfPresent(path);
-  if (!before || before.includes(RUNTIME_FOLDER) || !/^\s*[{/]/.test(before)) return [];
-  const json = new JsonText(before);
-  if (isRecord(json.get([]))) change(json);
-  return json.text === before ? [] : [{ path, before, after: json.text }];
+function editJson(dir: string, names: string[], change: (json: JsonText) => void): FileChange[] {
+  return names.flatMap((name) => {
+    const path = join(dir, name);
+    const before = readIfPresent(path);
+    if (!before || !/^\s*[{/]/.test(before)) return [];
+    const json = new JsonText(before);
+    if (isRecord(json.get([]))) change(json);
+    return json.text === before ? [] : [{ path, before, after: json.text }];
+  });
 }
 
 function skipInEslint(json: JsonText): void {
@@ -91,4 +150,12 @@ function addTo(json: JsonText, path: string[], pattern: string, implied: string[
   const list = json.get(path) ?? implied;
   if (Array.isArray(list) && list !== implied) json.append(path, pattern);
   else json.set(path, [list, pattern].flat());
+}
+
+function takeFrom(json: JsonText, path: string[], pattern: string, implied: string[]): void {
+  if (!json.namesIn(path).includes(pattern)) return;
+  json.remove(path, pattern);
+  if (String(json.namesIn(path)) !== String(implied)) return;
+  json.remove(path.slice(0, -1), path.at(-1)!);
+  if (path.length > 1 && json.namesIn([path[0]!]).length === 0) json.remove([], path[0]!);
 }

@@ -7,6 +7,7 @@ import {
   runtimeHomes,
 } from '../../analysis/project/runtime-home.js';
 import { isInside, readIfPresent, realPath } from '../../analysis/project/paths.js';
+import { isRuntimeCopy } from '../../analysis/project/runtime-copy.js';
 import { UserError } from '../../analysis/project/user-error.js';
 import type { Project } from '../../analysis/project/project.js';
 import { append, type SourceFile } from '../../analysis/syntax/source-file.js';
@@ -28,20 +29,29 @@ export interface RuntimeFiles {
   avoidIndex: Set<SourceFile>;
 }
 
-/** @param users the names that each file takes from the runtime */
-export function placeRuntime({ facts, notes }: Migration, users: Map<SourceFile, string[]>): RuntimeFiles {
+/**
+ * @param users the names that each file takes from the runtime
+ * @param dropped those that it took until this run
+ */
+export function placeRuntime(
+  { facts, notes }: Migration,
+  users: Map<SourceFile, string[]>,
+  dropped: Map<SourceFile, string[]>,
+): RuntimeFiles {
   const { project } = facts;
   const placed: RuntimeFiles = { changes: [], specifiers: new Map(), packages: new Map(), avoidIndex: new Set() };
   const sharers = new Map<RuntimeHome, SourceFile[]>();
-  for (const [file, home] of runtimeHomes(project, [...users.keys()])) append(sharers, home, file);
+  for (const [file, home] of runtimeHomes(project, [...new Set([...users.keys(), ...dropped.keys()])]))
+    append(sharers, home, file);
   for (const [home, files] of sharers) {
     const { quote, semicolon, indent, eol } = styleOf(files.find(({ isTest }) => !isTest) ?? files[0]!);
     const existing = (name: string): string | undefined => {
       return project.fileAt(join(home.dir, name))?.text ?? readIfPresent(join(home.dir, name));
     };
-    const names = files.flatMap((file) => users.get(file)!);
+    const names = files.flatMap((file) => users.get(file) ?? []);
+    const unused = unusedAmong(project, files, dropped).filter((name) => !names.includes(name));
     const style = { quote, semicolons: semicolon !== '', indent, eol };
-    const copy = copyRuntime({ ...home, names, existing, style, ...surroundingsOf(project, home, files[0]!) });
+    const copy = copyRuntime({ ...home, names, unused, existing, style, ...surroundingsOf(project, home, files[0]!) });
     const folder = relative(project.root, home.dir);
     if (copy.conflicts.length) {
       throw new UserError(
@@ -58,7 +68,7 @@ export function placeRuntime({ facts, notes }: Migration, users: Map<SourceFile,
     if (copy.keptEdited.length && copy.files.length) {
       notes.push({ message: `${folder}: ${copy.keptEdited.join(', ')} had your edits, and so stayed as before.` });
     }
-    for (const file of files) {
+    for (const file of files.filter((each) => users.has(each))) {
       const specifier = specifierOf(home, dirname(project.compiledPathOf(file)));
       placed.specifiers.set(file, specifier);
       // Vitest, tsx and bundlers resolve a linked file's imports from where it really lies.
@@ -75,6 +85,17 @@ export function placeRuntime({ facts, notes }: Migration, users: Map<SourceFile,
     }
   }
   return placed;
+}
+
+/** A mention in any other file keeps a name, since a namespace or a re-export may lead to it. */
+function unusedAmong(project: Project, files: SourceFile[], dropped: Map<SourceFile, string[]>): string[] {
+  const mayUse = (file: SourceFile, name: string): boolean =>
+    !dropped.get(file)?.includes(name) &&
+    file.text.includes(name) &&
+    !isRuntimeCopy(file.text) &&
+    file.identifiersNamed(name).length > 0;
+  const names = new Set(files.flatMap((file) => dropped.get(file) ?? []));
+  return [...names].filter((name) => !project.packageOf(files[0]!).files.some((file) => mayUse(file, name)));
 }
 
 function specifierOf({ dir, importExtension }: RuntimeHome, from: string): string {

@@ -12,6 +12,7 @@ import type { Migration } from '../migration.js';
 import { runtimeFileOf } from '../runtime-copy.js';
 import { type FileImports, type List, lostItsUses } from './file-imports.js';
 import { type Item, type Layout, layoutOf, newLayout, renderList } from './list.js';
+import { arrangeTypes, keepsTypesApart } from './type-imports.js';
 
 /** One statement of the result. */
 export interface Group {
@@ -51,6 +52,7 @@ export function groupImports(migration: Migration, imports: FileImports, resolve
 
   const hasImports = file.ast.body.some(({ type }) => /^(Import|Export)/.test(type));
   const usesRequire = !file.isTypeScript && !hasImports && facts.project.moduleFormatOf(file) === 'cjs';
+  const isApart = (): boolean => keepsTypesApart(facts.project.packageOf(file));
   const padding = groups[0]?.layout.padding ?? ' ';
   const text = imports.added.length ? edit.textOf(file) : '';
   // The code that asked for a name may have been replaced in its turn.
@@ -58,12 +60,12 @@ export function groupImports(migration: Migration, imports: FileImports, resolve
     const module = resolve(item.module);
     const hosts = groups.filter((each) => each.module === module && canHost(each, imports.wanted.get(item)!));
     let group = hosts.find(({ layout }) => layout.isType === item.isType);
-    group ??= hosts.find(({ layout }) => !layout.isType && !layout.isPattern);
+    if (!group && !isApart()) group = hosts.find(({ layout }) => !layout.isType && !layout.isPattern);
     if (!group)
       groups.push((group = { module, layout: newLayout(file, usesRequire, item.isType, padding), items: [] }));
     join(group, item);
   }
-  return groups;
+  return arrangeTypes(groups, isApart);
 }
 
 /** Whether two statements load in the same way and at the same point, so that one can stand for both. */
@@ -96,7 +98,11 @@ export function writeImports(edit: Editor, imports: FileImports, groups: Group[]
   const render = ({ layout, items, module, list, runtimeFile = 'index' }: Group): string => {
     const placed = runtimeSpecifier.replace(/index(?=[^/]*$)/, runtimeFile);
     const runtime = list?.load.specifier.startsWith('.') ? list.load.specifier : placed;
-    return renderList(layout, inOrder(items, list), module === RUNTIME ? runtime : module);
+    return renderList(
+      layout,
+      inOrder(items, module === RUNTIME ? undefined : list),
+      module === RUNTIME ? runtime : module,
+    );
   };
   const survives = (node: Node): boolean => edit.survives(node);
   const lists = imports.lists.filter(({ load }) => survives(load.source));
@@ -114,7 +120,7 @@ export function writeImports(edit: Editor, imports: FileImports, groups: Group[]
     if (isSame && (load.specifier.startsWith('.') || own[0]!.module === load.specifier)) continue;
     if (isSame && own[0]!.module !== RUNTIME) setSpecifier(edit, load.source, own[0]!.module);
     else if (own.length) edit.replace(load.node, own.map(render).join(`\n${own[0]!.layout.indent}`));
-    else if (!hasMoreThanNames(load)) edit.removeStatement(load.node);
+    else if (!hasMoreThanNames(list)) edit.removeStatement(load.node);
     else if (load.node.type === 'ImportDeclaration') dropNames(edit, load);
   }
 
@@ -131,7 +137,7 @@ export function writeImports(edit: Editor, imports: FileImports, groups: Group[]
   insertBelow(edit, file, leading.at(-1), runtime!.map(render));
 }
 
-/** A list that was sorted stays so. */
+/** A new list is sorted, and one that was sorted stays so. */
 function inOrder(items: Item[], list: List | undefined): Item[] {
   const compare = (a: { name: string }, b: { name: string }): number => compareNames(a.name, b.name);
   const before = list?.load.uses ?? [];
@@ -150,9 +156,9 @@ function hasSameNames({ items }: Group, { uses }: Load): boolean {
 }
 
 /** A default import beside the names, or a module of the project, which may be loaded for its effects too. */
-function hasMoreThanNames({ node, uses, specifier }: Load): boolean {
+function hasMoreThanNames({ load: { node, uses, specifier }, items }: List): boolean {
   if (node.type === 'ImportDeclaration' && node.specifiers.length > uses.length) return true;
-  return specifier.startsWith('.') && !node.file.isTypeScript;
+  return specifier.startsWith('.') && !node.file.isTypeScript && items[0]?.module !== RUNTIME;
 }
 
 function dropNames(edit: Editor, { node, source, uses }: Load): void {

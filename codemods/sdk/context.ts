@@ -1,8 +1,10 @@
 // SDK 1's flat `extra` became a context with `mcpReq` and `http` groups.
 import { MOVED_FIELDS } from '../../analysis/catalog/sdk-context.js';
 import type { Facts } from '../../analysis/flow/facts.js';
+import { usesOfVariable } from '../../analysis/sdk/loads.js';
 import { argumentsOf, isIndirectCall } from '../../analysis/syntax/arguments.js';
 import type { Member, Node, NodeOf } from '../../analysis/syntax/nodes.js';
+import { bindingOf, isVariable } from '../../analysis/syntax/scope.js';
 import { isFunction, keyOf, methodCall, propertyOf } from '../../analysis/syntax/tree.js';
 import type { Part } from '../edit/editor.js';
 import { quoted } from '../edit/style.js';
@@ -26,7 +28,7 @@ function moveRead(migration: Migration, read: Member): void {
   const { facts, edit } = migration;
   const [group, name] = MOVED_FIELDS.get(keyOf(read))!;
   const mayLackGroup = contextPlanOf(facts).faked.has(facts.project.packageOf(read.file));
-  const path = `${group}${group === 'http' || mayLackGroup ? accessTo(read) : '.'}${name}`;
+  const path = `${group}${group === 'http' || mayLackGroup ? accessTo(read, group) : '.'}${name}`;
   if (read.computed) edit.replace(read, read.object, read.optional ? '?.' : '.', path);
   else respell(edit, read.property, path);
 
@@ -48,14 +50,14 @@ function hidesNull(node: Node): boolean {
 }
 
 /** Where a missing field used to throw, it still has to: `?.` would turn a failed check into `undefined`. */
-function accessTo(read: Member): string {
+function accessTo(read: Node, group: string): string {
   const asserted = read.parent.type === 'TSNonNullExpression';
   const outer = asserted ? read.parent : read;
   const { parent } = outer;
   const isUsed =
     (parent.type === 'MemberExpression' && parent.object === outer) ||
     (parent.type === 'CallExpression' && parent.callee === outer);
-  if (asserted) return MOVED_FIELDS.get(keyOf(read))![0] === 'http' ? '!.' : '.';
+  if (asserted) return group === 'http' ? '!.' : '.';
   return isUsed && !parent.optional ? '.' : '?.';
 }
 
@@ -68,6 +70,12 @@ function movePattern({ edit }: Migration, pattern: Pattern): void {
     else groups[moved[0]].push(moved[1] === keyOf(property) ? [property] : [`${moved[1]}: `, property.value]);
   }
   if (groups.own.length === properties.length) return;
+  const use = groups.http.length === 1 ? onlyUseOfAuthInfo(pattern) : undefined;
+  if (use) {
+    groups.own.push(['http']);
+    groups.http = [];
+    edit.replace(use, `http${accessTo(use, 'http')}authInfo`);
+  }
   const list = (items: Part[][]): Part[] => items.flatMap((item, index) => (index ? [', ', ...item] : item));
   const hasDefault = pattern.parent.type === 'AssignmentPattern';
   const nested = (['mcpReq', 'http'] as const)
@@ -79,6 +87,17 @@ function movePattern({ edit }: Migration, pattern: Pattern): void {
     ]);
   const range = { file, start: properties[0]!.start, end: properties.at(-1)!.end, serial };
   edit.replace(range, ...list([...groups.own, ...nested]));
+}
+
+/** One read is plainer as `http?.authInfo` than through a nested pattern with a default. */
+function onlyUseOfAuthInfo(pattern: Pattern): Node | undefined {
+  const property = pattern.properties.find((each) => each.type === 'Property' && keyOf(each) === 'authInfo');
+  if (property?.type !== 'Property' || property.value.type !== 'Identifier') return undefined;
+  const [use, other] = usesOfVariable(property.value);
+  const isNameTaken = pattern.file.identifiersNamed('http').some(isVariable);
+  const isPlainRead = use?.parent.type === 'MemberExpression' && use.parent.object === use;
+  const isParameter = bindingOf(property.value)?.kind === 'parameter';
+  return isParameter && isPlainRead && !other && !isNameTaken ? use : undefined;
 }
 
 function handlerAt(site: Node): Node | undefined {

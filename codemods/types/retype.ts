@@ -18,7 +18,6 @@ import { ProtocolTypes } from './protocol-types.js';
 import { repairChoicesFor } from './repairs.js';
 import { looseChoicesIn } from './tighten.js';
 import { type Choice, type Imported, Trials, type TypeEdit } from './trials.js';
-import { withoutUnusedHelpers } from './unused-helpers.js';
 
 /** What `withLooseResult` is to the compiler, in a project whose runtime does not have it yet. */
 const LOOSE_WRAPPER =
@@ -67,7 +66,7 @@ async function retype(
   });
   if (edits.length === 0) return [];
   const { changes } = planMigration(review, [writing(edits)]);
-  return formatNewCode(facts.project, withoutUnusedHelpers(facts.project, changes));
+  return formatNewCode(facts.project, changes);
 }
 
 function spell(facts: Facts, { name, from }: Imported, path: string): string {

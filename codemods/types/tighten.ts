@@ -6,7 +6,7 @@ import type { ProtocolTypes } from './protocol-types.js';
 import type { Choice, TypeEdit } from './trials.js';
 import { declareResult, findAll, isHandler, placeOf, replace, sdkType, type TypeText } from './type-edits.js';
 
-export const LOOSE_HELPERS = ['Loose', 'withLooseResult'];
+const LOOSE_HELPERS = ['Loose', 'withLooseResult'];
 
 /** The content that has each field. */
 const CONTENT_WITH: Record<string, string> = {

@@ -161,3 +161,20 @@ client.setRequestHandler(ElicitRequestSchema, async (request) => showForm(reques
     for (const next of text.match(/(?<=from ')\.[^']+(?=\.js')/g) ?? []) loaded.add(posix.join(name, '..', next));
   }
 });
+
+const WITH_TYPE = `import type { Tool } from '@1/types.js';\n${SERVER}export const tools: Tool[] = [];\n`;
+
+test('types and values that come to share a module share a statement', () => {
+  expect(movedText(WITH_TYPE)).toMatch(/^import \{ McpServer, type Tool \} from '@server';\nconst/);
+});
+
+test.each([
+  ['src/other.ts', `import type { A } from 'a';\nimport { a } from 'a';\nexport const b: A = a;\n`],
+  [
+    'eslint.config.js',
+    `export default [{ rules: { 'import/consistent-type-specifier-style': [2, 'prefer-top-level'] } }];\n`,
+  ],
+])('types keep their own statement where %s shows that habit', (name, text) => {
+  const files = moved({ 'src/index.ts': WITH_TYPE, [name]: text });
+  expect(files['src/index.ts']).toContain(`import type { Tool } from '@server';\nimport { McpServer } from '@server';`);
+});

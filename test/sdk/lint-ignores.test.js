@@ -1,5 +1,8 @@
+import { basename } from 'node:path';
 import { expect, test } from 'vitest';
-import { manifest, moved, SERVER } from './support.js';
+import { planMigration } from '../../codemods/plan.js';
+import { migrate, review } from '../support/project.js';
+import { manifest, moved, SERVER, spelledOut } from './support.js';
 
 const PROJECT = {
   'package.json': manifest({}, { zod: '^3.25.0' }),
@@ -7,7 +10,7 @@ const PROJECT = {
 };
 const ENTRY = `{ ignores: ['**/mcp-runtime/'] }`;
 
-test.each([
+const CONFIGS = [
   ['eslint.config.js', `import a from 'a';\nexport default [...a];\n`, `[...a, ${ENTRY}];`],
   ['eslint.config.mjs', `import a from 'a';\nexport default a.config(\n  a.b,\n);\n`, `  a.b,\n  ${ENTRY},\n);`],
   ['eslint.config.ts', `import a from 'a';\nconst all = defineConfig([a]);\nexport default all;\n`, `([a, ${ENTRY}])`],
@@ -18,7 +21,9 @@ test.each([
   ['biome.json', `{ "files": { "ignore": ["dist"] } }`, `["dist", "**/mcp-runtime"]`],
   ['biome.json', `{ "files": { "includes": ["**", "src/**"] } }`, `["**", "src/**", "!**/mcp-runtime"]`],
   ['biome.jsonc', `{ "assist": {} }`, `"includes": ["**", "!**/mcp-runtime"]`],
-])('%s skips a new copy of the runtime', (name, before, expected) => {
+];
+
+test.each(CONFIGS)('%s skips a new copy of the runtime', (name, before, expected) => {
   expect(moved({ ...PROJECT, [name]: before })[name]).toContain(expected);
 });
 
@@ -33,4 +38,16 @@ test.each([
 test('a project that gets no copy keeps its config', () => {
   const config = 'export default [];\n';
   expect(moved({ 'src/index.ts': SERVER, 'eslint.config.js': config })['eslint.config.js']).toBe(config);
+});
+
+test.each(CONFIGS.filter(([name]) => name !== '.eslintrc'))('%s is as it was once the copy goes', (name, before) => {
+  const { files } = migrate(spelledOut({ ...PROJECT, [name]: before }));
+  const unwrap = ({ facts, edit }) => {
+    const calls = facts.project.files.find((file) => file.name === 'src/index.ts').nodesOf('CallExpression');
+    for (const call of calls) if (/^with/.test(call.callee.name)) edit.replace(call, call.arguments[0]);
+  };
+  const { changes } = planMigration(review(files), [unwrap]);
+  expect(changes.find(({ path }) => basename(path) === name).after).toBe(before);
+  const copies = Object.keys(files).filter((each) => each.includes('mcp-runtime'));
+  expect(changes.filter(({ after }) => after === undefined)).toHaveLength(copies.length);
 });
