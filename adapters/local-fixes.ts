@@ -27,14 +27,14 @@ export function localFixOf(review: Review, finding: Finding): TextEdit | undefin
   if (finding.remedy || !hasLocalFix(finding.rule)) return undefined;
   const { file } = finding.node;
   const fixed = textWithFixes(review, file, [finding]);
-  return fixed === undefined || fixed === file.text ? undefined : differenceOf(file.text, fixed);
+  return fixed === undefined || fixed === file.savedText ? undefined : differenceOf(file.savedText, fixed);
 }
 
 /** The comment that would lift the finding. It does so only once a person has added the reason. */
 export function assumptionEditOf({ assumption, node }: Finding): TextEdit | undefined {
   if (assumption?.above.file !== node.file) return undefined;
   const [change] = assumptionChanges([{ ...assumption, reason: '' }]);
-  return differenceOf(node.file.text, change!.after!);
+  return differenceOf(node.file.savedText, change!.after!);
 }
 
 /** The file with these findings fixed and nothing else, unless that takes an import or a change to another file. */
@@ -46,7 +46,7 @@ export function textWithFixes(review: Review, file: SourceFile, findings: Findin
   for (const id of new Set(findings.map(({ rule }) => rule.id))) {
     CODEMODS_BY_RULE[id]!({ facts: review.facts, review: narrowed, edit, imports, notes: [] });
   }
-  return imports.wasAsked || edit.files.some((each) => each !== file) ? undefined : edit.textOf(file);
+  return imports.wasAsked || edit.files.some((each) => each !== file) ? undefined : file.asSaved(edit.textOf(file));
 }
 
 /** An import may need a package or a copy of the runtime, which only the whole migration can add. */

@@ -21,5 +21,9 @@ export function assumptionChanges(assumptions: GivenAssumption[]): FileChange[] 
     if (startsLine(above)) edit.insert(file, lineStartOf(file, start), `${indent}${comment}\n`);
     else edit.insert(file, start, `\n${indent}${comment}\n${indent}`);
   }
-  return edit.files.map((file) => ({ path: file.path, before: file.text, after: edit.textOf(file) }));
+  return edit.files.map((file) => ({
+    path: file.path,
+    before: file.savedText,
+    after: file.asSaved(edit.textOf(file)),
+  }));
 }

@@ -36,7 +36,11 @@ export function planMigration(review: Review, codemods: Codemod[] = codemodsFor(
     keepImportsSorted(review.facts.project, file, migration.edit.textOf(file));
   const edited = migration.edit.files
     .filter((file) => !review.isPinned(file))
-    .map((file) => ({ path: file.path, before: file.text, after: unlessEmptied(file, checked(file, textOf(file))) }));
+    .map((file) => ({
+      path: file.path,
+      before: file.savedText,
+      after: unlessEmptied(file, file.asSaved(checked(file, textOf(file)))),
+    }));
   const changes = [...edited, ...support].filter(({ before, after }) => before !== after);
   return { review, changes: changes.sort((a, b) => (a.path < b.path ? -1 : 1)), notes: migration.notes };
 }

@@ -24,7 +24,7 @@ export function perFileTransform(ruleId: string): Transform {
     if (!file) return source;
     const after = textWithFixes(review, file, fixable);
     if (after === undefined) throw new UserError('These fixes reach beyond the file. Use the transform `all`.');
-    const [change] = await formatNewCode(review.facts.project, [{ path: file.path, before: file.text, after }]);
+    const [change] = await formatNewCode(review.facts.project, [{ path: file.path, before: file.savedText, after }]);
     const bom = source.slice(0, source.length - text.length);
     return bom + withoutBom(change!.after!);
   });

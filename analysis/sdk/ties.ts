@@ -8,6 +8,7 @@ import type { Package } from '../project/project.js';
 import type { SourceFile } from '../syntax/source-file.js';
 import type { Node } from '../syntax/nodes.js';
 import { keyOf, methodCall } from '../syntax/tree.js';
+import { bundlerSettingsOf } from './bundler-settings.js';
 import { contextHoldersOf } from './contexts.js';
 import { type LibraryTieKind, libraryTiesOf } from './libraries.js';
 import { computedLoadsIn, localOf, type Sdk1Load, sdk1LoadsIn, usesOfVariable } from './loads.js';
@@ -27,6 +28,7 @@ type TieKind =
   | 'unreadable'
   | 'component'
   | 'computed-load'
+  | 'bundler-setting'
   | 'whole-module'
   | 'removed-export'
   | 'request-info'
@@ -54,6 +56,9 @@ export const sdk1TiesOf = derive((facts): Sdk1Tie[] => {
     ...files.flatMap(unreadable),
     ...files.flatMap(sdk1LoadsIn).flatMap(unmovable),
     ...files.flatMap(computedLoadsIn).map((node): Sdk1Tie => ({ node, kind: 'computed-load' })),
+    ...[...packagesOnSdk1(facts)]
+      .flatMap((pkg) => bundlerSettingsOf(pkg).others)
+      .map((node): Sdk1Tie => ({ node, kind: 'bundler-setting' })),
     ...serverTiesOf(facts),
     ...files.flatMap((file) => requestInfoFromTransport(facts, file)),
     ...[...packagesOnSdk1(facts)].flatMap((pkg) => mixedZod(facts, pkg)),

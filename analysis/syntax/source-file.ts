@@ -22,6 +22,8 @@ const TEST_PATH = /(^|\/)(tests?|__tests__|__mocks__|e2e)\/|[._-](test|spec|e2e)
 
 /** One source file. It is parsed on first use, so filter by `text` first. */
 export class SourceFile {
+  /** As saved, but with `\n` in a file whose lines all end in `\r` alone. Offsets are the same in both. */
+  readonly text: string;
   readonly isTypeScript: boolean;
   readonly isTest: boolean;
   #tree: Tree | undefined;
@@ -31,15 +33,16 @@ export class SourceFile {
   /**
    * @param path absolute
    * @param name relative to the file's package, with forward slashes
-   * @param text as on disk, BOM included
+   * @param savedText as on disk, BOM included
    * @param refusal why the file cannot be analysed or edited, where that is known before parsing
    */
   constructor(
     readonly path: string,
     readonly name: string,
-    readonly text: string,
+    readonly savedText: string,
     private readonly refusal?: string,
   ) {
+    this.text = savedText.includes('\n') ? savedText : savedText.replaceAll('\r', '\n');
     this.isTypeScript = /\.[cm]?tsx?$/.test(path);
     this.isTest = TEST_PATH.test(name);
   }
@@ -83,6 +86,11 @@ export class SourceFile {
       0,
     );
     return { line: index + 1, column: Math.max(offset - this.#lineStarts[index]!, 0) + 1 };
+  }
+
+  /** An edited `text`, with the line ends that the file is saved with. */
+  asSaved(text: string): string {
+    return this.text === this.savedText ? text : text.replaceAll('\n', '\r');
   }
 
   /** Why another text for this file would not parse. No tree is built, which is most of the cost. */

@@ -7,8 +7,10 @@ import { CLIENT, CORE, EXPRESS, EXT_APPS, LEGACY, NODE, SDK_1, SERVER } from '..
 import { isBelow, lowestVersion, staysOnZod3 } from '../../analysis/sdk/zod.js';
 import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { FileChange } from '../disk/change.js';
+import { Documents } from '../manifest/documents.js';
 import { type DependencyRequest, engineWarning, updateDependencies } from '../manifest/index.js';
 import type { Migration } from '../migration.js';
+import { moveBundlerSettings, moveManifestSettings } from './bundler-settings.js';
 import { specifiersLoadedBy } from './loaded-packages.js';
 import { withFrameworks } from '../frameworks/dependencies.js';
 
@@ -52,6 +54,7 @@ export function updateManifests(migration: Migration, runtimePackages: Map<Sourc
   const { facts, review, edit, notes } = migration;
   const { project } = facts;
   const edited = new Set(edit.files);
+  const successors = new Map<Package, string[]>();
   const requests = project.packages.flatMap((pkg): DependencyRequest | [] => {
     const leavesSdk1 = packagesOnSdk1(facts).has(pkg);
     const usesSdk =
@@ -62,21 +65,30 @@ export function updateManifests(migration: Migration, runtimePackages: Map<Sourc
     const mayBeAdded = (name: string): boolean =>
       Object.hasOwn(SDK_RANGES, name) ||
       ((Object.hasOwn(BROUGHT_ALONG, name) || name === 'zod') && !project.declaredRange(pkg, name));
+    const ofSdk2 = new Set<string>();
     for (const file of pkg.files) {
       const text = edited.has(file) ? edit.textOf(file) : file.text;
       // Once a package is known to be needed, no further file has to be parsed for it.
       const isUndecided = (name: string): boolean => mayBeAdded(name) && needs.get(name) !== false;
       const specifiers = [...specifiersLoadedBy(file, text, isUndecided), ...(runtimePackages.get(file) ?? [])];
+      for (const specifier of specifiers)
+        if (Object.hasOwn(SDK_RANGES, packageNameOf(specifier))) ofSdk2.add(specifier);
       for (const specifier of specifiers.flatMap((each) => [each, ...(PEERS[each] ?? [])])) {
         const name = packageNameOf(specifier);
         needs.set(name, (needs.get(name) ?? true) && file.isTest);
       }
     }
+    if (leavesSdk1 && ofSdk2.size > 0) successors.set(pkg, [...ofSdk2]);
     const warning = leavesSdk1 && engineWarning(pkg);
     if (warning) notes.push({ message: warning });
     return withFrameworks(facts, requestFor(project, pkg, needs, leavesSdk1), SDK_RANGES[SERVER]!);
   });
-  return updateDependencies(project, requests);
+  const documents = new Documents();
+  for (const [pkg, specifiers] of successors) {
+    moveBundlerSettings(edit, pkg, specifiers);
+    moveManifestSettings(documents.manifestOf(pkg), pkg, specifiers);
+  }
+  return updateDependencies(project, requests, documents);
 }
 
 function requestFor(

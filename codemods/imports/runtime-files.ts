@@ -46,7 +46,7 @@ export function placeRuntime(
   for (const [home, files] of sharers) {
     const { quote, semicolon, indent, eol } = styleOf(files.find(({ isTest }) => !isTest) ?? files[0]!);
     const existing = (name: string): string | undefined => {
-      return project.fileAt(join(home.dir, name))?.text ?? readIfPresent(join(home.dir, name));
+      return project.fileAt(join(home.dir, name))?.savedText ?? readIfPresent(join(home.dir, name));
     };
     const names = files.flatMap((file) => users.get(file) ?? []);
     const unused = unusedAmong(project, files, dropped).filter((name) => !names.includes(name));

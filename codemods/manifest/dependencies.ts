@@ -24,8 +24,11 @@ const BUNDLE_LISTS = ['bundleDependencies', 'bundledDependencies'];
 const PER_PACKAGE_SETTINGS = ['peerDependenciesMeta', 'dependenciesMeta'];
 
 /** Takes the requests of all packages at once, since they may share a catalog or a root package.json. */
-export function updateDependencies(project: Project, requests: DependencyRequest[]): FileChange[] {
-  const documents = new Documents();
+export function updateDependencies(
+  project: Project,
+  requests: DependencyRequest[],
+  documents: Documents = new Documents(),
+): FileChange[] {
   const editors = requests.map((request) => new DependencyEditor(project, documents, request));
   for (const editor of editors) editor.editPackage();
   for (const editor of editors) editor.dropUnusedSharedEntries();

@@ -44,6 +44,11 @@ const WORDING: TieWording<Sdk1Tie['kind']> = {
     message: 'This loads SDK 1 by a name that is put together at run time.',
     remedy: 'Write the name of the module out in the call.',
   }),
+  'bundler-setting': () => ({
+    message: 'This tells a bundler how to treat SDK 1, and SDK 2 would be bundled otherwise.',
+    remedy:
+      'Have it cover @modelcontextprotocol/server, @modelcontextprotocol/client and @modelcontextprotocol/core too.',
+  }),
   'whole-module': ({ name }) => ({
     message: `\`${name}\` is used as a whole here, and SDK 2 has renamed, moved or dropped its exports.`,
     remedy: 'Import the names that you use, one by one.',

@@ -178,3 +178,8 @@ test.each([
   const files = moved({ 'src/index.ts': WITH_TYPE, [name]: text });
   expect(files['src/index.ts']).toContain(`import type { Tool } from '@server';\nimport { McpServer } from '@server';`);
 });
+
+test('a file whose lines end in CR alone gives the same result, and keeps them', () => {
+  const text = `import { StdioServerTransport } from '@1/server/stdio.js';\n${SERVER}// Go\nawait server.connect(new StdioServerTransport());\n`;
+  expect(movedText(text.replaceAll('\n', '\r'))).toBe(movedText(text).replaceAll('\n', '\r'));
+});

@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { migrate } from '../support/project.js';
+import { manifest, moved, SERVER, spelledOut } from './support.js';
+
+const SDK = '@modelcontextprotocol/sdk';
+const SOURCE = {
+  'src/index.ts': `import { StdioServerTransport } from '@1/server/stdio.js';
+import { ToolSchema } from '@1/types.js';
+${SERVER}console.error(ToolSchema.parse({}));
+await server.connect(new StdioServerTransport());
+`,
+};
+
+test.each([
+  [`{ external: ['pg', '${SDK}'] }`, `{ external: ['pg', '@core', '@server'] }`],
+  [`{ noExternal: [\n  '${SDK}',\n  'pg',\n] }`, `{ noExternal: [\n  '@core',\n  '@server',\n  'pg',\n] }`],
+  [`{ external: ['${SDK}', '${SDK}/*'] }`, `{ external: ['@core', '@core/*', '@server', '@server/*'] }`],
+  [
+    `{ external: ['@1/types.js', 'pg', '@1/server/mcp.js'] }`,
+    `{ external: ['@core', '@server', '@server/stdio', 'pg'] }`,
+  ],
+  [`{ serverExternalPackages: ['${SDK}'] }`, `{ serverExternalPackages: ['@core', '@server'] }`],
+  [
+    String.raw`{ external: [/^@modelcontextprotocol\/sdk(\/.*)?$/] }`,
+    String.raw`{ external: [/^@modelcontextprotocol\/(core|server)(\/|$)/] }`,
+  ],
+  [`{ keywords: ['${SDK}'], external: [] }`, `{ keywords: ['${SDK}'], external: [] }`],
+])('a build script with %s', (before, after) => {
+  const files = moved({ ...SOURCE, 'build.mjs': `export default ${before};\n` });
+  expect(files['build.mjs']).toBe(`export default ${after.replace(SDK, '@sdk')};\n`);
+});
+
+test.each([
+  [`esbuild a.ts --external:${SDK} --bundle`, 'esbuild a.ts --external:@core --external:@server --bundle'],
+  [`bun build a.ts --external '${SDK}'`, `bun build a.ts --external '@core' --external '@server'`],
+  [`esbuild "--external:${SDK}"`, 'esbuild "--external:@core" "--external:@server"'],
+  [`tsup --external pg,${SDK}`, 'tsup --external pg,@core,@server'],
+])('the script %s', (build, expected) => {
+  const files = { ...SOURCE, 'package.json': manifest({ scripts: { build } }) };
+  expect(JSON.parse(moved(files)['package.json']).scripts.build).toBe(expected);
+  expect(migrate(spelledOut(files)).notes.filter(({ message }) => message.includes(SDK))).toEqual([]);
+});
+
+test('a list in package.json', () => {
+  const files = moved({ ...SOURCE, 'package.json': manifest({ tsup: { noExternal: [SDK, 'pg'] } }) });
+  expect(JSON.parse(files['package.json']).tsup.noExternal).toEqual(['@core', '@server', 'pg']);
+});
+
+test('a function keeps the package on SDK 1 until it covers SDK 2', () => {
+  const withTest = (more) => {
+    const config = `export default { external: (id) => id.startsWith('${SDK}')${more} };\n`;
+    return migrate(spelledOut({ ...SOURCE, 'rollup.config.js': config }));
+  };
+  expect(withTest('').changes).toEqual([]);
+  expect(withTest('').review.blockers.map(({ message }) => message)).toEqual([expect.stringContaining('bundler')]);
+  expect(withTest(` || id.startsWith('@modelcontextprotocol/server')`).review.blockers).toEqual([]);
+});
