@@ -18,7 +18,8 @@ export const guardCatches: Codemod = (migration) => {
   const handlers = new Set(open.flatMap(({ handler }) => handler ?? []));
   for (const handler of handlers) {
     rethrowFirst(migration, handler, 'rethrowUnanswered');
-    const message = 'When a 2026-07-28 client never answers, this `catch` now ends the call instead of going on.';
+    const message =
+      'When a 2026-07-28 client never answers, this `catch` now ends the call instead of going on. Any clean-up in or after it belongs in a `finally`.';
     notes.push({ node: handler, message });
   }
   for (const clause of new Set(replayedCatches(migration))) {

@@ -5,15 +5,16 @@ import { nodesIn, withCallees } from '../../flow/reach.js';
 import { cached } from '../../project/paths.js';
 import type { Invocation, Node } from '../../syntax/nodes.js';
 import { bindingOf, identifiersIn } from '../../syntax/scope.js';
-import { bodyOf, contains, methodCall, stringOf, textOf, unwrap } from '../../syntax/tree.js';
-import type { Hop } from '../call-paths/call-paths.js';
+import { bodyOf, contains, keyOf, methodCall, propertyOf, stringOf, textOf, unwrap } from '../../syntax/tree.js';
+import { type Hop, hopsBelow } from '../call-paths/call-paths.js';
 import type { Frame } from '../call-paths/frames.js';
 import { repeatedParts } from '../call-paths/repeated.js';
 import { type Catcher, continuationOf, isSideBranch } from './catchers.js';
+import { destroysOtherData, onlyCleansUp } from './clean-up.js';
 import { Continuation } from './continuation.js';
 import { commonValue, fieldOf, type Known, OTHER_FIELDS, UNKNOWN } from './known-values.js';
+import { refusalOf, Refusals } from './refusal.js';
 
-const DECLINED: Known = new Map([['action', 'decline']]);
 const ACCEPTED: Known = new Map<string, Known>([
   ['action', 'accept'],
   ['content', new Map([[OTHER_FIELDS, true]])],
@@ -25,6 +26,8 @@ export class Outcomes {
   private readonly accepted: Set<Node>;
   /** What only a refusal leads to, which therefore needs no consent. */
   private readonly refused: Node[];
+  private readonly refusals: Refusals;
+  private effectsBeforeAsk: Node[] | undefined;
 
   constructor(
     private readonly facts: Facts,
@@ -32,17 +35,17 @@ export class Outcomes {
   ) {
     this.steps = [...hops.values()].flat();
     const asks = this.steps.filter(({ ask }) => ask);
-    const after = (answer: Known): Node[] =>
-      asks.flatMap(({ from, site, ask }) => {
-        const value = ask!.kind === 'elicitation' ? answer : UNKNOWN;
-        return this.reachedBy(from, Continuation.after(facts, site, value));
-      });
-    this.accepted = new Set(after(ACCEPTED));
-    this.refused = after(DECLINED).filter((node) => !this.accepted.has(node));
+    const after = (answerTo: (hop: Hop) => Known): Node[] =>
+      asks.flatMap((hop) => this.reachedBy(hop.from, Continuation.after(facts, hop.site, answerTo(hop))));
+    const declined = after(refusalOf);
+    this.accepted = new Set(after(({ ask }) => (ask!.kind === 'elicitation' ? ACCEPTED : UNKNOWN)));
+    this.refused = declined.filter((node) => !this.accepted.has(node));
+    this.refusals = new Refusals(facts, this.steps, declined);
   }
 
   /** The first effect that the catcher could let happen with no answer. */
-  unconsentedEffect({ from, site }: Hop, catcher: Catcher): Node | undefined {
+  unconsentedEffect(hop: Hop, catcher: Catcher): Node | undefined {
+    const { from, site } = hop;
     if (catcher.kind === 'opaque') {
       return this.effectsAmong(this.reachedBy(from, Continuation.after(this.facts, site, UNKNOWN)))[0];
     }
@@ -53,8 +56,11 @@ export class Outcomes {
     const rest = goesOn ? Continuation.after(this.facts, catcher.call, commonValue(own.results)) : own;
     const effects = this.effectsAmong([...own.reached, ...this.reachedBy(from, rest)]);
     const reportsFailure = rest.results.every((result) => fieldOf(result, 'isError') === true);
-    const rollsBack = (node: Node): boolean => contains(catcher.node, node) && (reportsFailure || this.undoes(node));
-    return effects.find((node) => !rollsBack(node));
+    const asks = [...hopsBelow(this.hops, [hop])].filter(({ ask }) => ask);
+    return effects.find((node) => {
+      if (contains(catcher.node, node) && this.rollsBack(node, asks, reportsFailure)) return false;
+      return !this.earlierEffects().length || !this.refusals.alwaysRun(node, asks);
+    });
   }
 
   private effectsAmong(nodes: Node[]): Node[] {
@@ -73,13 +79,27 @@ export class Outcomes {
     return [...walk.reached, ...further];
   }
 
-  /** There is something to undo, and this is what a refusal does too, or nothing that consent would lead to. */
-  private undoes(effect: Node): boolean {
+  /** Whether an effect in a `catch` only takes back what came before the ask, or notes that the ask failed. */
+  private rollsBack(effect: Node, asks: Hop[], reportsFailure: boolean): boolean {
+    const { facts } = this;
+    const earlier = this.earlierEffects();
+    if (earlier.length && this.refused.some((node) => textOf(node) === textOf(effect))) return true;
+    if (destroysOtherData(facts, effect, earlier)) return false;
+    if (reportsFailure) return true;
+    // Any other ask is refused by an error, so there the `catch` is what a refusal leads to.
+    const isRefusal = earlier.length > 0 && asks.every(({ ask }) => ask!.kind !== 'elicitation');
+    if (!isRefusal && !onlyCleansUp(facts, effect, earlier)) return false;
+    const needingConsent = [...this.accepted].filter(
+      (node) => hasEffect(facts)(node) && !this.refusals.alwaysRun(node, asks),
+    );
+    return !mayRepeat(facts, effect, withCallees(facts, needingConsent), new Set());
+  }
+
+  private earlierEffects(): Node[] {
     const sites = new Set(this.steps.map(({ site }) => site));
-    const before = repeatedParts(this.hops).flatMap(([, nodes]) => nodes);
-    if (!before.some((node) => !sites.has(node) && hasEffect(this.facts)(node))) return false;
-    if (this.refused.some((node) => textOf(node) === textOf(effect))) return true;
-    return !mayRepeat(this.facts, effect, withCallees(this.facts, [...this.accepted]), new Set());
+    return (this.effectsBeforeAsk ??= repeatedParts(this.hops)
+      .flatMap(([, nodes]) => nodes)
+      .filter((node) => !sites.has(node) && hasEffect(this.facts)(node)));
   }
 }
 
@@ -117,13 +137,21 @@ function calleeName(call: Invocation): string {
 
 /** Only the first word counts: "deleted by default" is no different from "deleted". */
 function differInText(one: Invocation, other: Invocation): boolean {
-  return one.arguments.some((argument, index) => {
-    const [first, second] = [argument, other.arguments[index]].map(firstWordOf);
-    return !!first && !!second && first !== second;
-  });
+  return one.arguments.some((argument, index) => differ(argument, other.arguments[index]));
+}
+
+function differ(one: Node, other: Node | undefined): boolean {
+  if (one.type === 'ObjectExpression' && other?.type === one.type) {
+    return one.properties.some((each) => {
+      return each.type === 'Property' && differ(each.value, propertyOf(other, keyOf(each) ?? '')?.value);
+    });
+  }
+  const [first, second] = [one, other].map(firstWordOf);
+  return !!first && !!second && first !== second;
 }
 
 function firstWordOf(node: Node | undefined): string | undefined {
+  if (node?.type === 'BinaryExpression' && node.operator === '+') return firstWordOf(node.left);
   const text = node?.type === 'TemplateLiteral' ? node.quasis[0]!.value.raw : stringOf(node);
   return text?.trim().split(/\s/)[0];
 }

@@ -15,15 +15,19 @@ export class Continuation {
   private readonly variables = new Map<Binding, Known>();
   private given: [Node, Known] | undefined;
 
-  /** @param start the function has run up to here */
+  /**
+   * @param start the function has run up to here
+   * @param isGoal says at which statements a way through it ends
+   */
   private constructor(
     private readonly facts: Facts,
     private readonly start: Node,
+    private readonly isGoal?: (statement: Node) => boolean,
   ) {}
 
   /** From where a call has given a value. */
-  static after(facts: Facts, call: Node, value: Known): Continuation {
-    const walk = new Continuation(facts, call);
+  static after(facts: Facts, call: Node, value: Known, isGoal?: (node: Node) => boolean): Continuation {
+    const walk = new Continuation(facts, call, isGoal);
     walk.given = [call, value];
     const body = bodyOf(call);
     const around = [call, ...ancestors(call)].filter((node) => contains(body, node) && node !== body);
@@ -34,8 +38,13 @@ export class Continuation {
   }
 
   /** From where an `await` has thrown into a `catch`. */
-  static ofClause(facts: Facts, clause: NodeOf<'CatchClause'>, thrownAt: Node): Continuation {
-    const walk = new Continuation(facts, thrownAt);
+  static ofClause(
+    facts: Facts,
+    clause: NodeOf<'CatchClause'>,
+    thrownAt: Node,
+    isGoal?: (node: Node) => boolean,
+  ): Continuation {
+    const walk = new Continuation(facts, thrownAt, isGoal);
     if (walk.run(clause.body)) walk.runAfter(clause.parent);
     return walk;
   }
@@ -63,6 +72,7 @@ export class Continuation {
 
   /** Gives whether the next statement may run. `break` and `continue` are taken to go on, which reaches more. */
   private run(node: Node): boolean {
+    if (this.isGoal?.(node)) return false;
     switch (node.type) {
       case 'BlockStatement':
         return node.body.every((each) => this.run(each));
@@ -70,7 +80,7 @@ export class Continuation {
         this.results.push(node.argument ? this.visit(node.argument) : undefined);
         return false;
       case 'ThrowStatement':
-        this.visit(node.argument);
+        this.visit(node);
         return false;
       case 'IfStatement': {
         const test = this.visit(node.test);
