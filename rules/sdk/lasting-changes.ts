@@ -40,6 +40,9 @@ function hasOption(facts: Facts, site: Invocation, name: string): boolean {
 }
 
 const TOOL = /^McpServer\(\)\.(tool|registerTool)$/;
+/** The SDK makes them too: for bad arguments, an unknown name, and a request to the client that fails. */
+const MAKES_MCP_ERRORS =
+  /^(McpError|McpServer\(\)\.(tool|prompt|resource|register\w+)|Server\(\)\.(elicitInput|createMessage|listRoots|request|ping)|Context\.sendRequest)$/;
 const HTTP_TRANSPORT = /StreamableHTTPServerTransport$/;
 
 const CHANGES: LastingChange[] = [
@@ -60,8 +63,9 @@ const CHANGES: LastingChange[] = [
     message: 'SDK 2 lists zod 4 schemas as JSON Schema 2020-12, not draft-07. A snapshot of `tools/list` will differ.',
   },
   {
-    find: calls(/^McpError$/),
-    message: 'SDK 2 sends error messages without the "MCP error <code>: " prefix. The codes are the same.',
+    find: calls(MAKES_MCP_ERRORS),
+    message:
+      'SDK 2 drops the "MCP error <code>: " prefix from messages, also in results, as for a wrong argument. The codes are the same.',
   },
   {
     find: calls(/^McpError$/, (facts, { arguments: [code] }) => code && facts.constantsOf(code).includes(-32002)),

@@ -28,6 +28,8 @@ test.each([
 });
 
 test.each([
+  ['"MCP error <code>: "', TOOL],
+  ['"MCP error <code>: "', `${SERVER}server.server.oninitialized = () => server.server.listRoots();\n`],
   ['-32002 as', `import { McpError } from '@1/types.js';\nthrow new McpError(-32002, 'Gone');\n`],
   ['only `structuredContent`', `${SERVER}server.tool('a', () => ({ structuredContent: {} }));\n`],
   ['`cacheHint`', `${SERVER}server.resource('a', 'a://b', { cacheHint: 'long' }, () => ({}));\n`],
