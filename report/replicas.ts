@@ -1,5 +1,4 @@
 import { type AskingHandler, askingHandlersOf } from '../analysis/asks/asking-handlers.js';
-import { holdingOf } from '../analysis/asks/holding.js';
 import { Facts } from '../analysis/flow/facts.js';
 import type { HttpEntry } from '../analysis/http/entries.js';
 import { couldNeverAsk } from '../analysis/http/never-asks.js';
@@ -22,13 +21,11 @@ export function replicasOf(review: Review, entry: Entry, locate: Locate, keepsSe
     return { verdict: 'no', reasons: [{ text: 'Each message has to reach the process that holds its stream.' }] };
   }
   const at = ({ file, start }: Node, text: string): Remark => ({ text, place: locate(file, start) });
-  const asking = askingHandlersOf(review.facts).filter(({ handler }) =>
+  const asking = (couldNeverAsk(review.facts, entry) ? [] : askingHandlersOf(review.facts)).filter(({ handler }) =>
     handler.servers.some((server) => entry.servers.includes(server)),
   );
-  const neverAsks =
-    couldNeverAsk(review.facts, entry) || entry.servers.some((each) => holdingOf(review.facts, each) === 'never-asks');
   const held = groupBy(
-    asking.filter(({ heldBy }) => heldBy && (review.options.singleProcess || !neverAsks)),
+    asking.filter(({ heldBy }) => heldBy),
     ({ heldBy }) => `${heldBy!.node.file.path} ${heldBy!.node.start}`,
   ).map(([, group]) => at(group[0]!.heldBy!.node, whyHeld(group)));
   const sessionState = review.findings

@@ -4,7 +4,7 @@ import { ASSUMPTION_WORDING, commentToPaste } from '../rules/assumption-kinds.js
 import { counted } from '../rules/counted.js';
 import { askingHandlersOf, waitsForAnswers } from '../analysis/asks/asking-handlers.js';
 import { clientsOf } from '../analysis/client/clients.js';
-import { entriesServing, type Entry } from '../rules/entries.js';
+import { entriesServing, neverAsk, type Entry } from '../rules/entries.js';
 import { isTypeScriptSource, relativeName } from '../analysis/project/paths.js';
 import { groupBy } from '../analysis/syntax/source-file.js';
 import type { Node } from '../analysis/syntax/nodes.js';
@@ -96,7 +96,8 @@ function handlersIn({ review, at }: Page): Section {
   const asking = (review.options.sdkOnly ? [] : askingHandlersOf(review.facts)).filter((each) => {
     const served = entriesServing(review.facts, each.handler.servers);
     const isReached = !served.length || served.some((entry) => review.erasAfter(entry) !== 'legacy');
-    return isReached && !review.isPinned(each.handler.site.file) && waitsForAnswers(each);
+    const asks = waitsForAnswers(each) && !neverAsk(review.facts, each.handler.servers);
+    return isReached && !review.isPinned(each.handler.site.file) && asks;
   });
   const namesOf = (handlers: { name: string }[]): string =>
     cut(

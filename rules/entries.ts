@@ -1,6 +1,7 @@
 import type { Entry } from '../analysis/server/connections.js';
 import { bySourceOrder, derive, type Facts } from '../analysis/flow/facts.js';
 import { httpEntriesOf } from '../analysis/http/entries.js';
+import { couldNeverAsk } from '../analysis/http/never-asks.js';
 import { frameworkEntriesOf } from '../analysis/sdk/frameworks/migrated.js';
 import type { Server } from '../analysis/server/servers.js';
 import { stdioEntriesOf } from '../analysis/server/stdio.js';
@@ -18,6 +19,12 @@ export function entriesServing(facts: Facts, servers: Server[]): Entry[] {
   return entriesOf(facts).filter(
     (entry) => entry.kind !== 'sse' && entry.servers.some((each) => servers.includes(each)),
   );
+}
+
+/** Whether these servers are served only where they could never ask. */
+export function neverAsk(facts: Facts, servers: Server[]): boolean {
+  const entries = entriesServing(facts, servers);
+  return entries.length > 0 && entries.every((entry) => couldNeverAsk(facts, entry));
 }
 
 /** False where the servers are reached over HTTP+SSE alone, and so never meet a modern client. */

@@ -22,12 +22,13 @@ export const requireReplayOverHttp: Rule = {
 
 function reportsOn(facts: Facts, { singleProcess }: Options, asking: AskingHandler): Report[] {
   const { handler, name, heldBy } = asking;
-  const routes = entriesServing(facts, handler.servers).filter(({ kind }) => kind === 'http');
+  const routes = entriesServing(facts, handler.servers).filter(
+    (entry) => entry.kind === 'http' && !couldNeverAsk(facts, entry),
+  );
   const settings = handler.servers.map((server) => holdingOf(facts, server));
-  const isSettled = settings.every((each) => each === 'holds' || each === 'never-asks');
-  const neverAsks = routes.every((entry) => couldNeverAsk(facts, entry));
+  const isSettled = settings.every((each) => each === 'holds');
   // A route that already holds had the user's word when it was migrated.
-  const needsWord = ({ serves }: Entry): boolean => !singleProcess && !neverAsks && (serves === 'legacy' || !isSettled);
+  const needsWord = ({ serves }: Entry): boolean => !singleProcess && (serves === 'legacy' || !isSettled);
   const blocks = heldBy ? routes.filter((entry) => entry.isServerless || needsWord(entry)) : [];
   if (blocks.length) return heldReports(asking, blocks);
   if (!settings.includes('fails') || routes.every(({ serves }) => serves === 'legacy')) return [];

@@ -6,9 +6,9 @@ import { textOf } from '../syntax/tree.js';
 
 /**
  * What a migrated server does over HTTP when a handler that is not replayable asks.
- * `holds`: it waits in memory. `fails`: the request fails. `never-asks`: the client seems unable to answer.
+ * `holds`: it waits in memory. `fails`: the request fails.
  */
-export type Holding = 'holds' | 'fails' | 'never-asks';
+export type Holding = 'holds' | 'fails';
 
 /** Undefined where the server is not yet wrapped. */
 export function holdingOf(facts: Facts, server: Server): Holding | undefined {
@@ -16,7 +16,6 @@ export function holdingOf(facts: Facts, server: Server): Holding | undefined {
     return args[0] && serversAt(facts, args[0]).includes(server);
   });
   if (!call) return undefined;
-  const [hold, stateless] = ['hold', 'stateless'].map((name) => optionOf(call.site, name));
-  if (stateless && textOf(stateless) === 'true') return 'never-asks';
+  const hold = optionOf(call.site, 'hold');
   return hold && textOf(hold) !== 'true' ? 'fails' : 'holds';
 }

@@ -27,6 +27,8 @@ export interface Entry {
   serves: 'legacy' | 'both' | 'modern';
   /** Nothing in memory is sure to outlast a response, whatever the number of processes. */
   isServerless?: boolean;
+  /** Its framework keeps no sessions, and builds a server for each request. */
+  isStateless?: boolean;
 }
 
 /** One place that makes a server transport, and the servers that get connected to it. */

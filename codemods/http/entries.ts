@@ -1,6 +1,8 @@
 import { DISCOVER } from '../../analysis/catalog/protocol.js';
 import { NODE, SERVER } from '../../analysis/catalog/sdk-exports.js';
 import { httpEntriesOf } from '../../analysis/http/entries.js';
+import { hasToHideClient } from '../../analysis/http/never-asks.js';
+import type { Route } from '../../analysis/http/route.js';
 import { mentions, optionIn, rootOf } from '../../analysis/http/syntax.js';
 import { reliesOnOldSdk, type Verdict, verdictOn } from '../../analysis/http/verdict.js';
 import { connectionsOf, outermostConnects, serverConnectedAt } from '../../analysis/server/connections.js';
@@ -106,12 +108,19 @@ function rejectLegacy({ edit }: Migration, call: Invocation, position: number): 
   else edit.wrap(options, '{ ...', `, ${rejection(call)} }`);
 }
 
-function bridge({ imports }: Migration, { route }: Verdict, rejects: boolean): Part[] {
+/** The route's server, which goes on knowing nothing of its client where it never did. */
+function asServed({ facts, imports }: Migration, { entry }: Route, server: Part): Part[] {
+  if (!hasToHideClient(facts, entry)) return [server];
+  return [`${imports.runtime(entry.connects[0]!, 'withUnknownClient')}(`, server, ')'];
+}
+
+function bridge(migration: Migration, { route }: Verdict, rejects: boolean): Part[] {
+  const { imports } = migration;
   const connect = route.entry.connects[0]!;
-  const server = serverConnectedAt(connect);
+  const server = asServed(migration, route, serverConnectedAt(connect));
   const given = [...(rejects ? [rejection(connect)] : []), ...(announcesChanges(route) ? [] : ['listen: false'])];
   const options = given.length ? `, { ${given.join(', ')} }` : '';
-  return [`${imports.runtime(connect, 'connectHttp')}(`, server, ', ', connect.arguments[0]!, `${options})`];
+  return [`${imports.runtime(connect, 'connectHttp')}(`, ...server, ', ', connect.arguments[0]!, `${options})`];
 }
 
 function connectEitherEra(migration: Migration, verdict: Verdict, rejects: boolean): void {
@@ -148,7 +157,9 @@ function serveWithHandler(migration: Migration, rewrite: Rewrite, { declaration,
     mentions(server, (node) => isInvocation(node) && (isInTry || node.arguments.length > 0));
   const local = freeName(declaration, blockAfterFolding(declaration, rewrite.removal), 'server', 'mcpServer');
   const building = isBuiltFirst ? [`const ${local} = `, server, `${semicolon}\n${indentOf(declaration)}`] : [];
-  const factory = isBuiltFirst ? [`() => ${local}`] : factoryOf(server, rewrite);
+  const factory = isBuiltFirst
+    ? ['() => ', ...asServed(migration, route, local)]
+    : factoryOf(migration, server, rewrite);
   // Each request has a handler of its own here, so nothing could ever reach a listen stream.
   const quiet = imports.runtime(declaration, 'withNoListening');
   edit.replace(declaration, ...building, `const ${name} = ${create}(${quiet}(`, ...factory, `)${options})${semicolon}`);
@@ -164,9 +175,10 @@ function serveWithHandler(migration: Migration, rewrite: Rewrite, { declaration,
   }
 }
 
-function factoryOf(server: Node, { build }: Rewrite): Part[] {
+function factoryOf(migration: Migration, server: Node, { build, verdict }: Rewrite): Part[] {
   if (build?.name && rootOf(server) === server) return [build.name];
   const waits = (node: Node): boolean => mentions(node, ({ type }) => type === 'AwaitExpression');
-  const isAsync = build?.isAsync || waits(bare(server));
-  return [isAsync ? 'async () => ' : '() => ', isAsync ? server : bare(server)];
+  const isWrapped = hasToHideClient(migration.facts, verdict.route.entry);
+  const isAsync = build?.isAsync || waits(isWrapped ? server : bare(server));
+  return [isAsync ? 'async () => ' : '() => ', ...asServed(migration, verdict.route, isAsync ? server : bare(server))];
 }

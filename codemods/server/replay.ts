@@ -2,6 +2,7 @@ import { type AskingHandler, askingHandlersOf, waitsForAnswers } from '../../ana
 import { httpEntriesOf } from '../../analysis/http/entries.js';
 import type { Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { methodCall, unwrap } from '../../analysis/syntax/tree.js';
+import { neverAsk } from '../../rules/entries.js';
 import { noEffectBeforeInput } from '../../rules/no-effect-before-input.js';
 import { requireReplayOverHttp } from '../../rules/require-replay-over-http.js';
 import { recommendsOnce } from '../../rules/replay-hazards.js';
@@ -33,7 +34,7 @@ export const prepareReplay: Codemod = (migration) => {
 
 function newlyReplayed(migration: Migration): AskingHandler[] {
   return askingHandlersOf(migration.facts)
-    .filter(waitsForAnswers)
+    .filter((each) => waitsForAnswers(each) && !neverAsk(migration.facts, each.handler.servers))
     .filter(({ handler, isMarked, heldBy }) => !isMarked && !heldBy && meetsModernClients(migration, handler.servers));
 }
 

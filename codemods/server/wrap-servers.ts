@@ -4,7 +4,7 @@ import { isWrappedIn, serversThatLogToRequests, serversThatNotify } from '../../
 import type { Facts } from '../../analysis/flow/facts.js';
 import { RUNTIME } from '../../analysis/flow/values.js';
 import { smallestBodyLimitNear } from '../../analysis/http/body-limit.js';
-import { couldNeverAsk } from '../../analysis/http/never-asks.js';
+import { hasToHideClient } from '../../analysis/http/never-asks.js';
 import type { Entry } from '../../analysis/server/connections.js';
 import { type Server, serversAt, serversOf } from '../../analysis/server/servers.js';
 import type { Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
@@ -16,7 +16,6 @@ import { meetsModernClients } from './reached.js';
 
 /** What the runtime assumes, as body parsers do. */
 const DEFAULT_BODY_BYTES = 100_000;
-const HOLD_OPTIONS = ['hold', 'stateless'];
 
 export const wrapServers: Codemod = (migration) => {
   const { facts, review } = migration;
@@ -29,6 +28,7 @@ export const wrapServers: Codemod = (migration) => {
     if (isWrappedIn(facts, server, 'withInputRounds')) updateWrapping(migration, server, http);
     else wrapAnew(migration, server, http, asks);
     if (asks && http.length) askingOverHttp.push(server);
+    if (asks) noteRoutesThatNeverAsk(migration, http);
   }
   for (const { site } of askingOverHttp) migration.imports.provide(site, 'shareUsedStates');
   if (askingOverHttp.length && !facts.libraryCalls(RUNTIME, /^shareUsedStates$/).length) {
@@ -38,9 +38,21 @@ export const wrapServers: Codemod = (migration) => {
   }
 };
 
+function noteRoutesThatNeverAsk({ facts, notes }: Migration, http: Entry[]): void {
+  const message =
+    'With no sessions this route could never ask, and it still does not. To ask 2026-07-28 clients, take out `withUnknownClient` and run the migration again.';
+  for (const { site } of http.filter((entry) => hasToHideClient(facts, entry))) notes.push({ node: site, message });
+}
+
 function wrapAnew(migration: Migration, server: Server, http: Entry[], asks: boolean): void {
   const { facts } = migration;
-  const helpers = [...missingHelpers(facts, server, http, asks), ...(asks ? ['withInputRounds'] : [])];
+  // A framework's server has one route. Elsewhere the route itself hides the client.
+  const hidesClient = http.some((entry) => entry.isStateless && hasToHideClient(facts, entry));
+  const helpers = [
+    ...(hidesClient ? ['withUnknownClient'] : []),
+    ...missingHelpers(facts, server, http, asks),
+    ...(asks ? ['withInputRounds'] : []),
+  ];
   const options = asks ? optionsFor(migration, server, http) : [];
   if (helpers.length)
     wrapServer(migration, server, helpers, () => (options.length ? [`{ ${options.join(', ')} }`] : []));
@@ -57,12 +69,10 @@ function missingHelpers(facts: Facts, server: Server, http: Entry[], hasRounds: 
 }
 
 function optionsFor({ facts, review }: Migration, server: Server, http: Entry[]): string[] {
-  const routes = entriesServing(facts, [server]).filter(({ kind }) => kind === 'http');
-  const neverAsks = routes.every((entry) => couldNeverAsk(facts, entry));
   const mayHold = review.options.singleProcess || !http.length;
   const limit = Math.min(...http.map(({ site }) => smallestBodyLimitNear(facts, site)));
   return [
-    ...(mayHold ? [] : [neverAsks ? 'stateless: true' : 'hold: false']),
+    ...(mayHold ? [] : ['hold: false']),
     ...(mayMissContext(facts, server) ? ['trackEveryCall: true'] : []),
     ...(limit < DEFAULT_BODY_BYTES ? [`maxBodyBytes: ${limit}`] : []),
   ];
@@ -105,15 +115,14 @@ function updateOptions(
   http: Entry[],
 ): void {
   const has = (name: string): boolean => given !== undefined && propertyOf(given, name) !== undefined;
-  const decidesHolding = http.some(({ serves }) => serves === 'legacy') && !HOLD_OPTIONS.some(has);
+  const decidesHolding = http.some(({ serves }) => serves === 'legacy') && !has('hold');
   const added = wanted.filter((option) => {
     const name = option.split(':')[0]!;
-    return HOLD_OPTIONS.includes(name) ? decidesHolding : !has(name);
+    return name === 'hold' ? decidesHolding : !has(name);
   });
-  const dropped =
-    given && review.options.singleProcess ? HOLD_OPTIONS.flatMap((name) => propertyOf(given, name) ?? []) : [];
-  if (!added.length && !dropped.length) return;
-  const kept = given?.properties.filter((each) => !dropped.some((one) => one === each)) ?? [];
+  const dropped = given && review.options.singleProcess ? propertyOf(given, 'hold') : undefined;
+  if (!added.length && !dropped) return;
+  const kept = given?.properties.filter((each) => each !== dropped) ?? [];
   const options = [...kept.map(({ start, end }) => site.file.text.slice(start, end)), ...added];
   const { end: start } = site.arguments[0]!;
   edit.replace(

@@ -131,9 +131,9 @@ export class Call implements Scope {
   /** Gives -32021 when the handler let a missing capability's error out. McpServer has made a result of that. */
   private async withMissingCapability(outcome: Promise<sdk.Result>): Promise<sdk.Result> {
     const textOf = ({ isError, content }: Partial<sdk.CallToolResult>) => isError && Object(content?.[0]).text;
-    const said: unknown = await outcome.then(textOf, (error?: Error) => error?.message);
+    const said = await outcome.then(textOf, (error?: Error) => error?.message);
     const requiredCapabilities = this.failures.find(({ error }) => error.message === said)?.requiredCapabilities;
-    if (requiredCapabilities) throw new sdk.MissingRequiredClientCapabilityError({ requiredCapabilities });
+    if (requiredCapabilities) throw new sdk.MissingRequiredClientCapabilityError({ requiredCapabilities }, said);
     return outcome;
   }
 }

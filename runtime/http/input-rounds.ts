@@ -19,8 +19,6 @@ import { claimEverywhere } from './used-states.js';
 export interface InputRoundsOptions extends ReplayOptions {
   /** False where an HTTP retry may reach another process: an ask in a handler that is not `replayable` then fails. */
   hold?: boolean;
-  /** For a route that had no sessions and so could never ask: only `replayable` handlers see the client's capabilities. */
-  stateless?: boolean;
   /** The route's limit on a request's body, if that is under the 100 kB that body parsers allow by default. */
   maxBodyBytes?: number;
 }
@@ -65,15 +63,13 @@ export function withInputRounds<Wrapped extends sdk.McpServer | sdk.Server>(
 }
 
 class HttpCall extends ReplayCall {
-  private readonly declared: ReplayCall['capabilities'];
   private readonly mayHold: boolean;
   private isRefused = false;
 
   constructor(server: sdk.Server, request: sdk.Request, ctx: sdk.ServerContext, options: InputRoundsOptions) {
     super(server, request, ctx);
-    this.declared = this.capabilities;
-    this.mayHold = options.hold !== false && !options.stateless;
-    if (options.stateless) this.capabilities = undefined;
+    this.capabilities = server.getClientCapabilities() as ReplayCall['capabilities'];
+    this.mayHold = options.hold !== false;
     if (!this.mayHold) this.patienceMs = 30_000;
     // A third of the body is left for the answers, and the state grows by a third when it is encoded.
     const room = (options.maxBodyBytes ?? DEFAULT_BODY_BYTES) * (2 / 3) - Buffer.byteLength(this.request);
@@ -82,13 +78,12 @@ class HttpCall extends ReplayCall {
 
   override startJournal(): void {
     super.startJournal();
-    this.capabilities = this.declared;
     if (this.journal && !this.mayHold) this.journal.rereads = rereadsFor(this.journal);
   }
 
   override ask(ask: Ask, carry?: Carry): Promise<unknown> {
     return super.ask(ask, carry).catch((error: unknown) => {
-      // The client may well have the capability, so it is not told that it lacks one.
+      // Behind `withUnknownClient` the client may well have the capability, so it is not told that it lacks one.
       if (!this.capabilities) this.failures.length = 0;
       // Nobody was asked, and no `catch` here has been checked for what it makes of that.
       return this.isRefused ? new Promise(() => {}) : Promise.reject(error);

@@ -52,6 +52,7 @@ export class TaskWork extends Call {
 
   constructor(server: Server, store: TaskStore, ctx: ServerContext) {
     super(server, { method: ctx.mcpReq.method }, ctx);
+    if (ctx.http) this.capabilities = server.getClientCapabilities() as Call['capabilities'];
     this.store = store;
     this.ofRequest = scopeOf(ctx.mcpReq);
   }

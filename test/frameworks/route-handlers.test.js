@@ -61,6 +61,13 @@ const HELD = `server.tool('drop', async () => {
     return { content: [] };
   });`;
 
+test('a release that built a server for each request goes on not asking', () => {
+  const { said, source, files } = route({ body: HELD });
+  expect(said).toBe('');
+  expect(source).toContain('withUnknownClient(withInputRounds(server, { hold: false }));');
+  expect(migrate(files)).toMatchObject({ changes: [], review: { blockers: [] } });
+});
+
 test.each([
   ['HTTP+SSE', { rest: ', {}, { redisUrl: process.env.REDIS_URL }' }],
   ['HTTP+SSE', { rest: '' }],
@@ -69,7 +76,7 @@ test.each([
   ['other events', { rest: ', {}, { onEvent: (event) => bill(event.result) }' }],
   ['turn older clients away', { options: { legacy: 'reject' } }],
   ['without --sdk-only', { options: { sdkOnly: true } }],
-  ['keeps no process', { body: HELD, options: { singleProcess: true } }],
+  ['keeps no process', { body: HELD, dependencies: { 'mcp-handler': '1.0.7' }, options: { singleProcess: true } }],
 ])('the package stays on release 1: %s', (cause, given) => {
   const { said, changes } = route(given);
   expect(said).toContain(cause);

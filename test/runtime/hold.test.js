@@ -5,7 +5,7 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { describe, expect, test, vi } from 'vitest';
 import { elicit } from '../../runtime/asks/elicit.js';
 import { sample } from '../../runtime/asks/sample.js';
-import { clientCapabilities } from '../../runtime/asks/client-info.js';
+import { clientCapabilities, withUnknownClient } from '../../runtime/asks/client-info.js';
 import { running } from '../../runtime/context.js';
 import { held } from '../../runtime/hold/call.js';
 import { withHeldRounds } from '../../runtime/hold/held-rounds.js';
@@ -244,17 +244,16 @@ describe('on a route that never had sessions', () => {
   ];
 
   test.each([
-    ['http', 'held', 'false,CAPABILITY_NOT_SUPPORTED'],
-    ['http', 'replayable', 'true,accept'],
-    ['modern', 'held', 'true,accept'],
-  ])('a %s client and a %s handler get %s', async (lane, kind, expected) => {
-    const wrap = kind === 'held' ? undefined : replayable;
-    expect(textOf(await (await connect(lane, () => serverWith(tool, { wrap, stateless: true }))).run())).toBe(expected);
+    ['held', undefined],
+    ['replayable', replayable],
+  ])('a %s handler cannot ask', async (_kind, wrap) => {
+    const client = await connect('http', () => withUnknownClient(serverWith(tool, { wrap })));
+    expect(textOf(await client.run())).toBe('false,CAPABILITY_NOT_SUPPORTED');
   });
 
   test('an ask that is not caught fails the tool as before', async () => {
     const { result } = await openHttp(() =>
-      serverWith((server) => elicit(server, 'a', form('?')), { stateless: true }),
+      withUnknownClient(serverWith((server) => elicit(server, 'a', form('?')))),
     )();
     expect([result.isError, textOf(result)]).toEqual([true, 'Client does not support form elicitation.']);
   });

@@ -23,12 +23,16 @@ export const routeHandlersOf = derive((facts): RouteHandler[] =>
     const servers = serversOf(facts).filter(({ site }) => site === call.node);
     if (!servers.length) return [];
     const serves = isUsedOnSdk1(facts, call) ? 'legacy' : 'both';
-    return { kind: 'http', site: call.node, servers, serves, framework: call.framework.name, isServerless: true };
+    const framework = call.framework.name;
+    const pkg = facts.project.packageOf(call.node.file);
+    const isStateless =
+      framework === MCP_HANDLER && !runsReleaseBelow(facts.project, pkg, MCP_HANDLER, ROUTE_HANDLER.perRequestFrom);
+    return { kind: 'http', site: call.node, servers, serves, framework, isServerless: true, isStateless };
   }),
 );
 
 export function routeHandlerTiesOf(facts: Facts, entry: RouteHandler): Sdk1Tie[] {
-  const { site, framework } = entry;
+  const { site, isStateless } = entry;
   const config = configOf(site);
   if (site.arguments.some(({ type }) => type === 'SpreadElement') || !isReadable(site, config)) {
     return [{ node: site.arguments.at(-1)!, kind: 'unread-config' }];
@@ -39,11 +43,8 @@ export function routeHandlerTiesOf(facts: Facts, entry: RouteHandler): Sdk1Tie[]
   const onEvent = config && propertyOf(config, 'onEvent');
   if (onEvent && !onlyPrints(onEvent.value)) ties.push({ node: onEvent, kind: 'route-events' });
 
-  const pkg = facts.project.packageOf(site.file);
-  const sharesServer =
-    framework !== MCP_HANDLER || runsReleaseBelow(facts.project, pkg, MCP_HANDLER, ROUTE_HANDLER.perRequestFrom);
   const building = facts.flow.edgesFrom(site).flatMap(({ target }) => nodesIn(target));
-  return sharesServer ? [...ties, ...perRequestTiesOf(facts, entry.servers, building)] : ties;
+  return isStateless ? ties : [...ties, ...perRequestTiesOf(facts, entry.servers, building)];
 }
 
 /** The third argument, which release 2 does not have. */
