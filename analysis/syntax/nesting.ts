@@ -13,14 +13,19 @@ const TOKEN = new RegExp(
     /\/(?<=(?:[(,=:&|!?[;]|=>|return|^|\n)[ \t]{0,80}\/)(?!>)(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/\\[\n]){1,500}\//,
     // A line break between two words ends a statement that has no semicolon.
     /\n(?<=[\w)\]}'"`]\r?\n)\s*(?!else)(?=[\w$])/,
-    /<\/|\/>|\belse\b|[()[\]{};,=?!<~.+*|&-]/,
+    /\b(?:else|new|typeof|void|delete|await|yield|do|in|instanceof|as|satisfies)\b/,
+    /<\/|\/>|[()[\]{};,=?!<~.+*|&%^>/:-]/,
   ]
     .map(({ source }) => source)
     .join('|'),
   'g',
 );
 
+const INFIX = /^([.+*|&%^>/:`-]|(in|instanceof|as|satisfies)$)/;
 const OPENER_OF: Record<string, string> = { ')': '(', ']': '[', '}': '{' };
+
+/** A template counts as an operator, since it may be tagged. */
+const isTextOrComment = (token: string): boolean => token.length > 1 && `'"/`.includes(token[0]!);
 
 /**
  * Why the text must not be parsed, if so. The native parser recurses, and when its stack overflows the process dies with
@@ -47,7 +52,8 @@ export function nestingRefusal(text: string): string | undefined {
         // Text that was taken for code, as in JSX, may have left other brackets open.
         const index = open.findLastIndex(({ bracket }) => bracket === OPENER_OF[token]);
         if (index === -1) break;
-        cost = open[index]!.costOutside;
+        // Each call or index in a chain is a level of the tree.
+        cost = open[index]!.costOutside + (token === '}' ? 0 : INFIX_COST);
         open.length = index;
         floor = index > 0 ? open[index - 1]!.costOutside + BRACKET_COST : 0;
         break;
@@ -58,11 +64,11 @@ export function nestingRefusal(text: string): string | undefined {
         break;
       case '</':
       case '/>':
-        cost = Math.max(cost - PREFIX_COST, floor);
+        cost = Math.max(cost - PREFIX_COST - 2 * INFIX_COST, floor);
         break;
       default:
         if (token[0] === '\n') cost = floor;
-        else if (token === 'else' || token.length === 1) cost += '.+*|&-'.includes(token) ? INFIX_COST : PREFIX_COST;
+        else if (!isTextOrComment(token)) cost += INFIX.test(token) ? INFIX_COST : PREFIX_COST;
     }
   }
   return cost > LIMIT

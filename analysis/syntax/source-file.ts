@@ -18,6 +18,12 @@ interface Tree {
   byType: Map<string, Node[]>;
 }
 
+/**
+ * Above this, the parser hands its tree over in memory and not as JSON, which is twenty times the size of the source.
+ * Setting that up costs a full garbage collection, so smaller files are faster without it.
+ */
+const LARGE_FILE = 400_000;
+
 const TEST_PATH = /(^|\/)(tests?|__tests__|__mocks__|e2e)\/|[._-](test|spec|e2e)(\.\w+)?\.[cm]?[jt]sx?$/;
 
 /** One source file. It is parsed on first use, so filter by `text` first. */
@@ -98,7 +104,16 @@ export class SourceFile {
     return problemIn(this.runParser(text, false));
   }
 
-  /** Raw transfer builds the tree faster than JSON does, but builds it at once. */
+  private parseText(text: string): ParseResult {
+    try {
+      return this.runParser(text, text.length > LARGE_FILE && rawTransferSupported());
+    } catch (error) {
+      // Raw transfer builds the tree by recursion, which a long chain of operators is too much for.
+      if (error instanceof RangeError) return this.runParser(text, false);
+      throw error;
+    }
+  }
+
   private runParser(text: string, rawTransfer: boolean): ParseResult {
     const lang = this.isTypeScript ? undefined : 'jsx';
     // A shebang only parses at offset 0, so a BOM before one is read as part of a comment of the same length.
@@ -116,7 +131,7 @@ export class SourceFile {
 
   private parse(): Tree {
     const refusal = this.refusal ?? nestingRefusal(this.text);
-    const parsed = this.runParser(refusal ? '' : this.text, rawTransferSupported());
+    const parsed = this.parseText(refusal ? '' : this.text);
     const problem = refusal ? { message: refusal, offset: 0, isRefusal: true } : problemIn(parsed);
     const ast = (problem ? parseSync('empty.ts', '') : parsed).program as unknown as NodeOf<'Program'>;
     const tree: Tree = { ast, comments: problem ? [] : parsed.comments, problem, nodes: [], byType: new Map() };

@@ -155,6 +155,13 @@ describe('limits', () => {
     'A<',
     '<a>',
     'a=',
+    '()',
+    '[0]',
+    '%1',
+    '>a',
+    '``',
+    ' as T',
+    'typeof ',
   ])('endless nesting of %j is refused', (piece) =>
     expect(nestingRefusal(piece.repeat(20_000))).toMatch(/500 brackets/),
   );
