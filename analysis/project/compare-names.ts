@@ -1,17 +1,17 @@
-const LETTER = /^[a-z]$/;
+/** Printable ASCII as the English collator orders it, where case does not decide. */
+const ORDER = ' _-,;:!?.\'"()[]{}@*/\\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz';
 const PRINTABLE_ASCII = /^[ -~]*$/;
 
 /**
  * Orders as `localeCompare` does in English. Loading the collator takes a twentieth of a small run, so it is left to
- * the names whose first difference is not a letter.
+ * names in other scripts, and to those that differ only in case.
  */
-export function compareNames(a: string, b: string, options?: Intl.CollatorOptions): number {
+export function compareNames(a: string, b: string, options?: Pick<Intl.CollatorOptions, 'caseFirst'>): number {
   if (a === b) return 0;
   const [first, second] = [a.toLowerCase(), b.toLowerCase()];
+  if (first === second || !PRINTABLE_ASCII.test(a + b)) return a.localeCompare(b, 'en', options);
   let index = 0;
-  while (index < first.length && first[index] === second[index]) index++;
-  const [x = '', y = ''] = [first[index], second[index]];
-  const [isLetter, isOtherLetter] = [LETTER.test(x), LETTER.test(y)];
-  if (!PRINTABLE_ASCII.test(a + b) || (!isLetter && !isOtherLetter)) return a.localeCompare(b, 'en', options);
-  return (isLetter && isOtherLetter ? x < y : isOtherLetter) ? -1 : 1;
+  while (first[index] === second[index]) index++;
+  const rankIn = (name: string): number => (index < name.length ? ORDER.indexOf(name[index]!) : -1);
+  return rankIn(first) - rankIn(second);
 }
