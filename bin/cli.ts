@@ -1,5 +1,3 @@
-#!/usr/bin/env node
-import module from 'node:module';
 import { Command, CommanderError } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { UserError } from '../analysis/project/user-error.js';
@@ -13,9 +11,6 @@ import { addVerifyCommand } from './commands/verify.js';
 
 let outputFailure: Error | undefined;
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  // From Node 22 on, a later run need not compile the commands' code again.
-  (module as { enableCompileCache?: () => void }).enableCompileCache?.();
-
   // A reader such as `head` may close the pipe early, which is no failure of the command.
   if (error.code !== 'EPIPE') outputFailure ??= error;
 });
@@ -39,12 +34,10 @@ addProbeCommand(program);
 addRecordCommand(program);
 addVerifyCommand(program);
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {
     console.error(error instanceof UserError ? `mcp-migrate: ${error.message}` : error);
     process.exitCode = 2;
   }
-}
+});

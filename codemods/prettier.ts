@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { createRequire } from 'node:module';
 import { cached, foldersUp, SOURCE_EXTENSION } from '../analysis/project/paths.js';
 import type { Project } from '../analysis/project/project.js';
@@ -48,8 +47,7 @@ function hasOwnPrettier(project: Project, dir: string): boolean {
 async function loadPrettier(dir: string | undefined): Promise<Prettier | undefined> {
   if (!dir) return import('prettier');
   try {
-    const entry = createRequire(join(dir, 'package.json')).resolve('prettier');
-    const loaded = await import(pathToFileURL(entry).href);
+    const loaded = createRequire(join(dir, 'package.json'))('prettier');
     return loaded.default ?? loaded;
   } catch {
     return undefined; // A broken install costs only the formatting.

@@ -1,25 +1,24 @@
 // Bundles the entry points: a few files load faster than a hundred, and start-up is most of a small run.
 import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import bundleCommand from './bundle-command.mjs';
 import prepareRuntime from './runtime/prepare.mjs';
 
 const PLUGIN = 'adapters/eslint-plugin.ts';
 
+const OPTIONS = {
+  outdir: 'dist',
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  // Names stay, and lines stay short, so that a stack trace can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 160,
+};
+
 const bundle = (entryPoints) =>
-  build({
-    entryPoints,
-    outdir: 'dist',
-    bundle: true,
-    splitting: true,
-    packages: 'external',
-    platform: 'node',
-    format: 'esm',
-    target: 'node20',
-    // Names stay, and lines stay short, so that a stack trace can be read.
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 160,
-  });
+  build({ ...OPTIONS, entryPoints, format: 'esm', splitting: true, packages: 'external' });
 
 /** The plugin's types, and what a CommonJS config needs to get the plugin itself from `require`. */
 async function writePluginCompanions() {
@@ -34,7 +33,8 @@ async function writePluginCompanions() {
 await prepareRuntime();
 rmSync('dist', { recursive: true, force: true });
 // Apart, so that the code that they share does not cut each into more files.
-await bundle({ cli: 'bin/cli.ts' });
+await bundle({ cli: 'bin/launch.ts' });
+await bundleCommand(OPTIONS);
 await bundle({ 'eslint-plugin': PLUGIN });
 await bundle({ jscodeshift: 'adapters/jscodeshift.ts' });
 await writePluginCompanions();
