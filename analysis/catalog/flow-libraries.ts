@@ -14,6 +14,7 @@ export const GLOBAL_FUNCTIONS = {
   apply: ['Reflect.apply'],
   anyItem: ['Promise.race', 'Promise.any'],
   promise: ['Promise'],
+  timer: ['setTimeout', 'setInterval', 'setImmediate'],
   resolve: ['Promise<0>'],
 };
 

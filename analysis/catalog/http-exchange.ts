@@ -6,7 +6,7 @@ export const SESSION_HEADER = 'mcp-session-id';
 export const VERSION_HEADER = 'mcp-protocol-version';
 
 /** Methods that put a function on a route. The first group takes requests for any path that starts alike. */
-export const MOUNTS_FOR_ALL = names('use addHook on createServer createSecureServer serve');
+export const MOUNTS_FOR_ALL = names('use param addHook addContentTypeParser on createServer createSecureServer serve');
 export const MOUNTS_FOR_PATH = names('get post put patch delete options head all route');
 
 /** Properties that lead from one of these objects to another. */
@@ -34,6 +34,13 @@ export const READ_METHODS = names(
 export const HEADER_METHODS = names('setHeader appendHeader removeHeader header headers set append vary type');
 export const IDLE_METHODS = names('clone hijack flushHeaders setEncoding setTimeout resume pause off removeListener');
 export const EVENT_METHODS = names('on once addListener');
+
+/** Given one of these, Express's `next` leaves out the rest of a route or a router. */
+export const SKIPS_HANDLERS = names('route router');
+
+/** The properties, variables and headers of a request that are different for the next one. */
+export const OF_ONE_REQUEST =
+  /^(id|remotePort|traceparent|(x-)?(request|correlation|trace)-?id|(x-)?nonce|idempotency-key)$/i;
 
 export const HTTP_VERB = /^(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)$/i;
 export const PROTOCOL_METHOD = /^(initialize|ping|[a-z]+\/.*)$/;

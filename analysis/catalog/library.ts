@@ -17,6 +17,10 @@ export type EffectKind = (typeof EFFECT_KINDS)[number];
  * - `readsBody`: given a request, it gives back the whole of its body.
  * - `callsBackNow`: it runs its last argument before it returns, and passes on that function's result and errors.
  * - `carriesContext`: code that runs later can get at its first argument.
+ * - `comparesBytes`: it says whether its two arguments are the same.
+ * - `logsCallbacks`: what the functions that it is given return goes only into log lines.
+ * - `runsListeners`: its first argument picks functions that were given to the object earlier.
+ * - `startsTimer`: the object that it makes changes by itself once some time has passed.
  * - `clock`, `random`: it reads the time, or makes a value up. `sameInProcess`: a read that stays the same while a process runs.
  * - `throwsOnBadInput`: a built-in that can serve as a check. Any function of a package is taken to.
  * - `endsProcess`: it never returns, so it cannot be repeated.
@@ -28,6 +32,10 @@ export type Trait =
   | 'readsBody'
   | 'callsBackNow'
   | 'carriesContext'
+  | 'comparesBytes'
+  | 'logsCallbacks'
+  | 'runsListeners'
+  | 'startsTimer'
   | 'clock'
   | 'random'
   | 'sameInProcess'

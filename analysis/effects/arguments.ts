@@ -19,6 +19,8 @@ export function effectKindByArguments(facts: Facts, callee: External, call?: Inv
   if (module === SDK && NOTIFIES.test(path)) return isAboutRequest(facts, first) ? 'log' : 'unknown';
   if (isExternal(callee, GLOBAL, 'Date') && isGiven && call?.type === 'NewExpression') return 'pure';
   if (isExternal(callee, GLOBAL, /^Intl\.DateTimeFormat\(\)\.format(ToParts)?$/) && isGiven) return 'pure';
+  // With `stream`, it keeps the bytes that are left over.
+  if (/^TextDecoder\(\)\.decode$/.test(path) && isSet(second, 'stream')) return 'unknown';
   if (mayDoMoreThanGet(facts, callee, call) || mayDoMoreThanSetUp(facts, callee, call)) return 'unknown';
   if (!FILE_SYSTEM_MODULES.includes(module)) return undefined;
   if (/\bappendFile(Sync)?$/.test(path) && call && copiesLogLine(facts, call)) return 'log';

@@ -11,6 +11,7 @@ import type { ClassNode, Invocation, Node } from '../syntax/nodes.js';
 import { closest, isClass, methodCall, textOf, unwrap } from '../syntax/tree.js';
 import { effectKindByArguments } from './arguments.js';
 import { isReadingMethod } from './built-ins.js';
+import { logsOnlyToFiles } from './log-files.js';
 import { borrowsChangingMethod } from './mutation.js';
 
 const worstOf = (kinds: EffectKind[]): EffectKind => EFFECT_KINDS.findLast((each) => kinds.includes(each)) ?? 'unknown';
@@ -67,6 +68,8 @@ function kindOfCall(facts: Facts, call: Invocation): EffectKind {
   const callee = unwrap(call.callee);
   if (callee.type === 'Super') return kindOfParent(facts, closest(call, isClass)!);
   if (isCoroutineCall(call) || isRequire(call)) return 'pure';
+  // What `using` disposes of is not followed.
+  if (isDisposed(call)) return 'unknown';
   const callees = facts.valuesOf(callee);
   const method = methodCall(call);
   if (!method) return kindOfCallees(facts, callees, call);
@@ -89,6 +92,11 @@ function kindOfCall(facts: Facts, call: Invocation): EffectKind {
   // An object that lacks the method is known by its type alone, and may be anything that fits.
   else kind = receivers.length && receivers.every(isPlain) ? 'pure' : 'unknown';
   return kind === 'unknown' && isReadingMethod(facts, call) ? 'pure' : kind;
+}
+
+function isDisposed({ parent }: Node): boolean {
+  const declaration = (parent.type === 'AwaitExpression' ? parent.parent : parent).parent;
+  return declaration?.type === 'VariableDeclaration' && declaration.kind.endsWith('using');
 }
 
 /** The flow takes it for an import. */
@@ -145,6 +153,7 @@ export function decoratorsOf({ parent }: Node): Node[] {
 
 function kindOfLibraryCall(facts: Facts, callee: External, call: Invocation | undefined): EffectKind {
   const kind = effectKindByArguments(facts, callee, call) ?? effectKindOf(callee);
+  if (kind === 'log' && logsOnlyToFiles(facts, callee)) return 'unknown';
   const takesCallback = call?.arguments.some((each) => facts.valuesOf(each).some(({ kind }) => kind === 'function'));
   return kind === 'read' && (!call || takesCallback) ? 'query' : kind;
 }

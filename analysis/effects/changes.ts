@@ -24,6 +24,7 @@ export class Changes {
   /** Those whose plain data is changed in place. */
   private readonly holders: Table = new Map();
   private readonly globals = new Set<string>();
+  private readonly sites = new Set<Node>();
   /** Values that hold nothing changed at any depth, so that no later search has to go through them. */
   private readonly unchanged = new Set<Value>();
 
@@ -40,6 +41,7 @@ export class Changes {
       const mutation = mutationAt(this.facts, node);
       if (!mutation || this.storesSdkObject(node)) continue;
       const { name, values } = mutation;
+      this.sites.add(node);
       if (name && values.some((value) => isExternal(value, GLOBAL, ''))) this.globals.add(name);
       placesChangedBy(this.facts, mutation).forEach(note);
     }
@@ -53,6 +55,11 @@ export class Changes {
       table.set(owner, (table.get(owner) ?? new Set<string | undefined>()).add(name));
     }
     return this;
+  }
+
+  /** Whether the node is one of the mutations. */
+  has(node: Node): boolean {
+    return this.sites.has(node);
   }
 
   /** Whether the node reads something that is changed. */
@@ -113,11 +120,13 @@ export function mayRead(facts: Facts, node: Node): boolean {
   return isReadWhole(facts, node) && !facts.valuesOf(node).every(isOpaque);
 }
 
+export const isFromPackage = (value: Value): boolean => value.kind === 'external' && !/^(<|node:)/.test(value.module);
+
 /** A package that the catalog does not know may change the objects that it is given. */
 export function handedToPackageAt(facts: Facts, node: Node): Value[] {
   if (node.type !== 'CallExpression' && node.type !== 'NewExpression') return [];
-  const isPackage = (value: Value): boolean => value.kind === 'external' && !/^(<|node:)/.test(value.module);
-  if (!facts.valuesOf(node.callee).some(isPackage) || effectKindAt(facts, node) !== 'unknown') return [];
+  const runsAnyCode = (callee: Value): boolean => isFromPackage(callee) || isExternal(callee, 'node:vm');
+  if (!facts.valuesOf(node.callee).some(runsAnyCode) || effectKindAt(facts, node) !== 'unknown') return [];
   return node.arguments.flatMap((each) => facts.valuesOf(each)).filter(({ kind }) => /^(object|list|map)$/.test(kind));
 }
 

@@ -3,7 +3,7 @@ import { hasTrait, makerOf } from '../catalog/lookup.js';
 import { isOpaque, propertyReadAt } from '../flow/contents.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { withCallees } from '../flow/reach.js';
-import { GLOBAL, type Value } from '../flow/values.js';
+import { GLOBAL, isExternal, type Value } from '../flow/values.js';
 import type { Node } from '../syntax/nodes.js';
 import { descendants, keyOf, methodCall, stringOf, textOf } from '../syntax/tree.js';
 import { effectKindAt } from './calls.js';
@@ -27,7 +27,13 @@ export function effectAt(facts: Facts, run: Run, node: Node): Effect | undefined
     if (receivers.some((each) => isKnownToHoldState(each) && !run.owns(each))) return 'change';
     if (!receivers.some(({ kind }) => kind === 'list' || kind === 'map')) return 'unproven';
   }
-  if (kind !== 'log' && (run.changesShared(node) || movesSharedCursor(facts, run, node))) return 'change';
+  if (
+    kind !== 'log' &&
+    (run.changesShared(node) ||
+      movesSharedCursor(facts, run, node) ||
+      promisesSettledAt(facts, node).some((made) => !run.executes(made)))
+  )
+    return 'change';
   return kind === 'unknown' || goesThroughProxy(facts, node) ? 'unproven' : undefined;
 }
 
@@ -58,6 +64,12 @@ export function movesSharedCursor(facts: Facts, run: Run, node: Node): boolean {
     const isGenerator = value.kind === 'list' && value.node.type === 'YieldExpression';
     return (isGenerator || (isLoopedOver && parent.await && value.kind !== 'list')) && !run.owns(value);
   });
+}
+
+/** Where the promises are made whose `resolve` or `reject` the node calls. */
+export function promisesSettledAt(facts: Facts, node: Node): Node[] {
+  const callees = node.type === 'CallExpression' ? facts.valuesOf(node.callee) : [];
+  return callees.flatMap((each) => (isExternal(each, GLOBAL, /^Promise<[01]>$/) && each.site) || []);
 }
 
 /** The objects behind a proxy, and those that get an accessor at run time. */

@@ -1,13 +1,13 @@
 // Traces a value forward, through all that is computed from it, to the places where it has an effect.
 import { STORING_METHODS } from '../catalog/language.js';
-import { propertyReadAt } from '../flow/contents.js';
+import { isGivenByLibrary, propertyReadAt } from '../flow/contents.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { runsTarget } from '../flow/reach.js';
 import { returnedExpressions } from '../flow/returns.js';
 import { type Edge, LOST } from '../flow/values.js';
 import type { FunctionNode, Identifier, Invocation, Node } from '../syntax/nodes.js';
 import { bindingOf, identifiersIn, referencesTo } from '../syntax/scope.js';
-import { groupBy } from '../syntax/source-file.js';
+import { append, groupBy } from '../syntax/source-file.js';
 import {
   bodyOf,
   callOf,
@@ -19,6 +19,7 @@ import {
   operandOf,
   ownNodes,
   statementOf,
+  stringOf,
   unwrap,
 } from '../syntax/tree.js';
 import { callsWithTrait, effectKindAt } from './calls.js';
@@ -48,12 +49,16 @@ export interface TraceOptions {
   returnsTo?: (call: Node) => boolean;
   /** Whether what is looked up by the value counts as made from it. */
   followsLookups?: boolean;
+  /** Whether to leave out what an `if` that tests the value only chooses. */
+  skipsChoice?: (test: Node) => boolean;
 }
 
 export class Trace {
   /** The expressions that hold the value, or something made from it. */
   readonly carriers = new Set<Node>();
-  /** Those of them that are used for something other than passing it on or logging it. */
+  /** Those of them that are it, and do not have it under a key. */
+  readonly holders = new Set<Node>();
+  /** Where it is used for something other than passing it on or logging it. */
   readonly uses: Use[] = [];
   private readonly seen = new Map<Node, Set<string>>();
   private readonly pending: [Node, Keys, Stack][] = [];
@@ -98,6 +103,7 @@ export class Trace {
     if (!states.has(state)) this.pending.push([node, short, stack]);
     this.seen.set(node, states.add(state));
     this.carriers.add(node);
+    if (!keys.length) this.holders.add(node);
     return true;
   }
 
@@ -116,7 +122,7 @@ export class Trace {
         return this.follow(parent, keys, stack);
       }
       case 'IfStatement':
-        return keys.length > 0 || this.decidesNothing(parent, node, stack);
+        return keys.length > 0 || !!this.options.skipsChoice?.(node) || this.decidesNothing(parent, node, stack);
       case 'VariableDeclarator':
       case 'AssignmentPattern':
         return this.bind(parent.type === 'AssignmentPattern' ? parent.left : parent.id, keys, stack);
@@ -170,7 +176,8 @@ export class Trace {
       const isFollowed = this.facts.flow.edgesFrom(call).some(({ how }) => how === 'call');
       // A method of an object literal reads it through `this`, which is not followed.
       if (isFollowed || effectKindAt(this.facts, call) !== 'pure') return isLogCall(this.facts, call);
-      return this.giveToCallbacks(call, stack) && this.follow(call, [], stack);
+      const givesItem = keys[0] === '*' && methodCall(call)?.name === 'get';
+      return this.giveToCallbacks(call, stack) && this.follow(call, givesItem ? keys.slice(1) : [], stack);
     }
     const { name } = propertyReadAt(member)!;
     const isOther = keys.length > 0 && name !== undefined && keys[0] !== '*' && name !== keys[0];
@@ -213,6 +220,9 @@ export class Trace {
       });
       return taken.every(Boolean) && kind !== 'unknown';
     }
+    const variable = position === 1 && method?.name === 'set' ? stringOf(call.arguments[0]) : undefined;
+    if (variable && facts.valuesOf(method!.object).some(isGivenByLibrary))
+      return this.followField(method!.object, variable, keys);
     if (method && mutationAt(facts, call)?.target === method.object) {
       const isKey = position === 0 && /^(set|add|delete)$/.test(method.name);
       return STORING_METHODS.has(method.name) && this.bind(method.object, ['*', ...keys], stack) && !isKey;
@@ -229,7 +239,7 @@ export class Trace {
   private followContext(call: Invocation, keys: Keys): boolean {
     const stores = this.facts.valuesOf(methodCall(call)!.object);
     for (const read of readsByName(this.facts).get('getStore') ?? []) {
-      const isSame = this.facts.valuesOf(propertyReadAt(read)!.object).some((each) => stores.includes(each));
+      const isSame = this.facts.valuesOf(propertyReadAt(read)?.object ?? read).some((each) => stores.includes(each));
       if (isSame) this.follow(callOf(read) ?? read, keys, []);
     }
     return true;
@@ -287,14 +297,18 @@ export class Trace {
     const { facts } = this;
     const isDeclared = owner.type === 'PropertyDefinition' || owner.type === 'TSParameterProperty';
     const owners = isDeclared ? [] : facts.valuesOf(owner);
+    // Each middleware is given the same request, which the flow takes for another.
+    const isOnRequest = owners.some(isGivenByLibrary);
     for (const read of readsByName(facts).get(name) ?? []) {
-      const isSame = facts.valuesOf(propertyReadAt(read)!.object).some((each) => {
+      const isSame = facts.valuesOf((methodCall(read) ?? propertyReadAt(read)!).object).some((each) => {
+        if (isOnRequest && (isGivenByLibrary(each) || each.kind === 'unknown')) return true;
         return each === LOST || (isDeclared ? each.kind === 'object' && !!each.class : owners.includes(each));
       });
       if (isSame && read.type === 'Property') this.bind(read.value, keys, []);
       else if (isSame) this.follow(read, keys, []);
     }
     if (isDeclared || unwrap(owner).type === 'ThisExpression') return name !== undefined;
+    if (owners.length && owners.every(isGivenByLibrary)) return false;
     // The object may also be used whole.
     return (
       this.bind(owner, [name!, ...keys], []) && owners.every(({ kind }) => kind !== 'external' && kind !== 'unknown')
@@ -305,7 +319,13 @@ export class Trace {
 const readsByName = derive((facts) => {
   const reads = [...facts.flow.nodesOf('MemberExpression'), ...facts.flow.nodesOf('Property')];
   const isRead = (node: Node): boolean => propertyReadAt(node) !== undefined && !isWritten(node);
-  return new Map(groupBy(reads.filter(isRead), keyOf));
+  const byName = new Map<string | undefined, Node[]>(groupBy(reads.filter(isRead), keyOf));
+  // As in Hono's `c.get('user')`.
+  for (const call of facts.flow.nodesOf('CallExpression')) {
+    const name = methodCall(call)?.name === 'get' ? stringOf(call.arguments[0]) : undefined;
+    if (name && facts.valuesOf(methodCall(call)!.object).some(isGivenByLibrary)) append(byName, name, call);
+  }
+  return byName;
 });
 
 function isDeclaration(node: Node): boolean {

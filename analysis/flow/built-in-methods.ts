@@ -102,6 +102,11 @@ const FUNCTION_MODELS = new Map(
       invoke(graph, target, { ...call, receiver: call.args[0], args });
     },
     bind: (graph, target, call) => {
+      graph.watch(target, (value) => {
+        const hasOwnThis = value.kind === 'function' && value.node.type !== 'ArrowFunctionExpression';
+        if (!hasOwnThis || !call.args[0] || value.node.parent.type === 'MethodDefinition') return;
+        graph.link(call.args[0], graph.signatureOf(value.node).self);
+      });
       if (call.args.length > 1) graph.add(call.result, { kind: 'bound', target, args: call.args.slice(1) });
       else graph.link(target, call.result);
     },

@@ -2,7 +2,7 @@
 import type { Node } from '../syntax/nodes.js';
 import { keyOf, methodCall, withWrappers } from '../syntax/tree.js';
 import type { Facts } from './facts.js';
-import type { Value } from './values.js';
+import { type External, SDK, type Value } from './values.js';
 
 /** A value that stands for many: the flow cannot tell one piece of plain data from another. */
 export function isOpaque({ kind }: Value): boolean {
@@ -59,4 +59,9 @@ export function withContents(
 /** The place that makes a value, where it is in the project. */
 export function originOf(value: Value): Node | undefined {
   return value.kind === 'external' ? value.site : 'node' in value ? value.node : undefined;
+}
+
+/** An argument that a library passes to a callback, or a part of one. */
+export function isGivenByLibrary(value: Value): value is External {
+  return value.kind === 'external' && value.module !== SDK && /<\d>[^(]*$/.test(value.path);
 }

@@ -25,9 +25,9 @@ export function callKnownLibrary(graph: Graph, callee: External, call: Invoke): 
     return true;
   }
   const [store, callback] = call.args;
-  if (callee.path !== 'AsyncLocalStorage().run' || !store || !callback) return false;
+  if (!/^AsyncLocalStorage\(\)\.(run|enterWith)$/.test(callee.path) || !store) return false;
   graph.link(store, graph.field(callee.owner!, '*'));
-  invoke(graph, callback, { ...call, args: call.args.slice(2), receiver: undefined });
+  if (callback) invoke(graph, callback, { ...call, args: call.args.slice(2), receiver: undefined });
   return true;
 }
 
@@ -90,5 +90,9 @@ const GLOBAL_MODELS = modelsByName<Model, typeof GLOBAL_FUNCTIONS>(GLOBAL_FUNCTI
   },
   anyItem: (graph, first, { result }) => graph.iterate(first, result),
   promise: (graph, _executor, call, callee) => handOver(graph, { ...call, result: new Cell() }, callee),
+  timer: (graph, _callback, call, callee) => {
+    handOver(graph, { ...call, result: new Cell() }, callee);
+    graph.add(call.result, graph.derive(callee, '()', call.site));
+  },
   resolve: (graph, first, _call, callee) => graph.link(first, graph.cellOf(callee.site!)),
 });

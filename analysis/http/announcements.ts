@@ -2,11 +2,12 @@
 import { RUNTIME } from '../flow/values.js';
 import { serversAt, serversCalledAt } from '../server/servers.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
+import { optionIn } from '../syntax/options.js';
 import { definitionOf } from '../syntax/scope.js';
 import { ancestors, bodyOf, contains, descendants, isLoop, methodCall, statementOf, textOf } from '../syntax/tree.js';
 import { httpEntriesOf } from './entries.js';
 import type { Route } from './route.js';
-import { mentions, optionIn, rootOf, variableOf } from './syntax.js';
+import { mentions, rootOf, variableOf } from './syntax.js';
 
 export interface Announcement {
   call: Invocation;

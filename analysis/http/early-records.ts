@@ -4,7 +4,8 @@ import type { Node } from '../syntax/nodes.js';
 import { bare, bodyOf, contains, isInvocation, statementOf } from '../syntax/tree.js';
 import type { Route } from './route.js';
 import { mentions, rootOf, variableOf } from './syntax.js';
-import { roleOf } from './walk/terms.js';
+import { type Condition, FALSE } from './walk/conditions.js';
+import { roleOf, type Term } from './walk/terms.js';
 import type { Event, Walk } from './walk/walk.js';
 
 export interface EarlyRecord {
@@ -18,6 +19,20 @@ export function earlyWritesIn({ events }: Walk): Event[] {
   return events.filter(({ kind, keyedBy, phase, isRemoval }) => {
     return phase === 'route' && !isRemoval && (kind === 'record' || (!!keyedBy && roleOf(keyedBy) === 'newId'));
   });
+}
+
+/** Such a record lasts as long as the request, under an id that no one is told. */
+export function isDroppedOnClosing({ events, conditions }: Walk, { kind, keyedBy }: Event): boolean {
+  const whenAny = (test: (event: Event) => boolean): Condition =>
+    conditions.or(...events.filter(test).map(({ when }) => when));
+  const isByNewId = (key: Term | undefined): boolean => !!key && roleOf(key) === 'newId';
+  const dropped = whenAny((each) => each.kind === 'ending' && each.phase === 'closing' && isByNewId(each.keyedBy));
+  const isAlways =
+    conditions.without(
+      whenAny((each) => each.kind === 'arrival'),
+      dropped,
+    ) === FALSE;
+  return kind === 'record' && isByNewId(keyedBy) && isAlways;
 }
 
 /** The write itself, or the call of a helper that only records. Undefined where nothing in reach tells the eras apart. */

@@ -1,8 +1,9 @@
 // The tests for an older client's `initialize` that a migration can open to 2026-07-28 requests.
+import { BODY_PROPERTIES } from '../catalog/http-exchange.js';
 import { derive, type Facts } from '../flow/facts.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { bindingOf, definitionOf } from '../syntax/scope.js';
-import { bodyOf, isInvocation, keyOf, methodCall, unwrap } from '../syntax/tree.js';
+import { bare, bodyOf, isInvocation, isWritten, keyOf, methodCall, unwrap } from '../syntax/tree.js';
 import { fixedString } from './header-reads.js';
 import { mentions } from './syntax.js';
 
@@ -29,6 +30,14 @@ export const handshakeTestsOf = derive((facts): Node[] =>
     }),
 );
 
+/** As in `req.body.method`. */
+export const methodReadsOf = derive((facts): Node[] =>
+  facts.flow.nodesOf('MemberExpression').filter((node) => {
+    const message = keyOf(node) === 'method' && !isWritten(node) ? bare(definitionOf(node.object)) : undefined;
+    return message?.type === 'MemberExpression' && BODY_PROPERTIES.has(keyOf(message) ?? '');
+  }),
+);
+
 /** Whether a migration has opened the test to 2026-07-28. */
 export function isWidened(facts: Facts, test: Node): boolean {
   return mentions(test, (node) => isNamed(facts, node, /^needsNoSession$/));
@@ -42,7 +51,10 @@ export function bodyTestedAt(test: Node): Node | undefined {
     return parsed && bodyOf(parsed) === bodyOf(test) && !mentions(parsed, isInvocation) ? parsed : undefined;
   }
   const sides = test.type === 'BinaryExpression' ? [test.left, test.right] : [];
-  const member = sides.map(definitionOf).find((side) => side.type === 'MemberExpression' && keyOf(side) === 'method');
+  const [member, other] = sides
+    .map(definitionOf)
+    .filter((side) => side.type === 'MemberExpression' && keyOf(side) === 'method');
+  if (other) return undefined;
   if (member?.type === 'MemberExpression' && bodyOf(member) === bodyOf(test)) return member.object;
   return sides.map(sourceOfMethod).find(Boolean);
 }

@@ -2,14 +2,17 @@
 import { MOUNTS_FOR_ALL, MOUNTS_FOR_PATH } from '../catalog/http-exchange.js';
 import { SDK } from '../catalog/modules.js';
 import { effectKindAt } from '../effects/calls.js';
+import { isFromPackage } from '../effects/changes.js';
+import { isKnownToHoldState } from '../effects/effects.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { functionsAmong } from '../flow/hidden-calls.js';
-import type { Value } from '../flow/values.js';
+import type { Edge, Value } from '../flow/values.js';
 import type { Call, FunctionNode, Invocation, Node } from '../syntax/nodes.js';
+import { optionIn } from '../syntax/options.js';
 import { definitionOf } from '../syntax/scope.js';
 import { append } from '../syntax/source-file.js';
 import { type Body, bodyOf, descendants, isFunction, nameOf, stringOf, unwrap } from '../syntax/tree.js';
-import { functionsAt, namesIn, optionIn, rootOf, variableOf } from './syntax.js';
+import { functionsAt, namesIn, rootOf, variableOf } from './syntax.js';
 
 export interface Listener {
   node: FunctionNode;
@@ -22,7 +25,7 @@ export interface Listener {
 const OTHER_METHOD = /^(get|put|patch|delete|options|head)$/i;
 const METHOD_OR_REQUEST = /^(request|GET|POST|DELETE)$/;
 
-const mountName = (call: Call): string => namesIn(call.callee).at(-1) ?? '';
+const mountName = (call: Call): string => (namesIn(call.callee).at(-1) ?? '').replace(/^(add|prepend)Listener$/, 'on');
 
 /** The methods that a call names in its arguments, as Fastify's `route` and Hono's `on` do. */
 function namedMethods(call: Call): string[] {
@@ -34,7 +37,7 @@ function namedMethods(call: Call): string[] {
 function isMount(call: Call): boolean {
   const name = mountName(call);
   return (
-    (MOUNTS_FOR_ALL.has(name) || MOUNTS_FOR_PATH.has(name)) &&
+    (MOUNTS_FOR_ALL.has(name) || MOUNTS_FOR_PATH.has(name) || name === '*') &&
     (name !== 'on' || namedMethods(call).some((each) => METHOD_OR_REQUEST.test(each)))
   );
 }
@@ -75,8 +78,16 @@ function functionsIn(facts: Facts, argument: Node | null, seen: Set<Node> = new 
 const mountCallsOf = derive((facts): Call[] =>
   facts.flow.nodesOf('CallExpression').filter((call) => {
     if (!isMount(call) || facts.flow.edgesFrom(call).some(({ how }) => how === 'call')) return false;
+    if (/^(get|delete)$/.test(mountName(call)) && facts.valuesOf(rootOf(call.callee)).some(isKnownToHoldState))
+      return false;
     const isLibrarys = ({ kind }: Value): boolean => kind === 'external' || kind === 'unknown';
-    return facts.valuesOf(call.callee).some(isLibrarys) && !/^(read|query)$/.test(effectKindAt(facts, call));
+    // As in `app[method](path, listener)`.
+    const isOnLibrarys = (): boolean =>
+      facts.valuesOf(rootOf(call.callee)).some((each) => isFromPackage(each) && 'site' in each);
+    return (
+      (mountName(call) === '*' ? isOnLibrarys() : facts.valuesOf(call.callee).some(isLibrarys)) &&
+      !/^(read|query)$/.test(effectKindAt(facts, call))
+    );
   }),
 );
 
@@ -109,18 +120,27 @@ export interface Approach {
 /**
  * Climbs from nodes to the listeners that run them.
  * @param handles calls that are given the request, so that the climb ends where a library calls a function that passes it
+ * @param endsAtPackages whether it also ends at any function that a package is given, and may call for each request
  */
-export function approachTo(facts: Facts, nodes: Node[], handles: Invocation[]): Approach {
+export function approachTo(
+  facts: Facts,
+  nodes: Node[],
+  handles: Invocation[],
+  endsAtPackages: boolean = false,
+): Approach {
   const parameters = handles.flatMap(({ arguments: [request] }) => (request && variableOf(rootOf(request))) ?? []);
   const takesRequest = new Set(
     parameters.filter(({ kind }) => kind === 'parameter').map(({ declaration }) => declaration),
   );
   const bodies = new Set(nodes.map(bodyOf));
   const listeners: Listener[] = [];
+  const isKeptBy = (via: Value, site: Node): boolean => isFromPackage(via) && effectKindAt(facts, site) === 'unknown';
   for (const node of bodies) {
     const edges = facts.flow.edgesTo(node);
     const mounts = isFunction(node) ? (mountsOf(facts).get(node) ?? []) : [];
-    const isCalledByOthers = !edges.length || (takesRequest.has(node) && edges.every(({ how }) => how === 'library'));
+    const isRegistered = ({ how, via, site }: Edge): boolean =>
+      how === 'library' && (takesRequest.has(node) || (endsAtPackages && !!via && isKeptBy(via, site)));
+    const isCalledByOthers = edges.every(isRegistered);
     if (isEventCallback(node)) continue;
     if (isFunction(node) && (mounts.length || isCalledByOthers)) {
       const takesPost = mounts.length ? mounts.some(mountsPost) : !isNamedForOtherMethod(node);
@@ -136,7 +156,8 @@ const pathOf = (call: Call): string | undefined => {
   const [first] = call.arguments;
   const given = optionIn(first, 'url')?.value ?? first;
   const path = given && stringOf(definitionOf(given));
-  return path && !/[*:{(]/.test(path) ? path : undefined;
+  // Routers take no notice of case, or of a slash at the end.
+  return path && !/[*:{(]/.test(path) ? path.toLowerCase().replace(/(?<=.)\/$/, '') : undefined;
 };
 
 /** The mounts, in the same packages, that a request for these listeners may pass. Routers are not followed. */
@@ -160,6 +181,7 @@ export function listenersBefore(facts: Facts, own: Listener[]): Listener[] {
   const before = new Set(mountsBefore(facts, own));
   return [...mountsOf(facts)].flatMap(([node, all]) => {
     const mounts = all.filter((call) => before.has(call));
-    return mounts.length && node.params.length < 4 ? { node, mounts, takesPost: mounts.some(mountsPost) } : [];
+    const isForErrors = node.params.length > 3 && mounts.every((call) => mountName(call) === 'use');
+    return mounts.length && !isForErrors ? { node, mounts, takesPost: mounts.some(mountsPost) } : [];
   });
 }

@@ -1,6 +1,7 @@
 // The code around one entry's transport: how requests get to it, where it is kept, and what its server runs.
 import { SESSION_HEADER } from '../catalog/http-exchange.js';
 import { sourcesOf } from '../effects/trace-back.js';
+import { Trace } from '../effects/trace-forward.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { functionsAmong } from '../flow/hidden-calls.js';
 import { callersOf, nodesReachedFrom } from '../flow/reach.js';
@@ -26,7 +27,7 @@ import {
   unwrap,
 } from '../syntax/tree.js';
 import { httpEntriesOf, type HttpEntry } from './entries.js';
-import { handshakeTestsOf } from './handshake-tests.js';
+import { handshakeTestsOf, methodReadsOf } from './handshake-tests.js';
 import { protocolHeaderReadsOf } from './header-reads.js';
 import { approachTo, type Listener, listenersBefore, mountsOf } from './listeners.js';
 import { isContainer, mentions } from './syntax.js';
@@ -54,6 +55,8 @@ export class Route {
   /** The reads of the session header, and the tests for the handshake, in the route's package. */
   readonly headerReads: Set<Node>;
   readonly handshakeTests: Set<Node>;
+  /** Where the id is read back from an `AsyncLocalStorage`. */
+  readonly idsInContext: Set<Node>;
   /** The calls that make up a session's id before the transport asks for one. */
   readonly madeUpIds: Set<Node>;
   /** The middleware that a request may pass, and last the functions that take it to the transport. */
@@ -96,15 +99,14 @@ export class Route {
 
     const reads = protocolHeaderReadsOf(facts).filter(([node]) => this.isNear(node, own.bodies));
     this.headerReads = new Set(reads.flatMap(([node, name]) => (name === SESSION_HEADER ? node : [])));
+    this.idsInContext = new Set(readsFromContext(facts, [...this.headerReads]));
     this.handshakeTests = new Set(handshakeTestsOf(facts).filter((node) => this.isNear(node, own.bodies)));
     const isInRoute = (node: Node): boolean =>
       own.bodies.has(bodyOf(node)) ||
       (!this.served.has(node) && (made.bodies.has(bodyOf(node)) || !this.builders.has(bodyOf(node))));
-    const lookers = approachTo(
-      facts,
-      [...reads.map(([node]) => node), ...this.handshakeTests].filter(isInRoute),
-      this.handles,
-    );
+    const methodReads = methodReadsOf(facts).filter((node) => this.isNear(node, own.bodies));
+    const looks = [...reads.map(([node]) => node), ...this.handshakeTests, ...methodReads].filter(isInRoute);
+    const lookers = approachTo(facts, looks, this.handles, true);
     const unmounted = lookers.listeners.filter(({ node, mounts }) => !mounts.length && !isUnused(facts, node));
     const before = [...listenersBefore(facts, own.listeners), ...unmounted].filter(({ node }) => {
       return !this.served.has(node) && !approachToTransports(facts).listeners.some((each) => each.node === node);
@@ -114,6 +116,7 @@ export class Route {
     this.bodies = new Set([
       ...own.bodies,
       ...lookers.bodies,
+      ...approachTo(facts, [...this.idsInContext].filter(isInRoute), this.handles).bodies,
       ...approachTo(facts, [...users, ...this.madeUpIds], this.handles).bodies,
       ...approachToTransports(facts).bodies,
       ...(this.isTransportShared ? [] : made.bodies),
@@ -174,6 +177,13 @@ export class Route {
 
   isMounted(node: FunctionNode): boolean {
     return mountsOf(this.facts).has(node);
+  }
+
+  /** Fastify gives it the body in place of the response. */
+  isBodyParser(node: FunctionNode): boolean {
+    return !!mountsOf(this.facts)
+      .get(node)
+      ?.some((call) => methodCall(call)?.name === 'addContentTypeParser');
   }
 
   /** A wrapper that many routes share would seem to run them all. */
@@ -247,12 +257,20 @@ export class Route {
     const { facts, entry } = this;
     if (own.has(bodyOf(node)) || this.served.has(node)) return true;
     if (facts.isTest(node.file)) return false;
-    const { listeners } = approachTo(facts, [node], this.handles);
+    const { listeners } = approachTo(facts, [node], this.handles, true);
     const isInPackage = facts.project.packageOf(node.file) === facts.project.packageOf(entry.site.file);
     const servesAnother = ({ node }: Listener): boolean =>
       approachToTransports(facts).listeners.some((each) => each.node === node);
     return listeners.some((each) => own.has(each.node) || (isInPackage && !servesAnother(each)));
   }
+}
+
+function readsFromContext(facts: Facts, sources: Node[]): Node[] {
+  if (!facts.libraryCalls('node:async_hooks', /\.getStore$/).length) return [];
+  const trace = new Trace(facts);
+  for (const source of sources) trace.from(source);
+  const isStore = (node: Node): boolean => methodCall(definitionOf(node))?.name === 'getStore';
+  return [...trace.holders].filter((node) => isStore(node.type === 'MemberExpression' ? node.object : node));
 }
 
 const approachToTransports = derive((facts) => {

@@ -8,7 +8,17 @@ import { connectionsOf, outermostConnects, serverConnectedAt } from '../server/c
 import { serversCalledAt } from '../server/servers.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
 import { referencesTo } from '../syntax/scope.js';
-import { bodyOf, contains, isFunction, isInvocation, isWritten, methodCall, statementOf } from '../syntax/tree.js';
+import {
+  bodyOf,
+  contains,
+  isFunction,
+  isInvocation,
+  isWritten,
+  methodCall,
+  ownNodes,
+  statementOf,
+  stringOf,
+} from '../syntax/tree.js';
 import { announcementsOf, isAnnounced, isUnconditional } from './announcements.js';
 import type { Fault, ShapeFault } from './fault.js';
 import { mountsBefore } from './listeners.js';
@@ -69,12 +79,24 @@ export function unseenMiddlewareOf({ facts, listeners }: Route): Fault<ShapeFaul
     value.kind === 'constant' && [SESSION_HEADER, 'initialize'].includes(String(value.value).toLowerCase());
   const isTold = (value: Value): boolean => {
     const site = value.kind === 'external' && !/cors/.test(value.module) ? value.site : undefined;
-    const given = site && isInvocation(site) ? site.arguments.flatMap((each) => facts.valuesOf(each)) : [];
+    const given = (site ? ownNodes(site) : [])
+      .filter(isInvocation)
+      .flatMap((call) => call.arguments)
+      .flatMap((each) => facts.valuesOf(each));
     return [...withContents(given)].some(namesHandshake);
   };
+  const isLoadedByName = (node: Node): boolean =>
+    facts.valuesOf(node).some(({ kind }) => kind === 'unknown') &&
+    sourcesOf(facts, node).nodes.some(
+      (each) => each.type === 'ImportExpression' && stringOf(each.source) === undefined,
+    );
   return mountsBefore(facts, listeners)
     .flatMap((call) => call.arguments)
-    .filter((node) => facts.valuesOf(node).some((value) => value === LOST || isUnread(value) || isTold(value)))
+    .filter(
+      (node) =>
+        facts.valuesOf(node).some((value) => value === LOST || isUnread(value) || isTold(value)) ||
+        isLoadedByName(node),
+    )
     .map((node) => ({ kind: 'unseen-middleware', node }));
 }
 

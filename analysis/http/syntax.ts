@@ -2,8 +2,8 @@
 import type { Facts } from '../flow/facts.js';
 import { functionsAmong } from '../flow/hidden-calls.js';
 import type { Value } from '../flow/values.js';
-import type { FunctionNode, Node, NodeOf } from '../syntax/nodes.js';
-import { type Binding, bindingOf, definitionOf, identifiersIn, referencesTo } from '../syntax/scope.js';
+import type { FunctionNode, Node } from '../syntax/nodes.js';
+import { type Binding, bindingOf, identifiersIn, referencesTo } from '../syntax/scope.js';
 import {
   bare,
   bodyOf,
@@ -12,16 +12,9 @@ import {
   isInvocation,
   isWritten,
   keyOf,
-  propertyOf,
   statementOf,
   unwrap,
 } from '../syntax/tree.js';
-
-/** A property of an options object that is written out, in place or in a variable. */
-export function optionIn(options: Node | undefined, name: string): NodeOf<'Property'> | undefined {
-  const object = options && definitionOf(options);
-  return object?.type === 'ObjectExpression' ? propertyOf(object, name) : undefined;
-}
 
 /** What a chain of members and calls starts from: `res` in `res.status(400).json()`. */
 export function rootOf(node: Node): Node {

@@ -8,12 +8,13 @@ import { serverConnectedAt } from '../server/connections.js';
 import type { Handler } from '../server/handlers.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { bodyOf, ownNodes } from '../syntax/tree.js';
-import { type EarlyRecord, earlyRecordFor, earlyWritesIn } from './early-records.js';
+import { type EarlyRecord, earlyRecordFor, earlyWritesIn, isDroppedOnClosing } from './early-records.js';
 import type { HttpEntry } from './entries.js';
 import { causeOf, type Fault, isLifted } from './fault.js';
 import { checksOpening } from './proofs/checks.js';
 import { eventsOf } from './proofs/outcomes.js';
 import { Passage, type Walks } from './proofs/passage.js';
+import { streamFaultsOf } from './proofs/replaced.js';
 import { RequestRun } from './proofs/request-run.js';
 import { RouteEffects } from './proofs/route-effects.js';
 import { idFaultsOf } from './proofs/session-id.js';
@@ -91,7 +92,7 @@ export class Verdict {
       return route.servesAny(handler.servers) && (route.hasSessions || !heldBy);
     });
     const { widest, best } = bestWidening(passage, new RouteEffects(route, requests), hasRounds);
-    this.add([...best.faults, ...unseenMiddlewareOf(route)]);
+    this.add([...best.faults, ...streamFaultsOf(passage, best.widening), ...unseenMiddlewareOf(route)]);
     this.canAlwaysOpen = !widest.faults.length;
     this.hasSessionLogic = widest.walks.some((walks) => checksOpening(walks) || keepsRecords(walks));
     this.widened = best.widening.tests;
@@ -101,6 +102,7 @@ export class Verdict {
     for (const walk of route.entry.modern ? [] : best.walks.map(({ modern }) => modern[0]!)) {
       for (const event of earlyWritesIn(walk)) {
         const record = earlyRecordFor(walk, event);
+        if (!record && isDroppedOnClosing(walk, event)) continue;
         if (!record) this.add([{ kind: 'stored-early', node: event.node, via: event.via }]);
         else if (!this.earlyRecords.some(({ statement }) => statement === record.statement))
           this.earlyRecords.push(record);
@@ -115,7 +117,8 @@ export class Verdict {
     const isBuilding = (node: Node): boolean =>
       built.executes(node) && !walked.has(bodyOf(node)) && !always.executes(node);
     this.add(idFaultsOf(route, (node) => route.served.has(node) || isBuilding(node)));
-    if (!route.isTransportShared) this.add(stateFaultsOf(route.facts, route.handlers, built, always));
+    if (!route.isTransportShared)
+      this.add(stateFaultsOf(route.facts, route.handlers, built, { run: always, writes: passage.writesOfEveryCall }));
   }
 
   private findSharedServer(requests: Run): void {

@@ -148,6 +148,22 @@ export const PROOF_WORDING: Record<ProofFault, Wording> = {
     '% is changed when a session opens, and handlers read it. For 2026-07-28 that would happen before each request.',
     "Pass the value to the code that builds the server, or key it by the caller's identity and set it only where it is missing.",
   ],
+  'method-replaced': [
+    "% applies only to an answer, a subscription, a log level or a session's stream. 2026-07-28 sends none of those as such, and would get past it.",
+    "Apply it to every request, or move it into the server's handler.",
+  ],
+  'checked-once': [
+    '% is checked only when a session opens, and a handler changes it. A 2026-07-28 client would be checked again at its next call.',
+    'Check it for every request, so that both eras are treated alike.',
+  ],
+  'time-limit': [
+    'This timer ends a session by who the caller is. A 2026-07-28 caller has no session, and would have no such limit.',
+    "Keep the deadline by the caller's identity, and check it for every request.",
+  ],
+  'marked-on-opening': [
+    '% marks only requests with no session, and later code goes by it. Every 2026-07-28 request would have the mark.',
+    'Set it for every request, or make the code that reads it test what it needs by itself.',
+  ],
   'done-on-closing': [
     '% is run or changed when a session closes. For 2026-07-28 that would happen after each request.',
     'Do it only if `transport.sessionId` is set, and let the data of 2026-07-28 callers expire by time.',

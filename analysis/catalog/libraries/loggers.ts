@@ -5,6 +5,13 @@ export const LOG_METHODS = '{trace|debug|verbose|silly|http|info|log|notice|succ
 const SPAN_METHODS = '{set{Attribute|Attributes|Status}|add{Event|Link|Links}|updateName|recordException|end}';
 const SCOPE_SETTERS = '{addBreadcrumb|set{Tag|Tags|Context|Extra|Extras|User}}';
 
+/** By the path of what a logger is given when it is made. */
+export const LOG_DESTINATIONS = {
+  modules: /^(pino|winston|bunyan)$/,
+  file: /\b(destination|createWriteStream|File|DailyRotateFile)\(\)$/,
+  console: /\b(Console\(\)|stdout|stderr)$/,
+};
+
 /**
  * Logs, traces and metrics: none of them feeds back into what a program does.
  * Some loggers open a file or start a thread when told to: see `../setup-options.ts`.

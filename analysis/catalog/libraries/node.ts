@@ -11,7 +11,7 @@ export const NODE: Library[] = [
   { modules: ['node:perf_hooks'], read: ['performance.now'], clock: ['performance.now'] },
   { modules: ['node:module'], setup: ['createRequire|createRequire()|createRequire().resolve'] },
   { modules: ['node:{http|https}'], setup: ['Agent'] },
-  { modules: ['node:events'], pure: ['|EventEmitter'], holdsState: ['|EventEmitter'] },
+  { modules: ['node:events'], pure: ['|EventEmitter'], holdsState: ['|EventEmitter'], runsListeners: ['**.emit'] },
   {
     modules: ['node:async_hooks'],
     pure: ['AsyncLocalStorage|AsyncLocalStorage().{run|enterWith|getStore}'],
@@ -29,6 +29,7 @@ export const NODE: Library[] = [
       'create{Hash|Hmac}{**.{update|digest|copy}}?',
       'hash|timingSafeEqual|create{Public|Private|Secret}Key|verify|{scrypt|pbkdf2}Sync',
     ],
+    comparesBytes: ['timingSafeEqual'],
     read: ['random{UUID|Bytes|Int}'],
     random: ['random{UUID|Bytes|Int}'],
     changesReceiver: ['create{Hash|Hmac}**.{update|digest}'],

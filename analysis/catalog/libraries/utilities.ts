@@ -83,5 +83,6 @@ export const UTILITIES: Library[] = [
     modules: ['lru-cache|quick-lru|p-limit|p-queue|async-mutex|eventemitter3'],
     pure: ['|LRUCache|Mutex|Semaphore|EventEmitter'],
     holdsState: ['|LRUCache|Mutex|Semaphore|EventEmitter'],
+    runsListeners: ['**.emit'],
   },
 ];

@@ -16,5 +16,6 @@ export const WEB_FRAMEWORKS: Library[] = [
   { modules: ['hono'], pure: ['**<0>.{get|req.{header|query|param}}'], holdsState: ['**<0>.get'] },
   // Making the middleware. What it does to a request is not known.
   { modules: ['cors|helmet|cookie-parser|compression|morgan'], setup: [''] },
-  { modules: ['pino-http'], setup: ['|pinoHttp'] },
+  { modules: ['pino-http'], setup: ['|pinoHttp'], logsCallbacks: ['|pinoHttp'] },
+  { modules: ['morgan'], logsCallbacks: ['|token|format'] },
 ];

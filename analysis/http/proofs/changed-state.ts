@@ -1,16 +1,19 @@
 // What is made with a server and changed by its handlers, and so would be reset by each request.
-import { Changes } from '../../effects/changes.js';
-import { cursorsOf, movesSharedCursor } from '../../effects/effects.js';
+import { changesWhileServing } from '../../asks/serving.js';
+import { Changes, mutationsOf } from '../../effects/changes.js';
+import { cursorsOf, movesSharedCursor, promisesSettledAt } from '../../effects/effects.js';
 import { fillingsIn } from '../../effects/first-time.js';
 import { changeAround, directionOf, type Mutation, mutationAt } from '../../effects/mutation.js';
 import { originOfOwner, type Place, placesChangedBy } from '../../effects/state.js';
 import { type Sources, sourcesOf } from '../../effects/trace-back.js';
-import { Trace } from '../../effects/trace-forward.js';
-import { isOpaque } from '../../flow/contents.js';
+import { isOnlyLogged, Trace } from '../../effects/trace-forward.js';
+import { isOpaque, propertyReadAt } from '../../flow/contents.js';
 import { LOST, SDK, type Value } from '../../flow/values.js';
 import type { Node } from '../../syntax/nodes.js';
-import { bodyOf, isFunction, isInvocation, methodCall } from '../../syntax/tree.js';
+import { bindingOf, isVariable } from '../../syntax/scope.js';
+import { bodyOf, callOf, isFunction, isInvocation, methodCall } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
+import { isContainer } from '../syntax.js';
 import { memoAt } from './memos.js';
 import type { ServerLife } from './server-life.js';
 
@@ -25,8 +28,8 @@ export function changedStateIn(life: ServerLife): Fault[] {
     .flatMap((node) => mutationAt(facts, node) ?? [])
     .filter((each) => !noteMemo(life, each));
   const found = new Map<Owner, Fault>();
-  for (const mutation of mutations) {
-    const owner = ownerChangedBy(life, mutation);
+  const own = mutations.map((mutation) => ({ mutation, owner: ownerChangedBy(life, mutation) }));
+  for (const { mutation, owner } of [...own, ...changesFromOutside(life)]) {
     if (!owner || (found.has(owner) && !isLimit(life, mutation))) continue;
     const { node, target = node, name } = mutation;
     const made = [originOfOwner(owner)!].filter((each) => built.executes(each));
@@ -40,11 +43,38 @@ export function changedStateIn(life: ServerLife): Fault[] {
       assumeAt: made[0],
     });
   }
-  const cursors = served.nodes.filter((node) => movesOwnCursor(life, node));
+  const isOwn = (made: Node): boolean => built.executes(made) && !served.executes(made);
+  const others = served.nodes.filter(
+    (node) => movesOwnCursor(life, node) || promisesSettledAt(facts, node).some(isOwn),
+  );
   return [
     ...found.values(),
-    ...cursors.map((node): Fault => ({ kind: 'state-in-server', node, liftedBy: ['resettable'] })),
+    ...others.map((node): Fault => ({ kind: 'state-in-server', node, liftedBy: ['resettable'] })),
   ];
+}
+
+/** What handlers read of their server, and other code changes later, as the callback of a sign-in does. */
+function changesFromOutside(life: ServerLife): { mutation: Mutation; owner: Owner }[] {
+  const { facts, built, served } = life;
+  const isOutside = ({ node }: Mutation): boolean =>
+    !built.executes(node) && !served.executes(node) && changesWhileServing(facts).has(node);
+  return served.nodes.flatMap((node) => {
+    const read = propertyReadAt(node);
+    const binding = node.type === 'Identifier' && isVariable(node) ? bindingOf(node) : undefined;
+    const owners = read
+      ? facts.valuesOf(read.object).filter((each) => isContainer(each) && life.madeOnlyOnce(each))
+      : [];
+    const places: Place[] =
+      binding && life.belongsToServer(binding)
+        ? [{ owner: binding }]
+        : owners.map((owner) => ({ owner, name: read!.name }));
+    const found = places.flatMap((place) =>
+      mutationsOf(facts, place)
+        .filter(isOutside)
+        .map((mutation) => ({ mutation, owner: place.owner })),
+    );
+    return found.length && !isOnlyLogged(facts, callOf(node) ?? node) ? found : [];
+  });
 }
 
 function noteMemo(life: ServerLife, mutation: Mutation): boolean {

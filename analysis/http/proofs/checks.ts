@@ -4,7 +4,7 @@ import { callsWithTrait, effectKindAt } from '../../effects/calls.js';
 import { withCallees } from '../../flow/reach.js';
 import { returnedExpressions } from '../../flow/returns.js';
 import { GLOBAL, isExternal, type Value } from '../../flow/values.js';
-import { closest, ownNodes } from '../../syntax/tree.js';
+import { closest, isInvocation, ownNodes } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
 import { type Atom, type Condition, FALSE, TRUE } from '../walk/conditions.js';
 import { From, roleOf } from '../walk/terms.js';
@@ -32,7 +32,13 @@ export function checksOpening(walks: Walks): boolean {
 export function checkFaultsOf(walks: Walks): Fault[] {
   const faults = walks.modern.flatMap((own, index) => compareRefusals(walks, walks.later[index]!, own));
   const ofOtherMethods = faults.length ? [] : walks.modernOnly.flatMap((own) => refusalsOfNewMethod(walks, own));
-  return [...faults, ...ofOtherMethods, ...resultFaultsOf(walks), ...seatFaultsOf(walks.modern[0]!)];
+  return [
+    ...faults,
+    ...ofOtherMethods,
+    ...resultFaultsOf(walks),
+    ...seatFaultsOf(walks.modern[0]!),
+    ...timeLimitsOf(walks),
+  ];
 }
 
 function compareRefusals(walks: Walks, inSession: Walk, own: Walk): Fault[] {
@@ -49,10 +55,15 @@ function compareRefusals(walks: Walks, inSession: Walk, own: Walk): Fault[] {
   const after = conditions.and(holds, passes(own));
 
   const isAboutSession = sessionTestsIn(legacy, before);
-  const lost = conditions.without(after, conditions.forSome(before, isAboutSession));
+  // A session may come to be gone. One that is turned away from the start has yet to earn something.
+  const isNew = ({ condition }: Atom): boolean => condition === own.isSessionNew;
+  const whileUsable = (condition: Condition): Condition => {
+    const usable = conditions.forSome(condition, (atom) => !isNew(atom) && isAboutSession(atom));
+    return conditions.and(usable, conditions.forSome(conditions.and(usable, own.isSessionNew), isNew));
+  };
+  const lost = conditions.without(after, whileUsable(before));
   const skipped = legacy.flatMap((walk) => {
-    const stopped = conditions.without(lost, conditions.forSome(passes(walk), isAboutSession));
-    return blame(walk, stopped, skippedKindOf, isAboutSession);
+    return blame(walk, conditions.without(lost, whileUsable(passes(walk))), skippedKindOf, isAboutSession);
   });
   return [
     ...(skipped.length ? skipped : blame(inSession, lost, skippedKindOf)),
@@ -90,6 +101,18 @@ function seatFaultsOf(walk: Walk): Fault[] {
     ? [...paths].flatMap((path) => walk.conditions.atomsIn(path)).find(isAboutSeats)
     : undefined;
   return atom ? [{ kind: 'limit-by-sessions', node: atom.node }] : [];
+}
+
+/** An idle timer is the same for all. One that is set for some callers, or runs as long as they are due, is a limit. */
+function timeLimitsOf(walks: Walks): Fault[] {
+  const { opening } = walks;
+  const { conditions } = opening;
+  const opens = conditions.and(passesIn(opening, walks), anyOf(opening, eventsOf(opening, 'opening')));
+  return eventsOf(opening, 'timer').flatMap(({ node, via, when, traits }): Fault[] => {
+    const mayBeSet = conditions.forSome(conditions.and(opens, when), (atom) => !(atom.traits & OF_THE_CALLER));
+    const isByCaller = traits & OF_THE_CALLER || (mayBeSet !== FALSE && conditions.without(opens, mayBeSet) !== FALSE);
+    return isByCaller ? [{ kind: 'time-limit', node, via, liftedBy: ['sessions-only'] }] : [];
+  });
 }
 
 /**
@@ -157,14 +180,23 @@ function arrivalFaultsOf(walk: Walk, passes: Condition): Fault[] {
 }
 
 /** A library decides by what a callback gives it, as a rate limiter does by its `keyGenerator`. */
-function resultFaultsOf({ listener, opening, later, modern }: Walks): Fault[] {
+function resultFaultsOf(walks: Walks): Fault[] {
+  const { listener, opening, later, modern } = walks;
+  const { conditions } = opening;
   const all = [opening, ...later, ...modern];
-  const isOption = listener.parent.type === 'Property' || !opening.route.isMounted(listener);
-  if (!isOption || all.some((walk) => eventsOf(walk, 'pass', 'arrival').length)) return [];
+  if (
+    all.some((walk) => eventsOf(walk, 'arrival').length || eventsOf(walk, 'pass').some(({ node }) => node !== listener))
+  )
+    return [];
+  const given = closest(listener, isInvocation);
+  if (given && callsWithTrait(opening.facts, given, 'logsCallbacks')) return [];
   const sameAs = (walk: Walk, own: Walk): boolean =>
     eventsOf(walk, 'result').every(({ key, when }) => {
       const same = eventsOf(own, 'result').filter((each) => each.key === key);
-      return walk.conditions.without(when, anyOf(own, same)) === FALSE;
+      return (
+        conditions.without(conditions.and(when, passesIn(walk, walks), passesIn(own, walks)), anyOf(own, same)) ===
+        FALSE
+      );
     });
   if (modern.every((own, index) => sameAs(opening, own) && sameAs(later[index]!, own))) return [];
   const isById = all.flatMap((walk) => eventsOf(walk, 'result')).some(({ traits }) => traits & From.Id);

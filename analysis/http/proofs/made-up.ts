@@ -1,11 +1,15 @@
 // Ids, times, and snapshots of files or of changing data, that a build takes and handlers go on using.
 import { changesWhileServing } from '../../asks/serving.js';
+import { OF_ONE_REQUEST } from '../../catalog/http-exchange.js';
 import { callsWithTrait, effectKindAt } from '../../effects/calls.js';
+import { Changes, mayRead } from '../../effects/changes.js';
+import { changeAround } from '../../effects/mutation.js';
 import { originOfOwner } from '../../effects/state.js';
 import { sourcesOf } from '../../effects/trace-back.js';
-import { Trace } from '../../effects/trace-forward.js';
+import { Trace, type TraceOptions, type Use } from '../../effects/trace-forward.js';
+import { isGivenByLibrary, propertyReadAt } from '../../flow/contents.js';
 import type { Node } from '../../syntax/nodes.js';
-import { callOf, isInvocation } from '../../syntax/tree.js';
+import { callOf, isInvocation, isWritten, methodCall, ownNodes, stringOf } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
 import { variableOf } from '../syntax.js';
 import { readsWhatIsOnlyFilled } from './memos.js';
@@ -13,7 +17,12 @@ import type { ServerLife } from './server-life.js';
 
 export function madeUpValuesIn(life: ServerLife): Fault[] {
   const { facts, built, served } = life;
-  const options = { returnsTo: (call: Node) => built.executes(call), followsLookups: true };
+  // That every request went by the clock, as a cache of tokens does, does not make what it found a time.
+  const optionsFor = (node: Node): TraceOptions => ({
+    returnsTo: (call) => built.executes(call),
+    followsLookups: true,
+    skipsChoice: () => !!life.always?.executes(node),
+  });
   return built.nodes
     .filter((node) => mayDiffer(life, node))
     .map(
@@ -22,18 +31,41 @@ export function madeUpValuesIn(life: ServerLife): Fault[] {
         (node.parent.type === 'UpdateExpression' ? node.parent : node),
     )
     .filter((node) =>
-      new Trace(facts, options).reaches(node, ({ entry }) => served.executes(entry) && !built.executes(entry)),
+      new Trace(facts, optionsFor(node)).reaches(node, ({ entry }) => served.executes(entry) && !built.executes(entry)),
     )
     .map((node) => ({ kind: 'made-up-in-server', node, liftedBy: ['resettable'] }));
 }
 
+/** A check that a session met once, of something that a handler changes, would lock its caller out halfway. */
+export function openingChecksIn({ facts, built, served, always }: ServerLife): Fault[] {
+  if (!always) return [];
+  const changes = new Changes(facts).add(served.nodes, (origin) => built.executes(origin) || served.executes(origin));
+  const refuses = ({ node: { parent } }: Use): boolean =>
+    parent.type === 'IfStatement' &&
+    built.executes(parent) &&
+    !served.executes(parent) &&
+    ownNodes(parent).some(({ type }) => /^(Return|Throw)Statement$/.test(type));
+  return built.nodes
+    .filter((node) => !always.executes(node) && !served.executes(node) && mayRead(facts, node) && !isWritten(node))
+    .filter((node) => changes.areReadAt(node, built) && !readsWhatIsOnlyFilled(facts, node))
+    .filter((node) => new Trace(facts, { followsLookups: true }).reaches(callOf(node) ?? node, refuses))
+    .map((node) => ({ kind: 'checked-once', node }));
+}
+
 function mayDiffer(life: ServerLife, node: Node): boolean {
   const { facts, built, served, always } = life;
+  if (isOfOneRequest(life, node)) return true;
+  if (callsWithTrait(facts, node, 'startsTimer')) return !served.executes(node);
   if (callsWithTrait(facts, node, 'clock') || callsWithTrait(facts, node, 'random')) {
     return effectKindAt(facts, node) !== 'pure';
   }
-  // What every request looked up anyway is the caller's, not the session's.
-  if (always?.executes(node)) return false;
+  // What every request looked up anyway is the caller's, not the session's, unless every request changes it too.
+  if (always?.executes(node))
+    return (
+      !served.executes(node) &&
+      life.changedEachTime.areReadAt(node, always) &&
+      changeAround(node).type !== 'AssignmentExpression'
+    );
   if (/^(read|query)$/.test(effectKindAt(facts, node))) {
     return !callsWithTrait(facts, node, 'sameInProcess') && !readsOwnFile(life, node);
   }
@@ -43,6 +75,15 @@ function mayDiffer(life: ServerLife, node: Node): boolean {
     owns: (owner) => built.executes(originOfOwner(owner)),
   });
   return isChanged && !readsWhatIsOnlyFilled(facts, node);
+}
+
+/** An id or a port that a framework or a client gives each request. */
+function isOfOneRequest({ facts, served }: ServerLife, node: Node): boolean {
+  const read = methodCall(node) ?? propertyReadAt(node);
+  if (!read || served.executes(node) || isWritten(node)) return false;
+  const name = node.type === 'CallExpression' ? stringOf(node.arguments[0]) : read.name;
+  const paths = OF_ONE_REQUEST.test(name ?? '') ? facts.valuesOf(read.object).filter(isGivenByLibrary) : [];
+  return paths.some(({ path }) => name !== 'id' || path.endsWith('>'));
 }
 
 /** What a library passes to the route is new each time, and the first proof compares what the route writes to it. */

@@ -1,11 +1,13 @@
 // Proofs 3 and 5: opening and closing, which now run for each request, have no effect, and neither has what would run
 // again for each answer to a question.
 import { directionOf, type Mutation, mutationAt } from '../../effects/mutation.js';
+import { isOnlyLogged } from '../../effects/trace-forward.js';
+import { propertyReadAt } from '../../flow/contents.js';
 import type { Node } from '../../syntax/nodes.js';
-import { keyOf, textOf } from '../../syntax/tree.js';
+import { isWritten, keyOf, methodCall, stringOf, textOf } from '../../syntax/tree.js';
 import type { Fault, ProofFault } from '../fault.js';
 import { FALSE } from '../walk/conditions.js';
-import { From, only } from '../walk/terms.js';
+import { From, only, roleOf } from '../walk/terms.js';
 import type { Event, Walk } from '../walk/walk.js';
 import { eventsOf, succeedsIn } from './outcomes.js';
 import type { Walks } from './passage.js';
@@ -24,7 +26,7 @@ export function repeatedEffectsOf(effects: RouteEffects, walks: Walks, hasRounds
     return added.flatMap((event) => {
       const isClosing = event.phase === 'closing';
       if (!isClosing && isInBothEras(event)) return [];
-      if (!isClosing && isRequestsOwn(own, event)) return signInFaultsOf(effects, event);
+      if (!isClosing && isRequestsOwn(own, event)) return markFaultsOf(effects, event, walks);
       const found = isClosing && hasRounds ? effects.withOwnWrite(event, true) : effects.of(event, true);
       return found.flatMap((each) => faultFor(effects, event, each, own, mutations));
     });
@@ -32,15 +34,27 @@ export function repeatedEffectsOf(effects: RouteEffects, walks: Walks, hasRounds
 }
 
 /** Not so `req.user`, which may be a row of a table that all requests share. */
-function isRequestsOwn({ shared }: Walk, { subject }: Event): boolean {
+function isRequestsOwn({ shared }: Walk, { subject, keyedBy }: Event): boolean {
+  if (keyedBy && roleOf(keyedBy) === 'exchange') return true;
   return subject?.kind === 'symbol' && (subject.role === 'exchange' || subject.key === shared.name('the locals'));
 }
 
-/** Handlers never saw what only the handshake's request was given, and would now. */
-function signInFaultsOf({ route }: RouteEffects, { node, via }: Event): Fault[] {
+/** Neither handlers nor the checks of a call ever saw what only the handshake's request was given, and would now. */
+function markFaultsOf({ route }: RouteEffects, { node, via }: Event, { inSession }: Walks): Fault[] {
+  const name = nameAt(node);
+  const readsMark = (each: Node): boolean =>
+    nameAt(each) === name && each !== node && !isWritten(each) && !isOnlyLogged(route.facts, each);
+  const isGivenToTransport = route.handles.some((call) => call === node);
+  if (!isGivenToTransport && (name === undefined || inSession.nodes.some(readsMark)))
+    return [{ kind: 'marked-on-opening', node, via }];
   const isForSdk = node.type !== 'MemberExpression' || keyOf(node) === 'auth';
   const isRead = (each: Node): boolean => route.facts.sdkValuesOf(each, /^Context\.(http\.)?authInfo$/).length > 0;
   return isForSdk && [...route.served].some(isRead) ? [{ kind: 'set-on-opening', node, via }] : [];
+}
+
+/** As in `req.user` and Hono's `c.get('user')`. */
+function nameAt(node: Node): string | undefined {
+  return propertyReadAt(node)?.name ?? stringOf(methodCall(node)?.call.arguments[0]);
 }
 
 function faultFor(effects: RouteEffects, event: Event, found: FoundEffect, own: Walk, others: Mutation[]): Fault[] {

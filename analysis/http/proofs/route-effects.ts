@@ -36,7 +36,8 @@ export function missingFrom(
 }
 
 /** Later middleware, the SDK and handlers may all read what is put on the request. */
-export function isOnRequest({ kind, subject }: Event): boolean {
+export function isOnRequest({ kind, subject, keyedBy }: Event): boolean {
+  if (kind === 'write' && keyedBy && roleOf(keyedBy) === 'exchange') return true;
   if (kind !== 'write' || subject?.kind !== 'symbol') return false;
   return subject.role ? /^(exchange|params)$/.test(subject.role) : (subject.traits & (From.Request | From.Body)) !== 0;
 }

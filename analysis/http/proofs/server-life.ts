@@ -1,4 +1,5 @@
 // The two parts of a server's life: the run that builds it, and those that serve its requests.
+import { Changes } from '../../effects/changes.js';
 import { originOfOwner, type Place, Run } from '../../effects/state.js';
 import { originOf } from '../../flow/contents.js';
 import type { Facts } from '../../flow/facts.js';
@@ -7,7 +8,16 @@ import { GLOBAL, isExternal, type Value } from '../../flow/values.js';
 import type { Handler } from '../../server/handlers.js';
 import type { Node } from '../../syntax/nodes.js';
 
+/** The part of a build that ran for every request before, too. */
+export interface EveryRequest {
+  run: Run;
+  /** Its writes that no request which gets through leaves out. */
+  writes: Node[];
+}
+
 export class ServerLife {
+  readonly always: Run | undefined;
+  readonly changedEachTime: Changes;
   /** What handlers run, and the timers that the build has set. */
   readonly served: Run;
   /** What memos put in the server, which then lives as long as the rest. */
@@ -17,8 +27,10 @@ export class ServerLife {
     readonly facts: Facts,
     readonly handlers: Handler[],
     readonly built: Run,
-    readonly always: Run | undefined,
+    { run, writes }: Partial<EveryRequest> = {},
   ) {
+    this.always = run;
+    this.changedEachTime = new Changes(facts).add(writes ?? []);
     const timers = built.nodes
       .flatMap((node) => facts.flow.edgesFrom(node))
       .flatMap(({ via, target }) => (via && isExternal(via, GLOBAL, /^set(Timeout|Interval)$/) ? target : []));

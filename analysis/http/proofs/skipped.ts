@@ -1,4 +1,5 @@
 // Proofs 1 and 4, for effects: what ran only for the handshake, in a session or in a hook is plumbing, or does nothing.
+import { callsWithTrait } from '../../effects/calls.js';
 import { isCountedDown } from '../../effects/changes.js';
 import { isDiscarded } from '../../effects/logging.js';
 import { directionOf, type Mutation } from '../../effects/mutation.js';
@@ -19,7 +20,13 @@ export function skippedEffectsOf(effects: RouteEffects, walks: Walks): Fault[] {
   const isSameButForMethod = (event: Event, other: Event): boolean => {
     if (event.key === other.key) return true;
     const isByMethod = event.traits & From.Method && !(event.traits & From.Handshake) && isAtSamePlace(event, other);
-    return !!isByMethod && !isOnRequest(event) && effects.of(event, false).every(({ effect }) => effect !== 'unproven');
+    const picksListeners = callsWithTrait(opening.facts, event.node, 'runsListeners');
+    return (
+      !!isByMethod &&
+      !picksListeners &&
+      !isOnRequest(event) &&
+      effects.of(event, false).every(({ effect }) => effect !== 'unproven')
+    );
   };
   return modern.flatMap((own, index) => {
     const succeeds = succeedsIn(walks, index);

@@ -6,6 +6,7 @@ import { checkFaultsOf } from './checks.js';
 import { eventsOf, succeedsIn } from './outcomes.js';
 import type { Passage, Walks, Widening } from './passage.js';
 import { effectsOfEachRound, repeatedEffectsOf } from './repeated.js';
+import { replacedFaultsOf } from './replaced.js';
 import type { RouteEffects } from './route-effects.js';
 import { skippedEffectsOf } from './skipped.js';
 
@@ -31,6 +32,7 @@ export function bestWidening(
     const shut: Fault[] = arrives || checks.length ? [] : [{ kind: 'no-way-through', node: passage.route.entry.site }];
     const others = walks.flatMap((each) => [
       ...skippedEffectsOf(effects, each),
+      ...replacedFaultsOf(effects, each),
       ...repeatedEffectsOf(effects, each, hasRounds),
       ...(hasRounds ? effectsOfEachRound(effects, each) : []),
     ]);

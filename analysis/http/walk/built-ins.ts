@@ -109,9 +109,13 @@ export function callGlobal(
     case 'setTimeout':
     case 'setImmediate':
     case 'queueMicrotask':
-    case 'process.nextTick':
+    case 'process.nextTick': {
+      const { length } = walk.events;
       runLater(walk, node, walk.collapse(first), `timer ${walk.shared.name(node)}`, [], callee.path !== 'setTimeout');
+      if (walk.events.slice(length).some(({ kind }) => kind === 'ending'))
+        walk.emit('timer', node, [walk.collapse(second)]);
       return only(walk.symbol('a timer', 0));
+    }
     default:
       return undefined;
   }

@@ -2,10 +2,11 @@
 import { hiddenCallsAt } from '../../flow/hidden-calls.js';
 import type { Node, NodeOf } from '../../syntax/nodes.js';
 import { isFunction, keyOf, operandOf } from '../../syntax/tree.js';
-import { call, note } from './calls.js';
+import { call } from './calls.js';
+import { note } from './library-calls.js';
 import { FALSE } from './conditions.js';
 import { assign, readMember, readVariable, remove, selfAt } from './places.js';
-import { compareWithRequest, isInstance, opaque } from './request.js';
+import { compareWithRequest, isInstance, lacksField, NO_ID, opaque, sessionId } from './request.js';
 import { lookUpSession } from './sessions.js';
 import {
   type Choice,
@@ -18,7 +19,9 @@ import {
   only,
   roleOf,
   type Term,
+  textIn,
   traitsOf,
+  WHOLE_BODY,
 } from './terms.js';
 import type { Walk } from './walk.js';
 
@@ -30,6 +33,7 @@ export function evaluate(walk: Walk, node: Node): Choice {
     const isNegated = node.type === 'BinaryExpression' && node.operator.startsWith('!');
     value = only(constant(walk.visitor.opens(node) !== isNegated, From.Method));
   } else if (route.madeUpIds.has(node)) value = only(walk.symbol('the new id', From.Id, 'newId'));
+  else if (route.idsInContext.has(node)) value = only(walk.visitor.hasSession ? sessionId(walk) : NO_ID);
   // Such as a `toJSON` that a log line runs.
   if (hiddenCallsAt(walk.facts, node).length)
     note(walk, node, [walk.symbol(`hidden call ${walk.shared.name(node)}`, 0)]);
@@ -197,6 +201,9 @@ function binary(walk: Walk, operator: string, left: Choice, right: Choice, node:
     return walk.boolean(walk.truthOf(lookUpSession(walk, node.right, left), node), From.Id);
   }
   const [a, b] = [walk.collapse(left), walk.collapse(right)];
+  const isMessage = b.kind === 'symbol' && b.traits === WHOLE_BODY && !b.role;
+  const lacks = operator === 'in' && isMessage ? lacksField(walk, textIn(a) ?? '') : undefined;
+  if (lacks !== undefined) return only(constant(!lacks, From.Method));
   if (a.kind === 'constant' && b.kind === 'constant' && typeof a.value === 'number' && typeof b.value === 'number') {
     const result = {
       '>': a.value > b.value,

@@ -1,14 +1,14 @@
 // Reads and writes of variables and properties.
-import { ANSWER_PROPERTIES } from '../../catalog/http-exchange.js';
+import { ANSWER_PROPERTIES, SESSION_HEADER } from '../../catalog/http-exchange.js';
 import { isChangedAnywhere } from '../../effects/changes.js';
 import type { Identifier, Member, Node } from '../../syntax/nodes.js';
 import { bindingOf, definitionOf } from '../../syntax/scope.js';
 import { closest, isFunction, keyOf, unwrap } from '../../syntax/tree.js';
 import { fixedString } from '../header-reads.js';
-import { callProject } from './calls.js';
+import { callProject } from './project-calls.js';
 import { TRUE } from './conditions.js';
 import { evaluate } from './expressions.js';
-import { readOfRequest } from './request.js';
+import { opaque, readOfRequest } from './request.js';
 import { lookUpSession, readOfSession, readTable, writeTable } from './sessions.js';
 import {
   type Choice,
@@ -46,8 +46,17 @@ function fixedValueOf(walk: Walk, node: Node, depth: number = 0): Term | undefin
   const name = fixedString(facts, node);
   if (name && /^mcp-/i.test(name)) return constant(name);
   const [value, ...others] = facts.valuesOf(node);
+  const mayBe = others.length
+    ? facts
+        .constantsOf(node)
+        .map(String)
+        .filter((each) => each.toLowerCase() === SESSION_HEADER)
+    : [];
+  if (mayBe.length) return { ...walk.symbol(`value ${walk.shared.name(definition)}`, 0), mayBe };
   if (!value || others.length || depth > DEEPEST_LITERAL) return undefined;
   if (value.kind === 'constant') return constant(value.value);
+  if (value.kind === 'function')
+    return { ...walk.symbol(`function ${walk.shared.name(value.node)}`, 0), runs: value.node };
   if (value.kind !== 'list' && value.kind !== 'object') return undefined;
   const made = value.node;
   const part = (each: Node): Choice =>
@@ -102,6 +111,7 @@ function read(walk: Walk, owner: Term, key: Term, node: Node, from: Node): Choic
     if (owner.rest.length === 1 && owner.kind === 'object') return read(walk, owner.rest[0]!, key, node, from);
   }
   if (traitsOf([key]) & (From.Id | From.Exchange)) return readTable(walk, owner, key, from);
+  if (key.kind === 'symbol' && key.mayBe) return only(opaque(walk, 'member', [owner, key]));
   const fixed = owner.kind === 'symbol' && !owner.traits && name !== undefined ? fixedValueOf(walk, node) : undefined;
   const isHeader = owner.kind === 'symbol' && owner.key === walk.shared.name('the headers');
   return only(
@@ -182,7 +192,10 @@ export function remove(walk: Walk, target: Node): Choice {
 
 function write(walk: Walk, owner: Term, key: Term, value: Choice, node: Member): void {
   const name = textIn(key);
-  if (isComposite(owner) && isMadeInWalk(walk, owner)) return store(walk, owner, name, value);
+  if (isComposite(owner) && isMadeInWalk(walk, owner)) {
+    if (owner.heldBy) walk.emit('write', node, [owner.heldBy, key, walk.collapse(value)], { subject: owner.heldBy });
+    return store(walk, owner, name, value);
+  }
   if (roleOf(owner) === 'exchange' && ANSWER_PROPERTIES.has(name ?? '')) {
     const status = walk.collapse(value);
     walk.shared.steps.set(node, 'answer');

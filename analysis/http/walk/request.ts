@@ -1,10 +1,12 @@
 // What a kind of request says in its headers and its body, and what a listener does with the request and the response.
 import * as http from '../../catalog/http-exchange.js';
 import { methodOfSchema, MODERN_REVISION } from '../../catalog/protocol.js';
+import { nodesIn } from '../../flow/reach.js';
 import { isExternal, SDK } from '../../flow/values.js';
 import type { Node } from '../../syntax/nodes.js';
-import { methodCall } from '../../syntax/tree.js';
+import { methodCall, stringOf } from '../../syntax/tree.js';
 import { isResponseOfUpstream } from '../header-reads.js';
+import { variableOf } from '../syntax.js';
 import { runLater } from './calls.js';
 import {
   type Choice,
@@ -23,6 +25,9 @@ import {
   withParts,
 } from './terms.js';
 import type { Walk } from './walk.js';
+
+/** Stands for the method of an older client's answer to a question, which has none. */
+export const ANSWER = 'an answer';
 
 const LISTS_NAMES = /^(keys|entries|getOwnPropertyNames|ownKeys|stringify)$/;
 
@@ -78,6 +83,7 @@ export function readOfRequest(walk: Walk, owner: Term, key: Term, from: Node): C
   // A library may have parsed the body, and put it anywhere.
   const mayBeMessage = owner.traits & From.Message || (owner.traits & From.Request && !(owner.traits & From.Body));
   if (owner.role || !mayBeMessage) return undefined;
+  if (owner.traits & From.Message && lacksField(walk, name)) return only(constant(undefined, From.Method));
   if (name === 'method') return only(walk.symbol('the method', From.Method, 'method'));
   if (name === 'params') return only(walk.symbol('the params', WHOLE_BODY, 'params'));
   // A notification has no id.
@@ -87,11 +93,20 @@ export function readOfRequest(walk: Walk, owner: Term, key: Term, from: Node): C
   return isField ? only(walk.symbol(`the body's ${name}`, From.Body)) : undefined;
 }
 
+/** Whether a message has no such field. Undefined where its method does not settle that. */
+export function lacksField(walk: Walk, name: string): boolean | undefined {
+  const method = /^(method|result|error)$/.test(name) ? walk.method() : undefined;
+  return method === undefined ? undefined : (method === ANSWER) !== (name === 'result') || name === 'error';
+}
+
 function paramOf(walk: Walk, name: string): Choice {
   const isOfHandshake = http.HANDSHAKE_PARAMS.has(name);
   const traits = isOfHandshake ? From.Handshake : From.Body;
-  const method = isOfHandshake || http.CALL_PARAMS.has(name) ? walk.method() : undefined;
-  const isMissing = method !== undefined && (method === 'initialize') !== isOfHandshake;
+  const method = walk.method();
+  const isKnown = isOfHandshake || http.CALL_PARAMS.has(name);
+  // A client may add anything to its handshake, and nothing says that it would add the same to a call.
+  if (!isKnown && method === 'initialize') return only(walk.symbol(`the handshake's ${name}`, From.Handshake));
+  const isMissing = isKnown && method !== undefined && (method === 'initialize') !== isOfHandshake;
   if (isMissing) return only(constant(undefined, traits | From.Method));
   return only(walk.symbol(`the param ${name}`, traits));
 }
@@ -120,7 +135,9 @@ export function compareWithRequest(walk: Walk, term: Term, other: Term): boolean
 
 /** The result of an operation that is not followed. If it may tell kinds of request apart, each gets its own. */
 export function opaque(walk: Walk, operation: string, parts: Term[], seesBody: boolean = false): Symbolic {
-  const texts = parts.flatMap(withParts).flatMap((part) => (part.kind === 'constant' ? String(part.value) : []));
+  const texts = parts
+    .flatMap(withParts)
+    .flatMap((part) => (part.kind === 'constant' ? String(part.value) : (part.kind === 'symbol' && part.mayBe) || []));
   const traits = traitsOf(parts);
   const isOfRequest = traits & (From.Request | From.Exchange | From.Message);
   const namesHeader = (text: string): boolean =>
@@ -130,6 +147,10 @@ export function opaque(walk: Walk, operation: string, parts: Term[], seesBody: b
   }
   const namesHandshake = texts.some((text) => /initialize|clientInfo|capabilities|protocolVersion/.test(text));
   const seesParams = parts.flatMap(withParts).some((part) => roleOf(part) === 'params');
+  // Clients number their requests, starting with the handshake.
+  const isByNumber =
+    parts.some((part) => part.kind === 'constant' && typeof part.value === 'number') &&
+    parts.some((part) => part.kind === 'symbol' && part.key === walk.shared.name("the body's id"));
   // An id that is compared with a variable, or looked up, says more than what form it has.
   const isLookup =
     /^(=|in|lookup)$/.test(operation) &&
@@ -137,7 +158,7 @@ export function opaque(walk: Walk, operation: string, parts: Term[], seesBody: b
   if (isLookup && traits & From.Id) return walk.derived(operation, parts, From.Session);
   const listsNames = isOfRequest && texts.some((text) => LISTS_NAMES.test(text));
   if (listsNames && !seesParams && !(traits & From.Message)) return walk.derived(operation, parts, From.Names);
-  const tellsApart = (isOfRequest && namesHandshake) || seesParams || (seesBody && traits & From.Message);
+  const tellsApart = (isOfRequest && namesHandshake) || seesParams || isByNumber || (seesBody && traits & From.Message);
   return tellsApart
     ? walk.derived(`${operation} ${walk.method()}`, parts, From.Method)
     : walk.derived(operation, parts);
@@ -159,10 +180,29 @@ export function statusIn(terms: Term[]): number | undefined {
 }
 
 /** A call of `next`, or of Fastify's `done`. */
-export function callNext(walk: Walk, node: Node, [error]: Choice[]): Choice {
+export function callNext(walk: Walk, node: Node, [error, ...results]: Choice[]): Choice {
   walk.shared.steps.set(node, error ? 'answer' : 'plumbing');
-  walk.split(error ?? NOTHING, (term) => walk.emit(isNothing(term) ? 'pass' : 'answer', node));
+  walk.split(error ?? NOTHING, (term) => {
+    const goesOn = isNothing(term) || http.SKIPS_HANDLERS.has(textIn(term) ?? '');
+    // What a library is told, and which handlers come next, are as much a part of the request as what is put on it.
+    const told = [term, ...results.map((each) => walk.collapse(each))];
+    if (goesOn && (results.length || maySkipHandlers(walk)))
+      walk.emit('write', node, told, { subject: exchange(walk, 0) });
+    walk.emit(goesOn ? 'pass' : 'answer', node);
+  });
   return NOTHING;
+}
+
+function maySkipHandlers({ frames }: Walk): boolean {
+  return frames.some(({ node }) =>
+    nodesIn(node).some((each) => {
+      return (
+        each.parent.type === 'CallExpression' &&
+        variableOf(each.parent.callee)?.kind === 'parameter' &&
+        http.SKIPS_HANDLERS.has(stringOf(each) ?? '')
+      );
+    }),
+  );
 }
 
 /** A method of the request or the response. Undefined where the catalog does not know it. */
@@ -185,10 +225,12 @@ export function callOnExchange(
     return as('answer', only({ ...owner, status }));
   }
   if (!second && http.READ_METHODS.has(name)) {
-    return as(
-      'plumbing',
-      headerValue(walk, first, owner) ?? only({ ...opaque(walk, name, [owner, ...args]), mayBeMissing: true }),
-    );
+    // Earlier middleware may have set a header of the response for one kind of request alone.
+    const kind = isOfResponse(owner)
+      ? [constant(`${walk.visitor.hasSession} ${walk.visitor.isModern}`, From.Method)]
+      : [];
+    const unknown = (): Choice => only({ ...opaque(walk, name, [owner, ...args, ...kind]), mayBeMissing: true });
+    return as('plumbing', headerValue(walk, first, owner) ?? unknown());
   }
   // Hono's `c.set` keeps a value for later handlers, where Koa's and Express's set a header.
   if (name === 'set' && owner.position === 0 && !textIn(first)?.includes('-')) {

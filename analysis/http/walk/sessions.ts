@@ -49,8 +49,19 @@ export function lookUpSession(walk: Walk, store: Node, keys: Choice): Choice {
 
 /** What the handshake stored still holds in later requests, unless something else writes there. */
 function carried(walk: Walk, name: string, held: Choice | undefined, isChanged: () => boolean): Choice {
-  if (!held || isChanged()) return only(walk.symbol(`kept ${name}`, From.Session));
-  return walk.split(held, (term) => (isComposite(term) ? session(walk, name, only(term)) : only(term)));
+  if (!held || isChanged()) {
+    const [first = constant(undefined), other] = held?.map(([, term]) => term) ?? [];
+    const kept = walk.symbol(`kept ${name}`, From.Session);
+    if (first.kind !== 'constant' || other) return only(kept);
+    return [
+      [walk.isSessionNew, constant(first.value, From.Session)],
+      [walk.conditions.not(walk.isSessionNew), kept],
+    ];
+  }
+  return walk.split(held, (term) => {
+    if (isComposite(term)) return session(walk, name, only(term));
+    return only(traitsOf([term]) & From.Clock ? walk.derived('on opening', [term], From.Session) : term);
+  });
 }
 
 /** A property of a transport, or of a session's record. Undefined for any other owner. */
@@ -99,6 +110,8 @@ export function writeTable(
   value: Choice,
 ): void {
   const stored = walk.collapse(value);
+  if (traitsOf([subject]) & (From.Request | From.Exchange) && !(traitsOf([subject]) & From.Session))
+    for (const part of withParts(stored).filter(isComposite)) part.heldBy = subject;
   const isById = key !== undefined && /^(id|newId)$/.test(roleOf(key) ?? '');
   if (isById && !isNothing(stored) && walk.visitor.method === 'initialize') {
     for (const table of walk.facts.valuesOf(from)) walk.shared.stored.set(table, value);
@@ -107,7 +120,8 @@ export function writeTable(
     walk.emit('write', node, [subject, ...parts, stored], { subject, keyedBy: key, isRemoval: isNothing(stored) });
   else if (key && !isNothing(stored)) walk.emit('record', node, [], { keyedBy: key });
   // Dropping the session that has just opened turns the caller away.
-  else if (isById && walk.phase === 'hook' && !walk.isDeferred) walk.emit('answer', node);
+  else if (isById)
+    walk.emit(walk.phase === 'hook' && !walk.isDeferred ? 'answer' : 'ending', node, [], { keyedBy: key });
 }
 
 /** It holds whether it gives out a session id. */
@@ -160,8 +174,7 @@ export function arrive(walk: Walk, node: Node, transport: Term, args: Term[]): C
 
 /** Any other method of a transport. Closing the one that a handshake has just opened turns the caller away. */
 export function callOnTransport(walk: Walk, node: Node, transport: Term, name: string): Choice {
-  if (name === 'close' && walk.phase === 'hook' && roleOf(transport) === 'newTransport' && !walk.isDeferred) {
-    walk.emit('answer', node);
-  }
+  const refuses = walk.phase === 'hook' && roleOf(transport) === 'newTransport' && !walk.isDeferred;
+  if (name === 'close') walk.emit(refuses ? 'answer' : 'ending', node);
   return NOTHING;
 }

@@ -73,6 +73,10 @@ export interface Symbolic {
   held?: Choice | undefined;
   /** Whether it is a header, or something that was looked up by one. */
   mayBeMissing?: boolean;
+  /** For a text that start-up has chosen, the protocol's own names that it may be. */
+  mayBe?: string[];
+  /** For a function that was made before the request, its code. */
+  runs?: FunctionNode;
   /** For a response, where it is made. */
   node?: Node;
 }
@@ -84,6 +88,8 @@ export interface Composite {
   fields: Map<string, Choice>;
   /** What else is in it, under keys that are not known. */
   rest: Term[];
+  /** What it has been put on, so that a later change to it is one to that. */
+  heldBy?: Term;
 }
 
 export interface Closure {

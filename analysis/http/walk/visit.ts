@@ -7,7 +7,7 @@ import type { Route } from '../route.js';
 import { enter } from './calls.js';
 import { FALSE } from './conditions.js';
 import { exchange, headerValue } from './request.js';
-import { type Choice, constant, only, roleOf } from './terms.js';
+import { type Choice, constant, only, roleOf, WHOLE_BODY } from './terms.js';
 import { type Shared, type Visitor, Walk } from './walk.js';
 
 export class Visit {
@@ -79,6 +79,7 @@ function walkThrough(walk: Walk, listener: FunctionNode): Walk {
     if (term.kind === 'symbol' && term.node) walk.emit('answer', term.node, [], { status: term.status });
     else walk.emit('result', listener, [term]);
   });
+  if (walk.ranHook !== FALSE) walk.emit('pass', listener, [], { when: walk.ranHook });
   return walk;
 }
 
@@ -86,5 +87,6 @@ function walkThrough(walk: Walk, listener: FunctionNode): Walk {
 function argumentOf(walk: Walk, listener: FunctionNode, position: number): Choice {
   const decorators = listener.params[position]?.decorators ?? [];
   const isId = decorators.flatMap(descendants).some((node) => stringOf(node)?.toLowerCase() === SESSION_HEADER);
+  if (position === 1 && walk.route.isBodyParser(listener)) return only(walk.symbol('the body', WHOLE_BODY));
   return isId ? headerValue(walk, constant(SESSION_HEADER))! : only(exchange(walk, position));
 }

@@ -37,10 +37,11 @@ export interface Visitor {
 /**
  * - `answer`: the listener answers or throws. `pass`: it calls `next`. `arrival`: a transport is given the request.
  * - `call`: a call that is not followed. `write`: a change to something that the walk has not seen made.
+ * - `ending`: a session is closed or dropped. `timer`: a timer is set that does so.
  * - `opening`: a session opens. `record`: it is stored. `result`: the listener gives a value to a library.
  */
 export interface Event {
-  kind: 'answer' | 'pass' | 'arrival' | 'call' | 'write' | 'opening' | 'record' | 'result';
+  kind: 'answer' | 'pass' | 'arrival' | 'call' | 'write' | 'opening' | 'record' | 'result' | 'ending' | 'timer';
   node: Node;
   /** The same for two events that do the same. */
   key: string;
@@ -90,6 +91,8 @@ export class Walk {
   isOpened = false;
   /** Whether the code at hand is a callback that runs at some other time. */
   isDeferred = false;
+  /** Where a hook has returned, so that the request goes on unless the listener still answers it. */
+  ranHook: Condition = FALSE;
   /** Whether anything has depended on the kind of request, and on the protocol's method. */
   usesKind = false;
   usesMethod = false;
@@ -103,7 +106,7 @@ export class Walk {
   /** What `this` is in each function, and in each class's field. */
   readonly selves = new Map<Node, Choice>();
   /** The functions that are being followed, with the calls that entered them and what they have returned. */
-  readonly frames: { node: Node; site: Node | undefined; returned: Choice }[] = [];
+  readonly frames: { node: FunctionNode; site: Node | undefined; returned: Choice }[] = [];
   /** For each `try` that is open, the condition under which it has been left by an error. */
   readonly catchers: Condition[] = [];
   /** The same for each loop, `switch` and label, and `break` or `continue`. */
@@ -131,6 +134,11 @@ export class Walk {
   /** The atom for a failure of the SDK's own calls. The proofs take it to be false. */
   get sdkFails(): Condition {
     return this.conditions.atom('the SDK fails', 0, this.route.entry.site);
+  }
+
+  /** The atom for a session in which nothing has been changed since it opened. */
+  get isSessionNew(): Condition {
+    return this.conditions.atom('the session is new', From.Session, this.route.entry.site);
   }
 
   reach(node: Node, value: Choice = [], path: Condition = this.path): void {
