@@ -26,6 +26,9 @@ export const GLOBALS_GIVING_DATA =
 export const LIBRARIES_GIVING_DATA =
   /^(node:fs\S* (promises\.)?(read(File|dir|link)|realpath|exists)(Sync)?|node:(path\S*|os) \w+|node:crypto (random\w+|.*\.digest)|(uuid|nanoid|ulid) \w+|zod\S* .*\.(safeP|p)arse(Async)?)$/;
 
+/** Their methods give a new schema, whatever the callbacks that they are given return. */
+export const SCHEMA_LIBRARIES = /^(zod|valibot|joi|yup)(\/|$)/;
+
 export const RUNTIME_GIVING_DATA = /^(elicit|sample|request(Roots|Input)|client(Capabilities|Version))$/;
 
 /** The runtime's helpers that give back the server, handler or promise that they wrap. */

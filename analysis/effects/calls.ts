@@ -81,7 +81,10 @@ function kindOfCall(facts: Facts, call: Invocation): EffectKind {
   if (/^(then|catch|finally)$/.test(method.name) || isFunctionBind(facts, call)) return 'pure';
   if (/^(call|apply)$/.test(method.name) && !callees.length) return kindOfCallees(facts, receivers);
   const isBuiltIn = READING_METHODS.has(method.name) || CHANGING_METHODS.has(method.name);
-  const others = callees.filter(({ kind }) => kind !== 'data');
+  // The flow looks for a subclass's own field in the SDK's class too.
+  const isInherited = (callee: Value): boolean =>
+    isBuiltIn && isExternal(callee, SDK) && receivers.some(({ kind }) => kind === 'list' || kind === 'map');
+  const others = callees.filter((each) => each.kind !== 'data' && !isInherited(each));
   let kind: EffectKind;
   if (receivers.some(isPlain) && !isBuiltIn) kind = 'unknown';
   else if (others.length) kind = kindOfCallees(facts, others, call);
@@ -90,7 +93,7 @@ function kindOfCall(facts: Facts, call: Invocation): EffectKind {
     kind = worstOf(receivers.map(({ path }) => effectKindOf({ module: SDK, path: `${path}.${method.name}` })));
   }
   // An object that lacks the method is known by its type alone, and may be anything that fits.
-  else kind = receivers.length && receivers.every(isPlain) ? 'pure' : 'unknown';
+  else kind = receivers.length && receivers.every((each) => isPlain(each) || isInherited(each)) ? 'pure' : 'unknown';
   return kind === 'unknown' && isReadingMethod(facts, call) ? 'pure' : kind;
 }
 

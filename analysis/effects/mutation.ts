@@ -1,6 +1,7 @@
 // What one node changes in the process's memory.
 import { CHANGING_METHODS } from '../catalog/language.js';
-import { hasTrait } from '../catalog/lookup.js';
+import { SETTINGS_OF_CLIENT } from '../catalog/libraries/http-clients.js';
+import { effectKindOf, hasTrait, makerOf } from '../catalog/lookup.js';
 import type { Facts } from '../flow/facts.js';
 import type { Value } from '../flow/values.js';
 import type { Node } from '../syntax/nodes.js';
@@ -43,8 +44,18 @@ export function mutationAt(facts: Facts, node: Node): Mutation | undefined {
     return of(first);
   if (!CHANGING_METHODS.has(method.name)) return undefined;
   // The project's own method of that name is followed like any other call.
-  const values = facts.valuesOf(method.object).filter(({ kind }) => !/^(object|class|function)$/.test(kind));
+  const values = facts
+    .valuesOf(method.object)
+    .filter((each) => !/^(object|class|function)$/.test(each.kind) && !sendsRequest(each, method.name));
   return values.length ? { node, target: method.object, values } : undefined;
+}
+
+/** `api.delete()` and `client.tags.add()` go to a server, where the client is known to hold only its settings. */
+function sendsRequest(receiver: Value, name: string): boolean {
+  if (receiver.kind !== 'external' || !/^(add|delete)$/.test(name) || SETTINGS_OF_CLIENT.test(receiver.path))
+    return false;
+  const maker = makerOf(receiver);
+  return maker !== undefined && effectKindOf(maker) === 'setup' && !hasTrait(maker, 'holdsState');
 }
 
 /** As in `Array.prototype.push.call(list, item)` and `list.push.bind(list)`. */

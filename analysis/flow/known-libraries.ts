@@ -5,6 +5,7 @@ import {
   LIBRARIES_GIVING_DATA,
   RETURNS_ITS_ARGUMENT,
   RUNTIME_GIVING_DATA,
+  SCHEMA_LIBRARIES,
 } from '../catalog/flow-libraries.js';
 import { handOver, type Invoke, invoke, modelsByName, spreadCells } from './calls.js';
 import { callFramework } from './framework-model.js';
@@ -22,6 +23,11 @@ export function callKnownLibrary(graph: Graph, callee: External, call: Invoke): 
   if (LIBRARIES_GIVING_DATA.test(`${callee.module} ${callee.path}`) && !call.modelled) {
     handOver(graph, { ...call, result: new Cell() }, callee);
     graph.link(graph.data, call.result);
+    return true;
+  }
+  if (SCHEMA_LIBRARIES.test(callee.module) && !call.modelled) {
+    handOver(graph, { ...call, result: new Cell() }, callee);
+    graph.add(call.result, graph.derive(callee, '()', call.site));
     return true;
   }
   const [store, callback] = call.args;

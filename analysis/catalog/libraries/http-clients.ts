@@ -25,6 +25,9 @@ export const TAKES_HOOKS = new Map([
   ['openapi-fetch', /^(\(\)\.use)?$/],
 ]);
 
+/** Paths that lead into what a client sends with each request. */
+export const SETTINGS_OF_CLIENT = /\.(defaults|headers|options|config)\b/;
+
 const AXIOS_HOOKS = 'create().interceptors.{request|response}';
 
 export const HTTP_CLIENTS: Library[] = [

@@ -43,6 +43,12 @@ const TEXT: Library[] = [
   { modules: ['csv-parse/sync'], pure: ['parse'] },
   { modules: ['@toon-format/toon'], pure: ['encode|decode'] },
   {
+    modules: ['fuse.js'],
+    pure: ['().search'],
+    setup: [''],
+    changesReceiver: ['().{add|remove|removeAt|setCollection}'],
+  },
+  {
     modules: ['turndown'],
     pure: ['().turndown'],
     setup: ['|().{addRule|use|keep|remove}'],

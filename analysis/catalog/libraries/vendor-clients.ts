@@ -13,6 +13,18 @@ export const VENDOR_CLIENTS: Library[] = [
   { modules: ['@line/bot-sdk'], setup: ['messagingApi.MessagingApiClient'] },
   { modules: ['azure-devops-node-api'], setup: ['WebApi'] },
   { modules: ['apify-client'], setup: ['ApifyClient'] },
+  { modules: ['resend'], setup: ['Resend'] },
+  { modules: ['exa-js'], setup: ['|Exa'] },
+  { modules: ['groq-sdk'], setup: ['|Groq'] },
+  { modules: ['replicate'], setup: [''] },
+  { modules: ['airtable'], setup: ['|().base'] },
+  { modules: ['@tavily/core'], setup: ['tavily'] },
+  { modules: ['@mendable/firecrawl-js'], setup: ['|Firecrawl|FirecrawlClient'] },
+  {
+    modules: ['@aws-sdk/client-*'],
+    setup: ['*Client|*Command'],
+    changesReceiver: ['**.middlewareStack.*|*Client().destroy'],
+  },
   {
     modules: ['openapi-fetch'],
     setup: ['|().use'],

@@ -1,7 +1,7 @@
 // Finds the test that is to blame where one era is turned away and the other is not.
 import { nodesReachedFrom } from '../../flow/reach.js';
 import type { Node } from '../../syntax/nodes.js';
-import { ancestors, bodyOf, closest, contains, isFunction, ownNodes, statementOf } from '../../syntax/tree.js';
+import { ancestors, bodyOf, closest, contains, isFunction, ownNodes, statementOf, textOf } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
 import { type Atom, type Condition, FALSE } from '../walk/conditions.js';
 import { From, traitsOf } from '../walk/terms.js';
@@ -49,6 +49,7 @@ function testBefore(walk: Walk, { node, via, kind, throws }: Event): Node | unde
   for (const place of [node, ...via.toReversed()]) {
     const around = ancestors(place).filter((each) => bodyOf(each) === bodyOf(place) && !isFunction(each));
     const guard = around.find(({ type }) => /^(IfStatement|CatchClause|ConditionalExpression)$/.test(type));
+    if (guard && 'test' in guard && textOf(guard.test!).endsWith('.headersSent')) continue;
     if (guard) return 'test' in guard ? guard.test! : undefined;
     const exits = ownNodes(statementOf(place).parent).filter(
       (each) => each.type === 'IfStatement' && each.end <= place.start,

@@ -9,7 +9,8 @@ import { sourcesOf } from '../../effects/trace-back.js';
 import { Trace, type TraceOptions, type Use } from '../../effects/trace-forward.js';
 import { isGivenByLibrary, propertyReadAt } from '../../flow/contents.js';
 import type { Node } from '../../syntax/nodes.js';
-import { callOf, isInvocation, isWritten, methodCall, ownNodes, stringOf } from '../../syntax/tree.js';
+import { definitionOf, isVariable } from '../../syntax/scope.js';
+import { callOf, descendants, isInvocation, isWritten, methodCall, ownNodes, stringOf } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
 import { variableOf } from '../syntax.js';
 import { readsWhatIsOnlyFilled } from './memos.js';
@@ -95,8 +96,15 @@ function isRequest({ facts }: ServerLife, node: Node): boolean {
 /** A file beside the code is part of the program, as long as no handler writes files. */
 function readsOwnFile({ facts, served }: ServerLife, read: Node): boolean {
   const path = isInvocation(read) ? read.arguments[0] : undefined;
+  const parts = new Set<Node>(path ? [path] : []);
+  for (const part of parts) {
+    for (const node of descendants(part))
+      if (node.type === 'Identifier' && isVariable(node)) parts.add(definitionOf(node));
+  }
+  const nodes = [...parts].flatMap(descendants);
   const isBesideCode = (node: Node): boolean =>
     node.type === 'MetaProperty' || (node.type === 'Identifier' && node.name === '__dirname');
-  const sources = path ? sourcesOf(facts, path).nodes : [];
-  return sources.some(isBesideCode) && !served.nodes.some((node) => effectKindAt(facts, node) === 'write');
+  if (![...nodes, ...(path ? sourcesOf(facts, path).nodes : [])].some(isBesideCode)) return false;
+  const isManifest = nodes.some((node) => stringOf(node)?.endsWith('package.json'));
+  return isManifest || !served.nodes.some((node) => effectKindAt(facts, node) === 'write');
 }

@@ -105,7 +105,9 @@ export class RouteEffects {
     const { node, via } = found;
     const { facts, bodies, builders, listeners } = this.route;
     const isOwnCode = (each: Node): boolean =>
-      bodies.has(bodyOf(each)) || builders.has(bodyOf(each)) || listeners.some((one) => contains(one.node, each));
+      bodies.has(bodyOf(each)) ||
+      (!kind.endsWith('-skipped') && builders.has(bodyOf(each))) ||
+      listeners.some((one) => contains(one.node, each));
     const body = bodyOf(node);
     // A helper that is seen to write may serve a payment as well as a log.
     const mayBeHarmless = found.effect !== 'write' || nodesIn(body).some((each) => effectKindAt(facts, each) === 'log');
