@@ -1,12 +1,14 @@
 // The one judge of whether code has an effect. Replay and the proofs of a route both rest on it.
 import { hasTrait, makerOf } from '../catalog/lookup.js';
-import { isOpaque, propertyReadAt } from '../flow/contents.js';
+import { isOpaque, originOf, propertyReadAt } from '../flow/contents.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { withCallees } from '../flow/reach.js';
 import { GLOBAL, isExternal, type Value } from '../flow/values.js';
 import type { Node } from '../syntax/nodes.js';
-import { descendants, keyOf, methodCall, stringOf, textOf } from '../syntax/tree.js';
+import { bindingOf } from '../syntax/scope.js';
+import { bodyOf, descendants, keyOf, methodCall, stringOf, textOf, unwrap } from '../syntax/tree.js';
 import { effectKindAt } from './calls.js';
+import { mutationAt } from './mutation.js';
 import { Run } from './state.js';
 import { sourcesOf } from './trace-back.js';
 
@@ -29,7 +31,7 @@ export function effectAt(facts: Facts, run: Run, node: Node): Effect | undefined
   }
   if (
     kind !== 'log' &&
-    (run.changesShared(node) ||
+    ((run.changesShared(node) && !changesOwnArgument(facts, run, node)) ||
       movesSharedCursor(facts, run, node) ||
       promisesSettledAt(facts, node).some((made) => !run.executes(made)))
   )
@@ -49,6 +51,25 @@ export function isKnownToHoldState(value: Value): boolean {
 export function firstEffectIn(facts: Facts, nodes: Node[]): Node | undefined {
   const run = new Run(facts, withCallees(facts, nodes));
   return run.nodes.find((node) => (effectAt(facts, run, node) ?? 'register') !== 'register');
+}
+
+/** The flow merges a helper's calls, but those that this run makes may all pass it what the run has made. */
+function changesOwnArgument(facts: Facts, run: Run, node: Node): boolean {
+  const { target, values } = mutationAt(facts, node)!;
+  const name = target && unwrap(target);
+  if (name?.type !== 'Identifier' || bindingOf(name)?.kind !== 'parameter') return false;
+  const made = values.filter((each) => !isOpaque(each) && run.executes(originOf(each)));
+  if (!made.length || !made.every((each) => run.owns(each))) return false;
+  const calls = facts.flow.edgesTo(bodyOf(bindingOf(name)!.identifier)).filter(({ site }) => run.executes(site));
+  const sources = sourcesOf(facts, name, (each, from) => from?.kind !== 'parameter' || run.executes(each));
+  const isLiteral = (each: Node): boolean =>
+    /^(Identifier|(Object|Array)Expression)$/.test(each.type) && run.executes(each);
+  return (
+    calls.length > 0 &&
+    !sources.isOpen &&
+    sources.nodes.every(isLiteral) &&
+    sources.bindings.every((each) => run.owns(each))
+  );
 }
 
 /** A generator, a stream and a global regular expression each remember how far they have been read. */

@@ -21,6 +21,7 @@ export type ShapeFault =
   | 'shared-server'
   | 'shared-server-used'
   | 'shared-transport'
+  | 'made-in-middleware'
   | 'effect-in-shared-build'
   | 'change-outside-request'
   | 'hand-written-lane';

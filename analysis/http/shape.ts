@@ -21,7 +21,7 @@ import {
 } from '../syntax/tree.js';
 import { announcementsOf, isAnnounced, isUnconditional } from './announcements.js';
 import type { Fault, ShapeFault } from './fault.js';
-import { mountsBefore } from './listeners.js';
+import { approachTo, mountsBefore } from './listeners.js';
 import type { Route } from './route.js';
 import { usesSessions } from './session-needs.js';
 import type { Rebuild } from './shared/rebuilds.js';
@@ -44,7 +44,9 @@ export function wiringFaultOf(route: Route): Fault<ShapeFault> | undefined {
     return isOther && outermostConnects(facts, each.connects).includes(connect);
   });
   if (isShared) return { kind: 'connect-shared', node: connect };
-  return route.isTransportShared && !canOpenPerRequest(route) ? { kind: 'shared-transport', node: site } : undefined;
+  if (!route.isTransportShared || canOpenPerRequest(route)) return undefined;
+  const isInMiddleware = approachTo(facts, transports, route.handles).listeners.some(({ mounts }) => mounts.length);
+  return { kind: isInMiddleware ? 'made-in-middleware' : 'shared-transport', node: site };
 }
 
 /** A subclass's `connect` is given another kind of transport for 2026-07-28, so it may only pass that on. */

@@ -63,6 +63,10 @@ export const SHAPE_WORDING: Record<ShapeFault, Wording> = {
     'All requests share one server, and its construction cannot move into a factory because of this use of it.',
     `${BUILD_PER_REQUEST} Pass the server to the code that uses it.`,
   ],
+  'made-in-middleware': [
+    'This transport is made in one middleware and given the request in another, which cannot be followed.',
+    'Find or make the transport in the function that calls `handleRequest`, or in a helper that returns it.',
+  ],
   'shared-transport': [
     'This transport is made once for all clients, but each 2026-07-28 request needs a server of its own.',
     'Make the transport and its server in the route: for each request, or for each session where the server asks or pushes.',

@@ -3,6 +3,7 @@ import { review } from '../support/project.js';
 import { blockersIn, sessionProject } from './samples.js';
 import frameworks from './verdicts/frameworks.js';
 import harmless from './verdicts/harmless.js';
+import harmlessServers from './verdicts/harmless-servers.js';
 import routes from './verdicts/routes.js';
 import servers from './verdicts/servers.js';
 
@@ -24,6 +25,6 @@ test.each(named([...routes, ...servers, ...frameworks]))('blocks: %s', (_name, r
   expect(messagesOf(row)).not.toEqual([]);
 });
 
-test.each(named(harmless))('passes: %s', (_name, row) => {
+test.each(named([...harmless, ...harmlessServers]))('passes: %s', (_name, row) => {
   expect(messagesOf(row)).toEqual([]);
 });

@@ -36,7 +36,13 @@ export class ServerLife {
       .flatMap(({ via, target }) => (via && isExternal(via, GLOBAL, /^set(Timeout|Interval)$/) ? target : []));
     // The migration runs a `logging/setLevel` handler again for each request that names a level.
     const bodies = handlers.filter(({ method }) => method !== 'logging/setLevel').flatMap((each) => each.bodies);
-    const entries = [...bodies, ...timers];
+    // What a project has put in the place of `registerTool` runs while the server is built.
+    const patches = new Set(
+      handlers
+        .flatMap(({ site }) => facts.flow.edgesFrom(site))
+        .flatMap(({ how, target }) => (how === 'call' ? target : [])),
+    );
+    const entries = [...bodies.filter((body) => !patches.has(body)), ...timers];
     this.served = new Run(facts, nodesReachedFrom(facts, entries), entries);
   }
 

@@ -102,4 +102,7 @@ export default [
   ['id by getter', { args: '() => created.sessionId' }, { params: 'f: any', top: `const m = new Map<any, any>();`, tool: `const old = m.get(f()); m.set(f(), cart);`, answer: 'old' }],
   ['transport passed', { args: 'created' }, { params: 't: any', top: `const m = new Map<any, any>();`, tool: `const old = m.get(t); m.set(t, cart);`, answer: 'old' }],
   ['background job until closed', {}, { top: FILES, tool: `void (async () => { await fetch('a'); if (server.isConnected()) fs.rmSync('work'); })();` }],
+  ['helper changes shared argument', {}, { top: `const total = { n: 0 }; function bump(o: any) { o.n++; }`, setup: `bump({ n: 0 }); bump(total);`, answer: `total.n` }],
+  ['patch with a count', {}, { setup: `let n = 0; const orig = server.registerTool.bind(server); (server as any).registerTool = (a: any, c: any, h: any) => orig(a, c, async (...x: any[]) => (++n > 3 ? { content: [] } : h(...x)));` }],
+  ['client header deleted by a tool', {}, { top: `import axios from 'axios';`, setup: `const api = axios.create({});`, tool: `(api.defaults.headers as any).delete('a');` }],
 ];
