@@ -2,6 +2,7 @@ import { migratedLoadsIn, oldAppsLoadsIn } from '../analysis/sdk/frameworks/rele
 import { sdk1LoadsIn } from '../analysis/sdk/loads.js';
 import { sdk1TiesOf } from '../analysis/sdk/ties.js';
 import type { Rule } from './rule.js';
+import { reportStaleMocks } from './sdk/leftovers.js';
 import { reportTie } from './sdk/ties.js';
 
 export const noSdkV1Import: Rule = {
@@ -25,6 +26,10 @@ export const noSdkV1Import: Rule = {
       })),
       ...apps.map(({ source }) => ({ node: source, message: 'Release 1 of ext-apps is tied to SDK 1.' })),
     ];
-    return [...movable.filter(({ node }) => !ties.some((each) => each.node === node)), ...ties.map(reportTie)];
+    return [
+      ...movable.filter(({ node }) => !ties.some((each) => each.node === node)),
+      ...ties.map(reportTie),
+      ...packages.flatMap(reportStaleMocks),
+    ];
   },
 };

@@ -1,7 +1,10 @@
 // Code that looks at errors stays as it is, and the runtime gives them SDK 1's classes and numbers.
+import { CLIENT } from '../../analysis/catalog/sdk-exports.js';
+import { wordedErrorClassesOf } from '../../analysis/error-codes/messages.js';
 import { bareHttpTransportsOf, localCodeUsesOf, serversReadForErrors } from '../../analysis/error-codes/restored.js';
 import type { Facts } from '../../analysis/flow/facts.js';
-import { sdk1LoadsIn } from '../../analysis/sdk/loads.js';
+import { localOf, sdk1LoadsIn } from '../../analysis/sdk/loads.js';
+import { sdkPackageFor } from '../../analysis/sdk/sides.js';
 import { constructionsOf } from '../../analysis/server/constructions.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { bindingOf } from '../../analysis/syntax/scope.js';
@@ -12,6 +15,7 @@ import type { Codemod, Migration } from '../migration.js';
 export const keepSdk1Errors: Codemod = (migration) => {
   const { facts, edit, imports } = migration;
   if (needsWholeEnum(facts)) takeEnumFromRuntime(migration);
+  keepMessages(migration);
   for (const site of bareHttpTransportsOf(facts))
     edit.wrap(site, `${imports.runtime(site, 'withSdk1HttpErrors')}(`, ')');
   for (const site of serversReadForErrors(facts).flatMap((server) => constructionsOf(facts, server))) {
@@ -20,6 +24,18 @@ export const keepSdk1Errors: Codemod = (migration) => {
     else edit.insertAfter(statementOf(site), `${helper}(this)${styleOf(site.file).semicolon}`);
   }
 };
+
+function keepMessages({ facts, edit, imports }: Migration): void {
+  for (const node of wordedErrorClassesOf(facts)) {
+    const helper = sdkPackageFor(facts, node.file) === CLIENT ? 'ClientMcpError' : 'McpError';
+    const declared = node.type === 'Identifier' ? bindingOf(node)?.identifier : undefined;
+    const isListed = sdk1LoadsIn(node.file).some(({ form, uses }) => {
+      return form === 'list' && uses.some((use) => declared && localOf(use)?.start === declared.start);
+    });
+    if (isListed) imports.takeFromRuntime(node.file, 'McpError', helper);
+    else edit.replace(node, imports.runtime(node, helper));
+  }
+}
 
 const isEnum = (facts: Facts, node: Node): boolean => facts.sdkValuesOf(node, /^ErrorCode$/).length > 0;
 

@@ -42,16 +42,17 @@ export class Imports {
     append(this.provided, place.file, name);
   }
 
-  /** Has a file take from the runtime a name that it took from SDK 1. */
-  takeFromRuntime(file: SourceFile, name: string): void {
-    this.takeFrom(RUNTIME, file, name);
+  /** Has a file take from the runtime a name that it took from SDK 1. `helper` is what the runtime calls it. */
+  takeFromRuntime(file: SourceFile, name: string, helper: string = name): void {
+    this.takeFrom(RUNTIME, file, name, helper);
   }
 
   /** As `takeFromRuntime`, for any module. */
-  takeFrom(module: string, file: SourceFile, name: string): void {
+  takeFrom(module: string, file: SourceFile, name: string, newName: string = name): void {
     const lists = this.of(file).lists.filter(({ load }) => load.specifier.startsWith(SDK_1));
     for (const { load, items } of lists) {
-      for (const item of items) if (item.use?.name === name) Object.assign(item, itemOf(load, item.use, module));
+      for (const item of items)
+        if (item.use?.name === name) Object.assign(item, itemOf(load, item.use, module), { name: newName });
     }
   }
 

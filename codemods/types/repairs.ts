@@ -21,6 +21,7 @@ const REPAIRS: [codes: number[], Repair][] = [
   [[...NOT_ASSIGNABLE, ...MISSING_PROPERTY, ...UNKNOWN_VALUE], readOfStructuredContent],
   [NOT_ASSIGNABLE, handlerResult],
   [NOT_ASSIGNABLE, valueForSdk],
+  [NOT_ASSIGNABLE, writeIntoData],
   [MISSING_PROPERTY, readOfContent],
   [[UNRELATED_ASSERTION], assertionOfData],
 ];
@@ -73,6 +74,20 @@ function valueForSdk(types: ProtocolTypes, node: ts.Node): ReturnType<Repair> {
   const name = types.nameOf(types.checker.getContextualType(value))!;
   const options = [...waysToFit(types, [value], name), assertType(value, sdkType(name)), assertType(value, [LOOSE])];
   return { scope: value.parent, options };
+}
+
+/** `tool.inputSchema.properties[name] = schema`: the field's own type has no name. */
+function writeIntoData(types: ProtocolTypes, node: ts.Node): ReturnType<Repair> {
+  const value = valueAt(node);
+  if (!value || !ts.isBinaryExpression(value.parent) || value.parent.right !== value) return undefined;
+  const { left, right } = value.parent;
+  let holder: ts.Node = left;
+  while ('expression' in holder) {
+    holder = holder.expression as ts.Node;
+    if (!types.nameOf(types.checker.getTypeAtLocation(holder))) continue;
+    return { scope: value.parent, options: [assertType(right, sdkType('JSONValue')), assertType(right, [LOOSE])] };
+  }
+  return undefined;
 }
 
 /** The compiler points at the name that is given a value, at `return`, or at the start of the value. */

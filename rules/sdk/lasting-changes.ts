@@ -1,6 +1,7 @@
 // What SDK 2 does otherwise, and no edit restores. Each is said once, and only where the project is concerned.
 import { SDK_1 } from '../../analysis/catalog/sdk-exports.js';
 import type { FIRST_RELEASE_WITH } from '../../analysis/catalog/sdk-releases.js';
+import { wordedErrorClassesOf } from '../../analysis/error-codes/messages.js';
 import type { Facts } from '../../analysis/flow/facts.js';
 import type { Package } from '../../analysis/project/project.js';
 import { sdkObjectInApiOf } from '../../analysis/sdk/published-api.js';
@@ -63,7 +64,7 @@ const CHANGES: LastingChange[] = [
     message: 'SDK 2 lists zod 4 schemas as JSON Schema 2020-12, not draft-07. A snapshot of `tools/list` will differ.',
   },
   {
-    find: calls(MAKES_MCP_ERRORS),
+    find: calls(MAKES_MCP_ERRORS, (facts, { callee }) => !wordedErrorClassesOf(facts).includes(callee)),
     message:
       'SDK 2 drops the "MCP error <code>: " prefix from messages, also in results, as for a wrong argument. The codes are the same.',
   },

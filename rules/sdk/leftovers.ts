@@ -1,16 +1,16 @@
 // What still names SDK 1 in a package that has left it, and is no import.
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { SDK_1 } from '../../analysis/catalog/sdk-exports.js';
 import type { Package } from '../../analysis/project/project.js';
+import { importsSdk } from '../../analysis/project/read-source.js';
+import { isRuntimeCopy } from '../../analysis/project/runtime-copy.js';
 import { bundlerSettingsOf, EXTERNAL_FLAG } from '../../analysis/sdk/bundler-settings.js';
+import { staleMocksOf } from '../../analysis/sdk/stale-mocks.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
+import type { Report } from '../rule.js';
 
 export function leftoversIn(pkg: Package): { node?: Node; message: string }[] {
-  const { dir, files, manifest } = pkg;
+  const { files, manifest } = pkg;
   const rewritten = [...bundlerSettingsOf(pkg).lists.values()].flat();
-  const hasMocks = ['', 'src', 'test', 'tests'].some((folder) => existsSync(join(dir, folder, '__mocks__', SDK_1)));
-  const mocks = `The mocks in __mocks__/${SDK_1} no longer apply. Move them to the SDK 2 packages.`;
   const stale = `names ${SDK_1}, which the project no longer uses.`;
   const settings = files
     .filter(({ name, text }) => /\.config\.\w+$/.test(name) && text.includes(SDK_1))
@@ -21,8 +21,23 @@ export function leftoversIn(pkg: Package): { node?: Node; message: string }[] {
     command.replace(EXTERNAL_FLAG, '').includes(SDK_1),
   );
   return [
-    ...(hasMocks ? [{ message: mocks }] : []),
     ...settings.map((node) => ({ node, message: `This setting ${stale}` })),
     ...scripts.map(([name]) => ({ message: `The script \`${name}\` ${stale}` })),
+  ];
+}
+
+/** It holds nothing up, since new mocks are easier to write for code that has moved. */
+export function reportStaleMocks(pkg: Package): Report[] {
+  const user = pkg.files.find(({ isTest, text }) => !isTest && importsSdk(text) && !isRuntimeCopy(text));
+  const places = user ? staleMocksOf(pkg) : [];
+  if (!user || places.length === 0) return [];
+  return [
+    {
+      node: user.ast,
+      message: `Tests get a mock of SDK 1 through ${places.join(', ')}, and would get the real SDK 2.`,
+      remedy:
+        'Mock @modelcontextprotocol/server or @modelcontextprotocol/client in the same way, or delete the old mocks.',
+      blocks: [],
+    },
   ];
 }

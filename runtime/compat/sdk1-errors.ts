@@ -27,3 +27,14 @@ export function restoreError(error: unknown, ProtocolError: ProtocolErrorClass):
     Object.defineProperty(error, key, Object.getOwnPropertyDescriptor(model, key)!);
   }
 }
+
+/** The same class to `instanceof` and `extends`, whose instances have SDK 1's name and message. */
+export function withSdk1Message<Class extends ProtocolErrorClass>(ProtocolError: Class): Class {
+  return new Proxy(ProtocolError, {
+    construct(target, args, newTarget) {
+      const error: Error = Reflect.construct(target, args, newTarget);
+      restoreMessage(error);
+      return error;
+    },
+  });
+}

@@ -52,6 +52,8 @@ const BROKEN = `import type { CallToolResult, Tool } from '@modelcontextprotocol
 declare const properties: () => Record<string, object>;
 export const tools = new Map<string, Tool>();
 tools.set('a', { name: 'a', inputSchema: { type: 'object', properties: properties() } });
+declare const schema: () => { pattern?: RegExp };
+tools.get('a')!.inputSchema.properties!['b'] = schema();
 export function dataOf(result: CallToolResult): Record<string, unknown> | undefined {
   return result.structuredContent;
 }
@@ -61,7 +63,7 @@ test('after a plain run, it repairs what differs only in type', SLOW, () => {
   const { run, read } = project({ 'src/index.ts': BROKEN });
   run([]);
   const { status, stdout } = run(['--install']);
-  expect([status, stdout]).toEqual([0, expect.stringContaining('no errors, after 1 was repaired')]);
+  expect([status, stdout]).toEqual([0, expect.stringContaining('no errors, after 2 were repaired')]);
   expect(read('src/index.ts')).toContain('return result.structuredContent as Record<string, unknown> | undefined;');
   expect(read('src/index.ts')).toContain("properties: properties() } as Tool['inputSchema']");
 });

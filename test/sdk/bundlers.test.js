@@ -55,3 +55,16 @@ test('a function keeps the package on SDK 1 until it covers SDK 2', () => {
   expect(withTest('').review.blockers.map(({ message }) => message)).toEqual([expect.stringContaining('bundler')]);
   expect(withTest(` || id.startsWith('@modelcontextprotocol/server')`).review.blockers).toEqual([]);
 });
+
+const mapper = (target) => `export default { moduleNameMapper: { '^${SDK}/(.*)$': '${target}' } };\n`;
+
+test.each([
+  [`__mocks__/${SDK}/types.js`, 'export const ToolSchema = {};\n', 1],
+  ['jest.config.js', mapper('<rootDir>/test/sdk.js'), 1],
+  ['jest.config.js', mapper(`<rootDir>/node_modules/${SDK}/dist/cjs/$1`), 0],
+])('a mock by way of %s is left to a person, in each run', (name, text, count) => {
+  const first = migrate(spelledOut({ ...SOURCE, [name]: text }));
+  expect(first.files['src/index.ts']).toContain('connectStdio');
+  const second = migrate(first.files);
+  expect([first.review.blockers.length, second.review.blockers.length, second.changes]).toEqual([count, count, []]);
+});

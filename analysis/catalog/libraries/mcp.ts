@@ -27,7 +27,7 @@ export const MCP: Library[] = [
     modules: [RUNTIME],
     pure: [
       'clientCapabilities|clientVersion|rethrow*|stopIfUnanswered|replayable|once|completionNotifier',
-      'needsNoSession|isModernRequest|tasksOf|relatedTo|isTerminal',
+      'needsNoSession|isModernRequest|tasksOf|relatedTo|isTerminal|*McpError',
     ],
     setup: ['InMemoryEventStore|warnIfKeyIsRandom|bindCallerHeaders'],
     register: ['with[A-Z]*|zod*|from*|connectHttp|registerToolTask'],
