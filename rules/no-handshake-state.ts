@@ -1,11 +1,15 @@
 import { changesRegistrations, hasBridge, takesBridges } from '../analysis/asks/bridges.js';
-import { firstEffectIn } from '../analysis/effects/effects.js';
+import { isAssumed } from '../analysis/effects/assumed.js';
+import { effectAt, firstEffectIn } from '../analysis/effects/effects.js';
 import { changeAround } from '../analysis/effects/mutation.js';
+import { Run } from '../analysis/effects/state.js';
 import type { Facts } from '../analysis/flow/facts.js';
 import { nodesIn, withCallees } from '../analysis/flow/reach.js';
+import { placeOfAssumption } from '../analysis/project/assumptions.js';
 import { type HandshakeUse, handshakeUsesOf } from '../analysis/server/handshake.js';
 import { receiverOf } from '../analysis/server/receivers.js';
 import { type TransportListener, transportListenersOf } from '../analysis/server/transport-listeners.js';
+import type { Node } from '../analysis/syntax/nodes.js';
 import { entriesServing } from './entries.js';
 import type { Report, Rule } from './rule.js';
 import { code } from './trail.js';
@@ -34,7 +38,10 @@ export const noHandshakeState: Rule<HandshakeUse> = {
 const READ_IN_HOOK =
   'Move this work to start-up, or to `oninitialized` or the handlers, and read the client there with getClientVersion().';
 
-type Verdict = Pick<Report, 'messageId' | 'message' | 'remedy' | 'blocks'>;
+const MOVE_WORK =
+  'Do this work in the handlers that need it, or once as the process starts. It cannot go where the server is built, since that runs for each request.';
+
+type Verdict = Pick<Report, 'messageId' | 'message' | 'remedy' | 'blocks' | 'assumption'>;
 
 function reportOn(facts: Facts, use: HandshakeUse): Verdict | undefined {
   const { node, kind, bodies, servers } = use;
@@ -67,10 +74,22 @@ function reportOn(facts: Facts, use: HandshakeUse): Verdict | undefined {
   const report = { messageId: 'initialized-hook', message: `This hook never runs for a 2026-07-28 client${lost}.` };
   const blocks = entries.filter((entry) => !takesBridges(facts, entry));
   if (matters && (blocks.length || !entries.length)) {
-    return { ...report, remedy: 'Do this work at start-up, or in the handlers that need it.', blocks };
+    const mayBeSkipped = bodies.length > 0 && onlyActsOutside(facts, nodes);
+    const assumption = mayBeSkipped ? ({ kind: 'sessions-only', above: placeOfAssumption(node) } as const) : undefined;
+    if (!assumption || !isAssumed(facts, node, 'sessions-only'))
+      return { ...report, remedy: MOVE_WORK, blocks, assumption };
   }
   const isBridged = entries.every((entry) => !takesBridges(facts, entry) || hasBridge(facts, entry, 'initializedHook'));
   return isBridged ? undefined : report;
+}
+
+/** Whether a hook sets up nothing that handlers could use, and turns no client away. */
+function onlyActsOutside(facts: Facts, nodes: Node[]): boolean {
+  const run = new Run(facts, withCallees(facts, nodes));
+  return !run.nodes.some((node) => {
+    const closes = node.type === 'CallExpression' && facts.sdkValuesOf(node.callee, /\.close$/).length > 0;
+    return closes || /^(change|register)$/.test(effectAt(facts, run, node) ?? '');
+  });
 }
 
 function reportOnListener(facts: Facts, { node, role, servers }: TransportListener): Report<HandshakeUse> | undefined {

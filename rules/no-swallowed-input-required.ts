@@ -1,13 +1,11 @@
 import { type AskingHandler, askingHandlersOf } from '../analysis/asks/asking-handlers.js';
+import type { ErrorHandler } from '../analysis/asks/unanswered/open-catches.js';
 import type { Facts } from '../analysis/flow/facts.js';
-import type { NodeOf } from '../analysis/syntax/nodes.js';
 import { entriesServing } from './entries.js';
 import { reasonFor, remedyFor } from './replay-hazards.js';
 import { type Report, type Rule, mergedByNode } from './rule.js';
 
-type Catch = NodeOf<'CatchClause'>;
-
-export const noSwallowedInputRequired: Rule<Catch> = {
+export const noSwallowedInputRequired: Rule<ErrorHandler> = {
   id: 'no-swallowed-input-required',
   summary: 'Let the signal that ends a round get out of a replayable handler',
   level: 'error',
@@ -15,7 +13,7 @@ export const noSwallowedInputRequired: Rule<Catch> = {
   check: (facts) => mergedByNode(askingHandlersOf(facts).flatMap((asking) => reportsOn(facts, asking))),
 };
 
-function reportsOn(facts: Facts, { handler, name, replayed }: AskingHandler): Report<Catch>[] {
+function reportsOn(facts: Facts, { handler, name, replayed }: AskingHandler): Report<ErrorHandler>[] {
   if (!replayed) return [];
   const catches = replayed.catches.map((node) => ({
     node,

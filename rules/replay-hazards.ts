@@ -3,16 +3,19 @@ import type { AskingHandler } from '../analysis/asks/asking-handlers.js';
 import type { ReplayHazard } from '../analysis/asks/replay.js';
 import { placeOfAssumption } from '../analysis/project/assumptions.js';
 import type { Node } from '../analysis/syntax/nodes.js';
-import { bodyOf } from '../analysis/syntax/tree.js';
+import { bodyOf, methodCall } from '../analysis/syntax/tree.js';
 import type { Report } from './rule.js';
 import { code, trailOf } from './trail.js';
 
 const MOVE = 'move % after the last question';
 
-const WORDING: Record<ReplayHazard['kind'], { reason: string; remedy: string }> = {
+const IN_ONCE = "`once('name', () => …)` from mcp-runtime";
+
+const WORDING: Record<ReplayHazard['kind'], { reason: string; remedy: string; usesOnce?: true }> = {
   effect: {
     reason: 'has an effect before the question',
-    remedy: `${MOVE}, or wrap it in \`once\``,
+    remedy: `${MOVE}, or wrap it in ${IN_ONCE}`,
+    usesOnce: true,
   },
   change: {
     reason: 'may change shared state before the question',
@@ -26,12 +29,22 @@ const WORDING: Record<ReplayHazard['kind'], { reason: string; remedy: string }> 
   task: { reason: 'starts a task, which cannot run again', remedy: 'ask in a plain tool, before the task is started' },
   unseen: {
     reason: 'may have an effect before the question',
-    remedy: `${MOVE}, or wrap it in \`once\` if it changes nothing inside this process`,
+    remedy: `${MOVE}, or wrap it in ${IN_ONCE} if it changes nothing inside this process`,
+    usesOnce: true,
   },
-  unstable: { reason: 'may give another value in the next round', remedy: 'wrap % in `once`' },
+  unstable: {
+    reason: 'may give another value in the next round',
+    remedy: `wrap % in ${IN_ONCE}, so that later rounds get a copy of its first value`,
+    usesOnce: true,
+  },
+  copied: {
+    reason: 'gives later rounds a copy of a shared object, so a change to that would be lost',
+    remedy: 'take only what the question needs from %, and look the object up again after the last question',
+  },
   absorbs: {
     reason: 'could take the end of a round for a failure',
-    remedy: 'await the question directly instead of through %',
+    remedy:
+      'await the question by itself and not through %, with `try` and `catch` for its errors and its `timeout` option for a time limit',
   },
   cleanup: {
     reason: 'is clean-up that would run in every round',
@@ -58,7 +71,7 @@ const WORDING: Record<ReplayHazard['kind'], { reason: string; remedy: string }> 
 export const HAZARD_KINDS = Object.keys(WORDING);
 
 export function reasonFor({ node, kind }: ReplayHazard): string {
-  return `${code(node)} ${WORDING[kind].reason}`;
+  return `${labelOf(node, kind)} ${WORDING[kind].reason}`;
 }
 
 /** A replay skips what is in `once`, so another process would go on without a change to its own state. */
@@ -66,13 +79,19 @@ function adviceFor({ kind, changesState }: ReplayHazard): string {
   return changesState ? MOVE : WORDING[kind].remedy;
 }
 
-export function recommendsOnce(hazard: ReplayHazard): boolean {
-  return adviceFor(hazard).includes('`once`');
+export function recommendsOnce({ kind, changesState }: ReplayHazard): boolean {
+  return !changesState && WORDING[kind].usesOnce === true;
 }
 
 /** In lower case, to go into a sentence. */
 export function remedyFor(hazard: ReplayHazard): string {
-  return adviceFor(hazard).replace('%', () => code(placeOf(hazard)));
+  return adviceFor(hazard).replace('%', () => labelOf(placeOf(hazard), hazard.kind));
+}
+
+/** An excerpt of `ask(…).catch(fallback)` would show only the ask. */
+function labelOf(node: Node, kind: ReplayHazard['kind']): string {
+  const name = kind === 'absorbs' ? methodCall(node)?.name : undefined;
+  return name && /^(catch|then|finally)$/.test(name) ? `\`.${name}()\`` : code(node);
 }
 
 function placeOf({ node, through }: ReplayHazard): Node {

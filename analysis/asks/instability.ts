@@ -8,8 +8,8 @@ import { propertyReadAt } from '../flow/contents.js';
 import type { Facts } from '../flow/facts.js';
 import { withCallees } from '../flow/reach.js';
 import { GLOBAL, SDK } from '../flow/values.js';
-import type { Node } from '../syntax/nodes.js';
-import { callOf, descendants, keyOf, ownNodes, withWrappers } from '../syntax/tree.js';
+import type { Call, Node } from '../syntax/nodes.js';
+import { callOf, descendants, keyOf, methodCall, ownNodes, withWrappers } from '../syntax/tree.js';
 import { losesNarrowing } from './narrowing.js';
 import { changesWhileServing } from './serving.js';
 
@@ -28,6 +28,16 @@ export function instabilityAt(facts: Facts, run: Run, node: Node): 'unstable' | 
   const mayFail = /^(read|query)$/.test(kind) && !NEVER_FAILS.some((trait) => callsWithTrait(facts, node, trait));
   if (!mayFail && isOnlyLogged(facts, node)) return undefined;
   return kind === 'read' && canBeRecorded(facts, node) ? 'read' : 'unstable';
+}
+
+/** The whole of `accepted.has(id)`, given a part of what it is called on. It gives a boolean, which `once` can record. */
+export function membershipTestAround(facts: Facts, node: Node): Call | undefined {
+  let part = withWrappers(node);
+  while (part.parent.type === 'MemberExpression' && part.parent.object === part) part = withWrappers(part.parent);
+  const test = methodCall(callOf(part) ?? node);
+  if (!test || !/^(has|includes)$/.test(test.name) || test.member.optional) return undefined;
+  const isBuiltIn = effectKindAt(facts, test.call) === 'pure' && !facts.flow.edgesFrom(test.call).length;
+  return isBuiltIn && canBeRecorded(facts, test.call) ? test.call : undefined;
 }
 
 /** A library's object may change by itself, and each round is a request with an id of its own. */

@@ -2,27 +2,29 @@
 import { isAssumed } from '../effects/assumed.js';
 import { decoratorsOf } from '../effects/calls.js';
 import { effectAt } from '../effects/effects.js';
-import { type Filling, fillingsAround } from '../effects/first-time.js';
 import { changeAround } from '../effects/mutation.js';
 import { Run } from '../effects/state.js';
 import type { Facts } from '../flow/facts.js';
 import { nodesIn, withCallees } from '../flow/reach.js';
-import { returnedExpressions } from '../flow/returns.js';
 import { assumptionOver } from '../project/assumptions.js';
 import { isStateMachine } from '../syntax/compiled.js';
 import type { Invocation, Node, NodeOf } from '../syntax/nodes.js';
 import { append } from '../syntax/source-file.js';
-import { ancestors, type Body, bodyOf, contains, isFunction, ownNodes, textOf } from '../syntax/tree.js';
+import { ancestors, type Body, bodyOf, callOf, contains, ownNodes, textOf } from '../syntax/tree.js';
 import type { Hop } from './call-paths/call-paths.js';
 import { type Frame, isRuntimeCall } from './call-paths/frames.js';
+import { errorCallbackIn } from './call-paths/promise-use.js';
 import { executed, type Part, repeatedParts } from './call-paths/repeated.js';
-import { instabilityAt } from './instability.js';
+import { instabilityAt, membershipTestAround } from './instability.js';
+import { type ErrorHandler, parameterOf } from './unanswered/open-catches.js';
+import { wrongOnceCalls } from './wrong-once.js';
 
 export interface ReplayHazard {
   node: Node;
   /**
    * - `effect`: it writes. `change`: it may change shared state. `unseen`: it calls code that may do either.
    * - `unstable`: it may give another value next time. `skipped`: it is inside `once`, and changes the process's state.
+   * - `copied`: it is a `once` that gives a shared object, which the handler then changes.
    * - `absorbs`: it could take the signal that ends a round for a failure. `cleanup`: it would run as each round ends.
    * - `wrapped`: the handler is reached through code that may run something first.
    * - `shared`: a held handler goes through the same function. `queued`: it may run another request's ask.
@@ -35,6 +37,7 @@ export interface ReplayHazard {
     | 'unseen'
     | 'unstable'
     | 'skipped'
+    | 'copied'
     | 'absorbs'
     | 'cleanup'
     | 'wrapped'
@@ -53,7 +56,7 @@ export interface Replay {
   /** Ids, clock reads and reads of outside data that come before an ask. */
   reads: Invocation[];
   /** Those on the way that do not yet rethrow the signal. */
-  catches: NodeOf<'CatchClause'>[];
+  catches: ErrorHandler[];
 }
 
 /**
@@ -73,8 +76,8 @@ export function judgeReplay(facts: Facts, hops: Map<Frame, Hop[]>, schemas: Fram
   const sites = new Set(steps.map(({ site }) => site));
   const asks = new Set(steps.flatMap(({ site, ask }) => (ask ? site : [])));
 
-  const hazards = [...hazardsOnTheWay(steps, cleanups), ...skippedChanges(facts, run)];
-  const reads: Invocation[] = [];
+  const hazards = [...hazardsOnTheWay(steps, cleanups), ...wrongOnceCalls(facts, run, entry)];
+  const reads = new Set<Invocation>();
   const effects = new Map(
     run.nodes.map((node) => [node, asks.has(node) ? undefined : hazardAt(facts, run, node, origins, sites)]),
   );
@@ -88,21 +91,22 @@ export function judgeReplay(facts: Facts, hops: Map<Frame, Hop[]>, schemas: Fram
     const through = origin !== node && origin.type === 'CallExpression' && !sites.has(origin) ? origin : undefined;
     const changesState = changing.has(through ?? node) || hazard === 'change';
     const isRecorded = phase !== undefined && isRuntimeCall(facts, node, 'once');
+    const test = hazard === 'unstable' ? membershipTestAround(facts, node) : undefined;
     if (phase && (hazard || isRecorded)) hazards.push({ node: changeAround(node), kind: phase });
-    else if (hazard === 'read') reads.push(node as Invocation);
+    else if (hazard === 'read' || test) reads.add(test ?? (node as Invocation));
+    else if (hazard === 'unstable') hazards.push({ node: callOf(node) ?? node, kind: hazard, through, changesState });
     else if (hazard) hazards.push({ node: changeAround(node), kind: hazard, through, changesState });
   }
 
   const catches: Replay['catches'] = [];
-  for (const clause of new Set(
-    steps.flatMap(({ promiseUse }) => (promiseUse.end === 'awaited' ? catchesAround(promiseUse.at) : [])),
-  )) {
-    if (clause.param && clause.param.type !== 'Identifier') hazards.push({ node: clause.param, kind: 'absorbs' });
-    else if (!rethrowsSignal(facts, clause)) catches.push(clause);
+  for (const handler of new Set(steps.flatMap(errorHandlersAt))) {
+    const parameter = parameterOf(handler);
+    if (parameter && parameter.type !== 'Identifier') hazards.push({ node: parameter, kind: 'absorbs' });
+    else if (!rethrowsSignal(facts, handler)) catches.push(handler);
   }
   // The first is the one that gets reported, and a certain effect says the most.
   hazards.sort((a, b) => Number(b.kind === 'effect') - Number(a.kind === 'effect'));
-  return { hazards, reads, catches };
+  return { hazards, reads: [...reads], catches };
 }
 
 /** So that a call is named before what is done with its result. */
@@ -137,24 +141,6 @@ function hazardAt(
   return isCovered ? undefined : HAZARDS[effect];
 }
 
-/** As in `once('load', () => (rows = load()))`, after which a replay would go on without its rows. */
-function skippedChanges(facts: Facts, run: Run): ReplayHazard[] {
-  return run.nodes
-    .filter((node) => isRuntimeCall(facts, node, 'once'))
-    .flatMap((call) => {
-      const inside = new Run(facts, withCallees(facts, [call]));
-      // A helper that makes a value on first use makes it again where it is needed.
-      const isLazy = (node: Node): boolean => !contains(call, node) && fillingsAround(facts, node).some(returnsIt);
-      return inside.nodes.filter((node) => effectAt(facts, inside, node) === 'change' && !isLazy(node));
-    })
-    .map((node) => ({ node: changeAround(node), kind: 'skipped' }));
-}
-
-function returnsIt({ write }: Filling): boolean {
-  const body = bodyOf(write);
-  return isFunction(body) && returnedExpressions(body).length > 0;
-}
-
 function hazardsOnTheWay(steps: Hop[], cleanups: Part[]): ReplayHazard[] {
   const hazards: ReplayHazard[] = [];
   for (const { from, site, promiseUse } of steps) {
@@ -185,9 +171,16 @@ function catchesAround(node: Node): NodeOf<'CatchClause'>[] {
   return triesAround(node).flatMap(({ block, handler }) => (handler && contains(block, node) ? handler : []));
 }
 
-function rethrowsSignal(facts: Facts, { body, param }: NodeOf<'CatchClause'>): boolean {
-  const [first] = body.body;
-  if (first?.type === 'ThrowStatement') return param?.type === 'Identifier' && textOf(first.argument) === param.name;
+/** Each `catch` and error callback that the hop's promise rejects into. */
+function errorHandlersAt({ site, promiseUse: { end, at, mayCatchAt } }: Hop): ErrorHandler[] {
+  const chained = mayCatchAt || end === 'dropped' ? [] : ancestors(site).filter((node) => contains(at, node));
+  return [...chained.flatMap((node) => errorCallbackIn(node) ?? []), ...(end === 'awaited' ? catchesAround(at) : [])];
+}
+
+function rethrowsSignal(facts: Facts, handler: ErrorHandler): boolean {
+  const [first] = handler.body.type === 'BlockStatement' ? handler.body.body : [];
+  const parameter = parameterOf(handler);
+  if (first?.type === 'ThrowStatement') return parameter !== undefined && textOf(first.argument) === textOf(parameter);
   return (
     first?.type === 'ExpressionStatement' &&
     isRuntimeCall(facts, first.expression, /^rethrow(InputRequired|Unanswered)$/)

@@ -1,6 +1,7 @@
 import { type AskingHandler, askingHandlersOf, waitsForAnswers } from '../../analysis/asks/asking-handlers.js';
+import type { ErrorHandler } from '../../analysis/asks/unanswered/open-catches.js';
 import { httpEntriesOf } from '../../analysis/http/entries.js';
-import type { Invocation, Node, NodeOf } from '../../analysis/syntax/nodes.js';
+import type { Invocation, Node } from '../../analysis/syntax/nodes.js';
 import { methodCall, unwrap } from '../../analysis/syntax/tree.js';
 import { neverAsk } from '../../rules/entries.js';
 import { noEffectBeforeInput } from '../../rules/no-effect-before-input.js';
@@ -39,7 +40,7 @@ function newlyReplayed(migration: Migration): AskingHandler[] {
 }
 
 /** Those that would take the end of a replayed handler's round for a failure. */
-export function replayedCatches(migration: Migration): NodeOf<'CatchClause'>[] {
+export function replayedCatches(migration: Migration): ErrorHandler[] {
   return [
     ...newlyReplayed(migration).flatMap(({ replay }) => replay.catches),
     ...migration.review.findingsOf(noSwallowedInputRequired).flatMap(({ subject }) => subject ?? []),
@@ -49,8 +50,8 @@ export function replayedCatches(migration: Migration): NodeOf<'CatchClause'>[] {
 function recordOnce({ facts, edit, imports }: Migration, call: Invocation): void {
   const value = withFormatting(call);
   const key = variableTaking(value) ?? methodCall(call)?.name ?? nameOfCallee(call);
-  // Only over HTTP can a value be too large to carry. The clock and ids never are, so they go without the noise.
-  const isSmall = /date|now|time|random|uuid|nanoid|ulid|cuid/i.test(
+  // Only over HTTP can a value be too large to carry. The clock, ids and booleans never are, so they go without the noise.
+  const isSmall = /date|now|time|random|uuid|nanoid|ulid|cuid|\.(has|includes)$/i.test(
     call.file.text.slice(call.callee.start, call.callee.end),
   );
   const options = !isSmall && httpEntriesOf(facts).length ? ', { isRead: true }' : '';

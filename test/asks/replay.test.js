@@ -84,7 +84,7 @@ describe('a value that may differ in the next round holds the handler', () => ch
   ['an object that a package is given', `import { fill } from 'forms'; const form = { n: 1 }; ${other('fill(form);')}`, 'await ask(form.n);', 'unstable'],
   ['a shared signal', 'const closing = new AbortController();', 'await ask(closing.signal.aborted);', 'unstable'],
   ['whether a tool is enabled', "const late = server.tool('late', () => ({}));", 'await ask(late.enabled);', 'unstable'],
-  ['an item that another tool replaces', `const ids = ['a']; ${other('ids[0] = args.id;')}`, 'await ask(ids.includes(args.id));', 'unstable'],
+  ['an item that another tool replaces', `const ids = ['a']; ${other('ids[0] = args.id;')}`, 'await ask(ids.indexOf(args.id));', 'unstable'],
   ['an object that lodash merges into', `import { merge } from 'lodash'; const limits = { max: 1 }; ${other('merge(limits, args);')}`, 'await ask(limits.max);', 'unstable'],
   ['data that is changed under an alias', `const db = ${parsed}; ${other('const { jobs } = db; jobs.push(1);')}`, 'await ask(db.jobs.length);', 'unstable: db'],
   ['data that is changed through a parameter', `const db = ${parsed}; const bump = (row) => { row.n = 1; }; ${other('bump(db.row);')}`, 'await ask(db.row.n);', 'unstable: db'],
@@ -107,7 +107,8 @@ describe('a value that may differ in the next round holds the handler', () => ch
 
 // prettier-ignore
 describe('what could absorb the end of a round holds the handler', () => check([
-  ['catch()', '', 'await ask().catch(() => true);', 'absorbs'],
+  ['catch() with a named callback', '', 'await ask().catch(String);', 'absorbs'],
+  ['finally()', '', 'await ask().finally(() => 1);', 'absorbs'],
   ['then() with two callbacks', '', 'await ask().then(String, String);', 'absorbs'],
   ['allSettled', '', 'await Promise.allSettled([ask()]);', 'absorbs'],
   ['race', '', 'await Promise.race([ask(), args.id]);', 'absorbs'],

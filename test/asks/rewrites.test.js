@@ -65,7 +65,7 @@ express().post('/mcp', async (req, res) => {
   const blocking = ({ review }) => review.findings.filter(({ blocks }) => blocks?.length);
   const first = migrate(server);
   expect(blocking(first)).toMatchObject([
-    { remedy: expect.stringContaining('move `reserve()` after the last question, or wrap it in `once`') },
+    { remedy: expect.stringContaining('move `reserve()` after the last question, or wrap it in `once(') },
   ]);
   expect(first.files['src/mcp-runtime/index.ts']).toMatch(/\bonce\b/);
   expect(migrate(first.files).changes).toEqual([]);

@@ -8,7 +8,7 @@ test('leaves an effect in a replayable handler to a person', () => {
   expect(check(edited('write(); await ask();'))).toMatchObject([
     {
       message: expect.stringContaining('`fs.appendFileSync()` has an effect'),
-      remedy: expect.stringContaining('`once`'),
+      remedy: expect.stringContaining('`once('),
     },
   ]);
 });

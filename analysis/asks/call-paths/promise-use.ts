@@ -3,7 +3,7 @@ import type { Facts } from '../../flow/facts.js';
 import { nodesIn } from '../../flow/reach.js';
 import { type Edge, GLOBAL, isExternal, RUNTIME } from '../../flow/values.js';
 import { isCoroutineCall } from '../../syntax/compiled.js';
-import type { Invocation, Node } from '../../syntax/nodes.js';
+import type { FunctionNode, Invocation, Node } from '../../syntax/nodes.js';
 import { bindingOf, definitionOf, referencesTo } from '../../syntax/scope.js';
 import {
   ancestors,
@@ -24,7 +24,7 @@ export interface PromiseUse {
   end: 'awaited' | 'returned' | 'dropped';
   /** The `await`, the `return`, or the expression at which it is let go. */
   at: Node;
-  /** Where something other than `await`, `then` and `Promise.all` gets the promise, and so could absorb its rejection. */
+  /** Where something gets the promise that could absorb its rejection, and is no `catch` that can be edited. */
   mayCatchAt?: Node | undefined;
 }
 
@@ -93,13 +93,21 @@ function follow(facts: Facts, site: Node, edge: Edge | undefined, seen: Set<Node
         const isAll = facts.valuesOf(parent.callee).some((value) => isExternal(value, GLOBAL, 'Promise.all'));
         const isThen = parent.callee === at && method?.name === 'then' && parent.arguments.length === 1;
         if (isAll) isList = false;
-        else if (!isThen) mayCatchAt ??= parent;
+        else if (!isThen && (isArgument || !errorCallbackIn(parent))) mayCatchAt ??= parent;
         continue;
       }
       default:
         return { end: 'dropped', at };
     }
   }
+}
+
+/** The function that is written in `.catch()`, or second in `.then()`. */
+export function errorCallbackIn(call: Node): FunctionNode | undefined {
+  const method = methodCall(call);
+  const position = method ? ['catch', 'then'].indexOf(method.name) : -1;
+  const callback = method?.call.arguments[position];
+  return callback && isFunction(callback) && !callback.generator ? callback : undefined;
 }
 
 /** Whether a listener or a timer runs the function at some later time, which may be hours away. */
