@@ -122,6 +122,11 @@ ${setup.replace(
       'setUp(server: McpServer)',
     ],
     [
+      'a variable that a function sets',
+      shared(`let server: McpServer;\nfunction start() {\nserver = ${NEW};\n${tool('server')}\nROUTE\n}\nstart();`),
+      'server = createMcpServer()',
+    ],
+    [
       'statements that wait',
       shared(`const server = ${NEW};\nawait Promise.resolve(server).then(() => { ${tool('server')} });\nROUTE`),
       'async function createMcpServer',

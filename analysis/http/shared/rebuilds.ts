@@ -45,7 +45,12 @@ export function useInTheWayOf(route: Route, { nodes, covered, names, inTheWay }:
   const isRun = (node: Node): boolean => built.has(node) || served.has(node);
   const isLeft = (node: Node): boolean =>
     !isRun(node) && ![...covered, guard?.test].some((each) => each && contains(each, node));
-  return inTheWay[0] ?? callsOn(route).find(isLeft) ?? names.find(isRun) ?? changesTo(route, built).find(isLeft);
+  return (
+    inTheWay[0] ??
+    callsOn(route).find(isLeft) ??
+    names.find(isRun) ??
+    changesTo(route, built).find((node) => isLeft(node) && !names.includes(node))
+  );
 }
 
 function instanceFor(route: Route, root: Node): Instance | undefined {
