@@ -2,7 +2,7 @@ import { migratedLoadsIn, oldAppsLoadsIn } from '../analysis/sdk/frameworks/rele
 import { sdk1LoadsIn } from '../analysis/sdk/loads.js';
 import { sdk1TiesOf } from '../analysis/sdk/ties.js';
 import type { Rule } from './rule.js';
-import { reportStaleMocks } from './sdk/leftovers.js';
+import { reportStaleTests } from './sdk/leftovers.js';
 import { reportTie } from './sdk/ties.js';
 
 export const noSdkV1Import: Rule = {
@@ -29,7 +29,7 @@ export const noSdkV1Import: Rule = {
     return [
       ...movable.filter(({ node }) => !ties.some((each) => each.node === node)),
       ...ties.map(reportTie),
-      ...packages.flatMap(reportStaleMocks),
+      ...packages.flatMap(reportStaleTests),
     ];
   },
 };

@@ -4,6 +4,7 @@ import type { Package } from '../../analysis/project/project.js';
 import { importsSdk } from '../../analysis/project/read-source.js';
 import { isRuntimeCopy } from '../../analysis/project/runtime-copy.js';
 import { bundlerSettingsOf, EXTERNAL_FLAG } from '../../analysis/sdk/bundler-settings.js';
+import { staleAssertionsOf } from '../../analysis/sdk/stale-assertions.js';
 import { staleMocksOf } from '../../analysis/sdk/stale-mocks.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import type { Report } from '../rule.js';
@@ -26,8 +27,18 @@ export function leftoversIn(pkg: Package): { node?: Node; message: string }[] {
   ];
 }
 
-/** It holds nothing up, since new mocks are easier to write for code that has moved. */
-export function reportStaleMocks(pkg: Package): Report[] {
+/** These hold nothing up, since tests are easier to mend for code that has moved. */
+export function reportStaleTests(pkg: Package): Report[] {
+  const assertions = staleAssertionsOf(pkg).map((node) => ({
+    node,
+    message: "This test expects SDK 1's name in the project's files, and the move to SDK 2 takes it out.",
+    remedy: 'Expect @modelcontextprotocol/server or @modelcontextprotocol/client. Check its other assertions on source text too.',
+    blocks: [],
+  }));
+  return [...reportStaleMocks(pkg), ...assertions];
+}
+
+function reportStaleMocks(pkg: Package): Report[] {
   const user = pkg.files.find(({ isTest, text }) => !isTest && importsSdk(text) && !isRuntimeCopy(text));
   const places = user ? staleMocksOf(pkg) : [];
   if (!user || places.length === 0) return [];

@@ -68,3 +68,14 @@ test.each([
   const second = migrate(first.files);
   expect([first.review.blockers.length, second.review.blockers.length, second.changes]).toEqual([count, count, []]);
 });
+
+test.each([
+  [`expect(readFileSync('src/index.ts', 'utf8')).toContain('${SDK}/server');`, 1],
+  [`assert.ok(require('../package.json').dependencies['${SDK}']);`, 1],
+  [`expect(readFileSync('src/view.ts', 'utf8')).not.toContain('${SDK}');`, 0],
+  [`expect(format('${SDK}')).toBe('sdk');`, 0],
+])('the test %s', (line, count) => {
+  const first = migrate(spelledOut({ ...SOURCE, 'test/a.test.js': `test('a', () => {\n  ${line}\n});\n` }));
+  const second = migrate(first.files);
+  expect([first.review.blockers.length, second.review.blockers.length, second.changes]).toEqual([count, count, []]);
+});
