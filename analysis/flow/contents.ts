@@ -31,8 +31,13 @@ export function isReadWhole(facts: Facts, node: Node): boolean {
       return !/^([!=]==|instanceof)$/.test(parent.operator);
     case 'VariableDeclarator':
       return parent.id.type === 'ArrayPattern';
+    case 'SpreadElement':
+    case 'ForOfStatement':
+    case 'ForInStatement':
+    case 'TemplateLiteral':
+      return true;
     default:
-      return /^(SpreadElement|For(Of|In)Statement|TemplateLiteral)$/.test(parent.type);
+      return false;
   }
 }
 

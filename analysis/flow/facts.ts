@@ -1,6 +1,7 @@
 import type { Flow, LibraryCall } from './flow.js';
 import { DEFAULT_LIMITS, type Limits } from './limits.js';
 import { type External, SDK, type Value } from './values.js';
+import { cached } from '../project/paths.js';
 import type { Project } from '../project/project.js';
 import { flowOfProgram, flowOfTests } from './slice.js';
 import type { SourceFile } from '../syntax/source-file.js';
@@ -85,9 +86,17 @@ export class Facts {
 export function derive<Fact>(compute: (facts: Facts) => Fact): (facts: Facts) => Fact {
   const known = new WeakMap<Facts, Fact>();
   return (facts) => {
-    if (!known.has(facts)) known.set(facts, compute(facts));
+    const fact = known.get(facts);
+    if (fact !== undefined || known.has(facts)) return fact as Fact;
+    known.set(facts, compute(facts));
     return known.get(facts)!;
   };
+}
+
+/** Makes a fact about one thing, such as a node, that is computed once for each thing and analysis. */
+export function deriveFor<Key, Fact>(compute: (facts: Facts, key: Key) => Fact): (facts: Facts, key: Key) => Fact {
+  const tables = derive((facts) => cached((key: Key) => compute(facts, key)));
+  return (facts, key) => tables(facts)(key);
 }
 
 export function bySourceOrder(a: Node, b: Node): number {

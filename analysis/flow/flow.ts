@@ -3,13 +3,11 @@ import type { FunctionNode, Node, NodeOf, NodeType } from '../syntax/nodes.js';
 import { type Body, FUNCTION_TYPES } from '../syntax/tree.js';
 import { Annotations } from './annotations.js';
 import { connectFile } from './constraints.js';
-import { Graph } from './graph.js';
+import { Graph, NONE } from './graph.js';
 import type { Limits } from './limits.js';
 import { lostValuesIn } from './lost.js';
 import { Modules, type Resolve } from './modules.js';
 import { type Edge, type External, LOST, SDK, type Value } from './values.js';
-
-const NONE: readonly never[] = [];
 
 function mayBeOfSdk(value: Value): boolean {
   return value.kind === 'external' ? value.module === SDK : value.kind === 'object' && value.class !== undefined;
@@ -69,7 +67,7 @@ export class Flow {
 
   /** For an expression, a declared name, an object pattern or one of its properties. */
   valuesOf(node: Node): readonly Value[] {
-    return this.files.has(node.file) ? this.graph.cellOf(node).values : NONE;
+    return this.files.has(node.file) ? this.graph.valuesOf(node) : NONE;
   }
 
   /** What a property of these values may hold, inherited and spread ones included. */

@@ -11,6 +11,8 @@ import { type ClassValue, type Edge, type External, GLOBAL, type ObjectValue, ty
 /** A class that is made in more places, such as an error, has one instance for the rest. */
 const MOST_INSTANCE_SITES = 24;
 
+export const NONE: readonly never[] = [];
+
 export const isMadeOften = ({ sites }: ClassValue): boolean => sites > MOST_INSTANCE_SITES;
 
 /** The cells that a function's callers and its body share. */
@@ -46,6 +48,13 @@ export class Graph extends Heap {
 
   cellOf(node: Node): Cell {
     return (this.cellsOf(node.file)[node.serial] ??= this.sharedCell(node) ?? new Cell());
+  }
+
+  /** As `cellOf(node).values`, but it makes no cell for a node that has none. */
+  valuesOf(node: Node): readonly Value[] {
+    const cells = this.cellsOf(node.file);
+    const { serial } = node;
+    return (cells[serial] ??= this.sharedCell(node))?.values ?? NONE;
   }
 
   setCell(node: Node, cell: Cell): void {

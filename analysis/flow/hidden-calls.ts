@@ -1,5 +1,6 @@
 // Functions that the language or a library runs where the source shows no call of them.
-import type { Facts } from './facts.js';
+import { deriveFor, type Facts } from './facts.js';
+import { NONE } from './graph.js';
 import { GLOBAL, isExternal, type Value } from './values.js';
 import type { FunctionNode, Node, NodeOf } from '../syntax/nodes.js';
 import { descendants, isFunction, isWritten, keyOf, methodCall } from '../syntax/tree.js';
@@ -12,30 +13,52 @@ const SETTLES = /^(then|catch|finally)$/;
 const PARSES = /^(safeP|p)arse(Async)?$/;
 
 /** Setters, getters under a spread, conversions, iterators, thenables, and the callbacks of JSON and of schemas. */
-export function hiddenCallsAt(facts: Facts, node: Node): FunctionNode[] {
-  const membersOf = (owner: Node, test: (member: Definition) => boolean): FunctionNode[] =>
-    definitionsOf(facts.valuesOf(owner)).flatMap((each) => (test(each) && isFunction(each.value) ? each.value : []));
-  const isThenable = (member: Definition): boolean => SETTLES.test(keyOf(member) ?? '');
-  const found = isReadWhole(facts, node) ? membersOf(node, runsOnWholeRead) : [];
+export function hiddenCallsAt(facts: Facts, node: Node): readonly FunctionNode[] {
+  const onRead = isReadWhole(facts, node) ? membersOf(facts, node, runsOnWholeRead) : NONE;
+  const own = hiddenCallsBy(facts, node);
+  return own.length ? [...onRead, ...own] : onRead;
+}
 
-  if (node.type === 'AwaitExpression') found.push(...membersOf(node.argument, isThenable));
-  if (node.type === 'MemberExpression') {
-    const name = keyOf(node);
-    if (isWritten(node)) {
-      found.push(...membersOf(node.object, (each) => each.kind === 'set' && (!name || keyOf(each) === name)));
-    } else if (name === undefined) found.push(...membersOf(node.object, ({ kind }) => kind === 'get'));
-  }
-  if (node.type === 'CallExpression') {
-    const method = methodCall(node);
-    if (method && SETTLES.test(method.name)) found.push(...membersOf(method.object, isThenable));
-    found.push(...functionsAmong(schemaCallbacksOf(facts, schemaParsedAt(node))));
-    if (facts.valuesOf(node.callee).some((value) => isExternal(value, GLOBAL, /^JSON\./))) {
-      const given = node.arguments.flatMap((argument) => facts.valuesOf(argument));
-      const nested = definitionsOf([...withContents(given)]).filter(runsOnWholeRead);
-      found.push(...functionsAmong(given), ...nested.flatMap(({ value }) => (isFunction(value) ? value : [])));
+function hiddenCallsBy(facts: Facts, node: Node): readonly FunctionNode[] {
+  switch (node.type) {
+    case 'AwaitExpression':
+      return membersOf(facts, node.argument, isThenable);
+    case 'MemberExpression': {
+      const name = keyOf(node);
+      const isSetter = (each: Definition): boolean => each.kind === 'set' && (!name || keyOf(each) === name);
+      if (isWritten(node)) return membersOf(facts, node.object, isSetter);
+      return name === undefined ? membersOf(facts, node.object, ({ kind }) => kind === 'get') : NONE;
     }
+    case 'CallExpression': {
+      const method = methodCall(node);
+      const schemas = schemaParsedAt(node);
+      return [
+        ...(method && SETTLES.test(method.name) ? membersOf(facts, method.object, isThenable) : NONE),
+        ...(schemas.length ? functionsAmong(schemaCallbacksOf(facts, schemas)) : NONE),
+        ...(facts.valuesOf(node.callee).some(isOfJson) ? callbacksOfJson(facts, node) : NONE),
+      ];
+    }
+    default:
+      return NONE;
   }
-  return found;
+}
+
+const isThenable = (member: Definition): boolean => SETTLES.test(keyOf(member) ?? '');
+const isOfJson = (value: Value): boolean => isExternal(value, GLOBAL) && value.path.startsWith('JSON.');
+const isObject = ({ kind }: Value): boolean => kind === 'object';
+
+function membersOf(facts: Facts, owner: Node, test: (member: Definition) => boolean): readonly FunctionNode[] {
+  const values = facts.valuesOf(owner);
+  return values.some(isObject) ? functionsOf(definitionsOf(values).filter(test)) : NONE;
+}
+
+function functionsOf(members: Definition[]): FunctionNode[] {
+  return members.flatMap(({ value }) => (isFunction(value) ? value : []));
+}
+
+function callbacksOfJson(facts: Facts, call: NodeOf<'CallExpression'>): FunctionNode[] {
+  const given = call.arguments.flatMap((argument) => facts.valuesOf(argument));
+  return [...functionsAmong(given), ...functionsOf(definitionsOf([...withContents(given)]).filter(runsOnWholeRead))];
 }
 
 function runsOnWholeRead(member: Definition): boolean {
@@ -45,7 +68,7 @@ function runsOnWholeRead(member: Definition): boolean {
 
 /** The members that these objects have or inherit, where the project writes them. */
 export function definitionsOf(values: readonly Value[]): Definition[] {
-  const objects = new Set(values.filter(({ kind }) => kind === 'object'));
+  const objects = new Set(values.filter(isObject));
   for (const { parents } of objects) for (const parent of parents?.values ?? []) objects.add(parent);
   return [...objects].flatMap((value) => {
     const node = value.kind === 'object' ? value.node : undefined;
@@ -64,27 +87,35 @@ const TAKES_CALLBACK = /^(default|prefault|catch|transform|preprocess|refine|sup
 
 /** The transforms, refinements and defaults of the zod schemas in these expressions, a library's functions included. */
 export function schemaCallbacksOf(facts: Facts, schemas: Node[]): Value[] {
-  const built = new Set<Node>();
-  const addSchemasIn = (node: Node): void => {
-    for (const value of withContents(facts.valuesOf(node))) {
-      if (value.kind === 'external' && value.site && isZod(value)) built.add(value.site);
-    }
-  };
-  schemas.forEach(addSchemasIn);
+  const built = new Set(schemas.flatMap((schema) => schemasIn(facts, facts.valuesOf(schema))));
   const callbacks = new Set<Value>();
   for (const site of built) {
-    for (const node of descendants(site)) {
-      if (node.type === 'Identifier' || node.type === 'CallExpression') addSchemasIn(node);
-      const method = methodCall(node);
-      const [given] = method && TAKES_CALLBACK.test(method.name) ? method.call.arguments : [];
-      for (const value of given ? facts.valuesOf(given) : []) {
-        const isLibraryFunction = value.kind === 'external' && !isZod(value) && !value.path.startsWith('process.');
-        if (value.kind === 'function' || isLibraryFunction) callbacks.add(value);
-      }
-    }
+    const parts = partsOfSchema(facts, site);
+    for (const inner of parts.schemas) built.add(inner);
+    for (const callback of parts.callbacks) callbacks.add(callback);
   }
   return [...callbacks];
 }
+
+/** The calls of zod that made these values or anything in them. */
+const schemasIn = deriveFor((_facts, values: readonly Value[]): Node[] =>
+  [...withContents(values)].flatMap((value) => (value.kind === 'external' && isZod(value) && value.site) || []),
+);
+
+const partsOfSchema = deriveFor((facts, site: Node) => {
+  const parts = { schemas: new Set<Node>(), callbacks: new Set<Value>() };
+  for (const node of descendants(site)) {
+    if (node.type !== 'Identifier' && node.type !== 'CallExpression') continue;
+    for (const inner of schemasIn(facts, facts.valuesOf(node))) parts.schemas.add(inner);
+    const method = methodCall(node);
+    const [given] = method && TAKES_CALLBACK.test(method.name) ? method.call.arguments : [];
+    for (const value of given ? facts.valuesOf(given) : []) {
+      const isLibraryFunction = value.kind === 'external' && !isZod(value) && !value.path.startsWith('process.');
+      if (value.kind === 'function' || isLibraryFunction) parts.callbacks.add(value);
+    }
+  }
+  return parts;
+});
 
 /** The schema in `schema.parse(input)`. */
 export function schemaParsedAt(node: Node): Node[] {

@@ -8,7 +8,7 @@ const FREE_NODES = 100_000;
 /** Nodes past this many count for a fifth, or a bundle would take minutes to reach its limits. */
 const LARGE_PROGRAM_NODES = 250_000;
 /** Shorter lists are searched faster than a set. */
-const LONGEST_SEARCH = 12;
+const LONGEST_SEARCH = 64;
 
 /** How much it matters not to lose sight of a value. */
 export const Rank = { Plain: 0, Code: 1, Sdk: 2 };

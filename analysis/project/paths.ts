@@ -66,7 +66,9 @@ export function withoutBom(text: string): string {
 export function cached<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const values = new Map<Key, Value>();
   return (key) => {
-    if (!values.has(key)) values.set(key, compute(key));
+    const value = values.get(key);
+    if (value !== undefined || values.has(key)) return value as Value;
+    values.set(key, compute(key));
     return values.get(key) as Value;
   };
 }

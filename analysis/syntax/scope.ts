@@ -1,5 +1,5 @@
 // Resolves one name at a time. A full scope analysis costs more than parsing, and few names are ever asked about.
-import type { SourceFile } from './source-file.js';
+import { append, type SourceFile } from './source-file.js';
 import type { Identifier, Node, NodeOf } from './nodes.js';
 import { closest, FUNCTION_TYPES, isFunction, isWritten, unwrap } from './tree.js';
 
@@ -14,7 +14,16 @@ export interface Binding {
   scope: Node;
 }
 
-type Scopes = (Map<string, Binding> | undefined)[];
+/** A file's names. The lists are indexed by a node's serial. */
+interface Scopes {
+  declared: (Map<string, Binding> | undefined)[];
+  /** What the identifiers that were asked about mean, with null for a global. */
+  meanings: (Binding | null | undefined)[];
+  references: Map<Binding, Identifier[]>;
+  /** The names whose references have been collected. */
+  searchedNames: Set<string>;
+}
+
 const scopesByFile = new WeakMap<SourceFile, Scopes>();
 
 const BLOCKS = new Set([
@@ -53,10 +62,11 @@ export function identifiersIn(pattern: Node | null): Identifier[] {
 function scopesOf(file: SourceFile): Scopes {
   const known = scopesByFile.get(file);
   if (known) return known;
-  const scopes: Scopes = new Array(file.nodes.length);
+  const { length } = file.nodes;
+  const scopes: Scopes = { declared: new Array(length), meanings: new Array(length), references: new Map(), searchedNames: new Set() };
   const declare = (pattern: Node | null, kind: Binding['kind'], declaration: Node, scope: Node): void => {
     for (const identifier of identifiersIn(pattern)) {
-      const names = (scopes[scope.serial] ??= new Map());
+      const names = (scopes.declared[scope.serial] ??= new Map());
       const { name } = identifier;
       if (!names.has(name)) names.set(name, { name, kind, identifier, declaration, scope });
     }
@@ -94,17 +104,23 @@ function scopesOf(file: SourceFile): Scopes {
 
 /** What a name means at a place. Undefined for a global. */
 export function lookUp(name: string, place: Node): Binding | undefined {
-  const scopes = scopesOf(place.file);
-  for (let at = place; ; at = at.parent) {
-    const binding = scopes[at.serial]?.get(name);
-    if (binding || at.type === 'Program') return binding;
+  const { declared } = scopesOf(place.file);
+  for (let at = place; at; at = at.parent) {
+    const binding = declared[at.serial]?.get(name);
+    if (binding) return binding;
   }
+  return undefined;
 }
 
 export function bindingOf(identifier: Identifier): Binding | undefined {
+  const { meanings } = scopesOf(identifier.file);
+  const known = meanings[identifier.serial];
+  if (known !== undefined) return known ?? undefined;
   const { parent } = identifier;
   const namesFunction = parent.type === 'FunctionDeclaration' && parent.id === identifier;
-  return lookUp(identifier.name, namesFunction ? parent.parent : identifier);
+  const binding = lookUp(identifier.name, namesFunction ? parent.parent : parent);
+  meanings[identifier.serial] = binding ?? null;
+  return binding;
 }
 
 /** False for property names, labels and the far side of an import or export. */
@@ -121,18 +137,37 @@ export function isVariable(identifier: Identifier): boolean {
       return parent.left === identifier;
     case 'TSEnumMember':
       return parent.initializer === identifier;
+    case 'Property':
+      return parent.key !== identifier || parent.computed;
+    case 'CallExpression':
+    case 'VariableDeclarator':
+      return true;
+    case 'LabeledStatement':
+    case 'BreakStatement':
+    case 'ContinueStatement':
+    case 'MetaProperty':
+    case 'ExportAllDeclaration':
+    case 'TSImportType':
+      return false;
     default:
       if ('key' in parent && parent.key === identifier) return 'computed' in parent && parent.computed;
-      if ('params' in parent && parent.type.startsWith('TS')) return false;
-      return !/^((Labeled|Break|Continue)Statement|MetaProperty|ExportAllDeclaration|TSImportType)$/.test(parent.type);
+      return !('params' in parent && parent.type.startsWith('TS'));
   }
 }
 
 /** Every use of a binding in its file, types and exports included, without its declaration. */
 export function referencesTo(binding: Binding): Identifier[] {
-  return binding.identifier.file
-    .identifiersNamed(binding.name)
-    .filter((each) => each !== binding.identifier && isVariable(each) && bindingOf(each) === binding);
+  const { file } = binding.identifier;
+  const { references, searchedNames } = scopesOf(file);
+  if (!searchedNames.has(binding.name)) {
+    searchedNames.add(binding.name);
+    // All of one name at once, since minified code declares `e` thousands of times.
+    for (const each of file.identifiersNamed(binding.name)) {
+      const meant = isVariable(each) ? bindingOf(each) : undefined;
+      if (meant && each !== meant.identifier) append(references, meant, each);
+    }
+  }
+  return references.get(binding) ?? [];
 }
 
 export function isReassigned(binding: Binding): boolean {

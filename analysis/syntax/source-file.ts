@@ -16,6 +16,8 @@ interface Tree {
   /** Every node, in pre-order. */
   nodes: Node[];
   byType: Map<string, Node[]>;
+  /** By a node's serial, that of the first node after it and all that is in it. */
+  ends: Int32Array;
 }
 
 /**
@@ -74,6 +76,11 @@ export class SourceFile {
     return (this.tree.byType.get(type) ?? []) as NodeOf<Type>[];
   }
 
+  /** The serial of the first node that comes after this one and all that is in it. */
+  endOf(serial: number): number {
+    return this.tree.ends[serial]!;
+  }
+
   /** Every identifier with this name, whatever its role. */
   identifiersNamed(name: string): Identifier[] {
     if (!this.#identifiers) {
@@ -87,10 +94,12 @@ export class SourceFile {
   positionOf(offset: number): { line: number; column: number } {
     const first = this.text.startsWith('\uFEFF') ? 1 : 0;
     this.#lineStarts ??= [first, ...Array.from(this.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
-    const index = Math.max(
-      this.#lineStarts.findLastIndex((start) => start <= offset),
-      0,
-    );
+    let index = 0;
+    for (let end = this.#lineStarts.length; end - index > 1; ) {
+      const middle = (index + end) >> 1;
+      if (this.#lineStarts[middle]! <= offset) index = middle;
+      else end = middle;
+    }
     return { line: index + 1, column: Math.max(offset - this.#lineStarts[index]!, 0) + 1 };
   }
 
@@ -134,35 +143,57 @@ export class SourceFile {
     const parsed = this.parseText(refusal ? '' : this.text);
     const problem = refusal ? { message: refusal, offset: 0, isRefusal: true } : problemIn(parsed);
     const ast = (problem ? parseSync('empty.ts', '') : parsed).program as unknown as NodeOf<'Program'>;
-    const tree: Tree = { ast, comments: problem ? [] : parsed.comments, problem, nodes: [], byType: new Map() };
-    this.index(tree);
-    return tree;
+    return { ast, comments: problem ? [] : parsed.comments, problem, ...this.index(ast) };
   }
 
   /** A loop rather than recursion, so that a long chain of calls cannot overflow the stack. */
-  private index({ ast, nodes, byType }: Tree): void {
-    const pending: Node[] = [ast];
+  private index(ast: Node): Pick<Tree, 'nodes' | 'byType' | 'ends'> {
+    const nodes: Node[] = [];
+    const byType = new Map<string, Node[]>();
+    const parents: number[] = [];
+    const pending = [ast];
+    const pendingParents = [-1];
     for (let node; (node = pending.pop());) {
+      const serial = nodes.push(node) - 1;
+      const parent = pendingParents.pop()!;
+      const { type, keys } = shapeOf(node.type);
+      parents.push(parent);
+      (node as { type: string }).type = type;
+      if (parent >= 0) node.parent = nodes[parent]!;
       node.file = this;
-      node.serial = nodes.push(node) - 1;
-      append(byType, node.type, node);
-      const keys = visitorKeys[node.type] ?? [];
+      node.serial = serial;
+      append(byType, type, node);
+      const fields = node as unknown as Record<string, Node | (Node | null)[] | null>;
       for (let key = keys.length - 1; key >= 0; key--) {
-        const child = (node as unknown as Record<string, Node | (Node | null)[] | null>)[keys[key]!];
+        const child = fields[keys[key]!];
         if (Array.isArray(child)) {
-          for (let index = child.length - 1; index >= 0; index--) {
-            const item = child[index];
-            if (!item) continue;
-            item.parent = node;
-            pending.push(item);
-          }
-        } else if (child) {
-          child.parent = node;
-          pending.push(child);
-        }
+          if (!child.length) fields[keys[key]!] = NO_CHILDREN;
+          for (let index = child.length - 1; index >= 0; index--) if (child[index]) pending.push(child[index]!);
+        } else if (child) pending.push(child);
       }
+      while (pendingParents.length < pending.length) pendingParents.push(serial);
     }
+    return { nodes, byType, ends: endsOf(parents) };
   }
+}
+
+/** Each identifier would otherwise keep an empty list of decorators of its own. */
+const NO_CHILDREN: Node[] = [];
+
+/** One string for each type, since JSON gives every node its own copy, which is slower to compare. */
+const SHAPES = new Map(Object.entries(visitorKeys).map(([type, keys]) => [type, { type, keys }]));
+
+function shapeOf(type: string): { type: string; keys: readonly string[] } {
+  return SHAPES.get(type) ?? { type, keys: [] };
+}
+
+function endsOf(parents: number[]): Int32Array {
+  const ends = new Int32Array(parents.length);
+  for (let serial = parents.length - 1; serial >= 0; serial--) {
+    ends[serial] ||= serial + 1;
+    if (serial > 0) ends[parents[serial]!] ||= ends[serial]!;
+  }
+  return ends;
 }
 
 function problemIn({ errors }: ParseResult): Problem | undefined {

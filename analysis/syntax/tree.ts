@@ -3,9 +3,8 @@ import type { Call, ClassNode, FunctionNode, Member, Node, NodeOf, Span } from '
 export const FUNCTION_TYPES = ['FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression'] as const;
 
 export function isFunction(node: Node): node is FunctionNode {
-  return (
-    node.type === 'ArrowFunctionExpression' || node.type === 'FunctionExpression' || node.type === 'FunctionDeclaration'
-  );
+  const { type } = node;
+  return type === 'ArrowFunctionExpression' || type === 'FunctionExpression' || type === 'FunctionDeclaration';
 }
 
 export function isClass(node: Node): node is ClassNode {
@@ -38,7 +37,7 @@ export function ancestors(node: Node): Node[] {
 export function closest<Found extends Node>(node: Node, test: (node: Node) => node is Found): Found | undefined;
 export function closest(node: Node, test: (node: Node) => boolean): Node | undefined;
 export function closest(node: Node, test: (node: Node) => boolean): Node | undefined {
-  for (let at = node; at.type !== 'Program'; at = at.parent) if (test(at.parent)) return at.parent;
+  for (let at = node.parent; at; at = at.parent) if (test(at)) return at;
   return undefined;
 }
 
@@ -50,13 +49,23 @@ export function enclosingFunction(node: Node): FunctionNode | undefined {
 export type Body = FunctionNode | NodeOf<'PropertyDefinition' | 'Program'>;
 
 function isBody(node: Node): node is Body {
-  return isFunction(node) || node.type === 'Program' || (node.type === 'PropertyDefinition' && !node.static);
+  switch (node.type) {
+    case 'ArrowFunctionExpression':
+    case 'FunctionExpression':
+    case 'FunctionDeclaration':
+    case 'Program':
+      return true;
+    case 'PropertyDefinition':
+      return !node.static;
+    default:
+      return false;
+  }
 }
 
 export function bodyOf(node: Node): Body {
-  let at = node;
-  while (at.type !== 'Program' && !isBody((at = at.parent)));
-  return at as Body;
+  let at = node.parent ?? node;
+  while (!isBody(at)) at = at.parent;
+  return at;
 }
 
 /** The statement that holds a node, or the node itself: the one that stands in a block, a case or the module. */
@@ -70,27 +79,20 @@ export function statementOf(node: Node): Node {
 
 /** The node and everything in it, in pre-order. */
 export function descendants(node: Node): Node[] {
-  return node.file.nodes.slice(node.serial, endOf(node));
+  return node.file.nodes.slice(node.serial, node.file.endOf(node.serial));
 }
 
 /** As `descendants`, without the insides of nested functions and fields, which run at some other time. */
 export function ownNodes(node: Node): Node[] {
-  const { nodes } = node.file;
+  const { file } = node;
+  const { nodes } = file;
   const own = [node];
-  for (let serial = node.serial + 1, end = endOf(node); serial < end;) {
+  for (let serial = node.serial + 1, end = file.endOf(node.serial); serial < end;) {
     const each = nodes[serial]!;
     own.push(each);
-    serial = isBody(each) ? endOf(each) : serial + 1;
+    serial = isBody(each) ? file.endOf(serial) : serial + 1;
   }
   return own;
-}
-
-/** The serial of the first node that comes after this one and all that is in it. */
-function endOf(node: Node): number {
-  const { nodes } = node.file;
-  let end = node.serial + 1;
-  while (end < nodes.length && nodes[end]!.parent.serial >= node.serial) end++;
-  return end;
 }
 
 /** The operand of a node that only annotates it: casts, `!`, an optional chain, a compiler's `(0, f)`. */
