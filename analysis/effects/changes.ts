@@ -1,6 +1,6 @@
 // The places that some code changes, and who reads them.
 import { isOpaque, isReadWhole, propertyReadAt, withContents } from '../flow/contents.js';
-import { derive, type Facts } from '../flow/facts.js';
+import { derive, deriveFor, type Facts } from '../flow/facts.js';
 import { exportedAs, importedBy } from '../flow/stores.js';
 import { GLOBAL, isExternal, SDK, type Value } from '../flow/values.js';
 import type { Identifier, Node } from '../syntax/nodes.js';
@@ -10,7 +10,7 @@ import { methodCall, unwrap } from '../syntax/tree.js';
 import { effectKindAt } from './calls.js';
 import { changeAround, directionOf, type Mutation, mutationAt } from './mutation.js';
 import { isBinding, originOfOwner, type Place, placesChangedBy } from './state.js';
-import { sourcesOf } from './trace-back.js';
+import { type Sources, sourcesOf } from './trace-back.js';
 
 /** What a reader has made for itself, no one else can change. */
 export interface Reader {
@@ -27,29 +27,34 @@ export class Changes {
   private readonly sites = new Set<Node>();
   /** Values that hold nothing changed at any depth, so that no later search has to go through them. */
   private readonly unchanged = new Set<Value>();
+  /** The changed owners within a cell's values, or among the sources of some data, where that has been asked. */
+  private readonly found = new Map<readonly Value[] | Sources, (Binding | Value)[]>();
 
   constructor(private readonly facts: Facts) {}
 
   /** @param isOwn says which declarations and allocations do not count */
   add(nodes: Node[], isOwn: (origin: Node) => boolean = () => false): this {
-    const note = (place: Place): void => {
-      const origin = originOfOwner(place.owner);
-      if (!origin || !isOwn(origin)) this.addPlaces([place]);
+    const counts = ({ owner }: Place): boolean => {
+      const origin = originOfOwner(owner);
+      return !origin || !isOwn(origin);
     };
+    // Mutations of the same plain data share one list of places.
+    const lists = new Set<Place[]>();
     for (const node of nodes) {
-      for (const owner of handedToPackageAt(this.facts, node)) note({ owner });
+      for (const owner of handedToPackageAt(this.facts, node)) lists.add([{ owner }]);
       const mutation = mutationAt(this.facts, node);
       if (!mutation || this.storesSdkObject(node)) continue;
       const { name, values } = mutation;
       this.sites.add(node);
       if (name && values.some((value) => isExternal(value, GLOBAL, ''))) this.globals.add(name);
-      placesChangedBy(this.facts, mutation).forEach(note);
+      lists.add(placesChangedBy(this.facts, mutation));
     }
+    for (const places of lists) this.addPlaces(places.filter(counts));
     return this;
   }
 
   addPlaces(places: Place[]): this {
-    this.unchanged.clear();
+    if (this.found.size) [this.unchanged, this.found].forEach((each) => each.clear());
     for (const { owner, name, holdsData } of places) {
       const table = holdsData ? this.holders : this.places;
       table.set(owner, (table.get(owner) ?? new Set<string | undefined>()).add(name));
@@ -65,17 +70,21 @@ export class Changes {
   /** Whether the node reads something that is changed. */
   areReadAt(node: Node, reader: Reader): boolean {
     const { facts } = this;
-    const isChanged = (owner: Value, name: string | undefined): boolean =>
-      (has(this.places, owner, name) || has(this.holders, owner, name)) && !reader.owns(owner);
     if (node.type === 'Identifier' && isVariable(node) && this.isChangedVariable(node, reader)) return true;
     const read = propertyReadAt(node);
-    const owners = read ? facts.valuesOf(read.object) : [];
-    if (owners.some((owner) => isChanged(owner, read!.name))) return true;
+    if (read && this.isChangedProperty(node, facts.valuesOf(read.object), read.name, reader)) return true;
+    if (!isReadWhole(facts, node)) return false;
+    const values = facts.valuesOf(node);
+    if (!this.found.has(values)) this.found.set(values, this.changedWithin(values));
+    return this.found.get(values)!.some((each) => !reader.owns(each));
+  }
+
+  private isChangedProperty(node: Node, owners: readonly Value[], name: string | undefined, reader: Reader): boolean {
+    const isChanged = (owner: Value): boolean => has(this.places, owner, name) || has(this.holders, owner, name);
+    if (owners.some((owner) => isChanged(owner) && !reader.owns(owner))) return true;
     const isModule = owners.some((owner) => owner.kind === 'object' && owner.node.type === 'Program');
-    if (isModule && read!.name && exportedAs(facts, read!.name).some((each) => this.isAssigned(each))) return true;
-    if (owners.some((owner) => !isOpaque(owner) && !reader.owns(owner)) && this.isChangedData(node, reader))
-      return true;
-    return isReadWhole(facts, node) && this.changedWithin(facts.valuesOf(node)).some((each) => !reader.owns(each));
+    if (isModule && name && exportedAs(this.facts, name).some((each) => this.isAssigned(each))) return true;
+    return owners.some((owner) => !isOpaque(owner) && !reader.owns(owner)) && this.isChangedData(node, reader);
   }
 
   private changedWithin(values: readonly Value[]): Value[] {
@@ -89,8 +98,9 @@ export class Changes {
     const binding = bindingOf(node);
     if (!binding) return this.globals.has(node.name);
     if (reader.owns(binding)) return false;
-    const variables = [node, ...importedBy(this.facts, binding.declaration)];
-    return variables.some((each) => this.isAssigned(each)) || this.isChangedData(node, reader);
+    const isAssigned =
+      this.places.has(binding) || importedBy(this.facts, binding.declaration).some((each) => this.isAssigned(each));
+    return isAssigned || this.isChangedData(node, reader);
   }
 
   private isAssigned(node: Node): boolean {
@@ -99,10 +109,15 @@ export class Changes {
 
   private isChangedData(node: Node, reader: Reader): boolean {
     if (!this.holders.size || node.type === 'Property' || !this.facts.valuesOf(node).some(isOpaque)) return false;
-    const { bindings, properties } = sourcesOf(this.facts, node);
-    const isChanged = (owner: Binding | Value, name?: string): boolean =>
-      has(this.holders, owner, isBinding(owner) ? undefined : name) && !reader.owns(owner);
-    return bindings.some((each) => isChanged(each)) || properties.some(([owner, name]) => isChanged(owner, name));
+    const sources = sourcesOf(this.facts, node);
+    if (!this.found.has(sources)) this.found.set(sources, this.changedAmong(sources));
+    return this.found.get(sources)!.some((each) => !reader.owns(each));
+  }
+
+  private changedAmong({ bindings, properties }: Sources): (Binding | Value)[] {
+    const changed = new Set<Binding | Value>(bindings.filter((each) => this.holders.has(each)));
+    for (const [owner, name] of properties) if (has(this.holders, owner, name)) changed.add(owner);
+    return [...changed];
   }
 
   /** Keeping a server in a variable does not make the handlers' data change. */
@@ -113,6 +128,13 @@ export class Changes {
     return stored.length > 0 && stored.every((value) => isExternal(value, SDK, /\(\)$/));
   }
 }
+
+/** Those of one mutation alone. */
+export function changesBy(facts: Facts, mutation: Mutation): Changes {
+  return changesOf(facts, placesChangedBy(facts, mutation));
+}
+
+const changesOf = deriveFor((facts, places: Place[]) => new Changes(facts).addPlaces(places));
 
 /** Whether the node could read any place at all. Most cannot, which saves asking about each change. */
 export function mayRead(facts: Facts, node: Node): boolean {

@@ -1,14 +1,15 @@
 // State: the places that code writes to, and which run of code owns each and so how long it lives.
 import { isOpaque, originOf, withContents } from '../flow/contents.js';
-import type { Facts } from '../flow/facts.js';
+import { deriveFor, type Facts } from '../flow/facts.js';
 import { isMadeOften } from '../flow/graph.js';
 import { functionsAmong } from '../flow/hidden-calls.js';
 import type { Value } from '../flow/values.js';
+import { cached } from '../project/paths.js';
 import type { FunctionNode, Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';
 import { type Body, bodyOf, contains, descendants, isClass, isFunction } from '../syntax/tree.js';
 import { type Mutation, mutationAt } from './mutation.js';
-import { sourcesOf } from './trace-back.js';
+import { type Sources, sourcesOf } from './trace-back.js';
 
 /** A variable, or a property of an object. */
 export interface Place {
@@ -26,7 +27,12 @@ export function originOfOwner(owner: Binding | Value): Node | undefined {
   return isBinding(owner) ? owner.identifier : originOf(owner);
 }
 
-export function placesChangedBy(facts: Facts, { binding, target, values, name }: Mutation): Place[] {
+export function placesChangedBy(facts: Facts, { node }: Mutation): Place[] {
+  return placesChangedAt(facts, node);
+}
+
+const placesChangedAt = deriveFor((facts, node: Node): Place[] => {
+  const { binding, target, values, name } = mutationAt(facts, node)!;
   if (!target) return binding ? [{ owner: binding }] : [];
   // The instance that stands for unseen ones adds nothing where the real ones are seen.
   const isStandIn = (value: Value): boolean =>
@@ -36,13 +42,18 @@ export function placesChangedBy(facts: Facts, { binding, target, values, name }:
     .filter((value) => !isOpaque(value) && !(hasInstances && isStandIn(value)))
     .map((owner): Place => ({ owner, name: owner.kind === 'list' || owner.kind === 'map' ? undefined : name }));
   if (!values.some(isOpaque)) return places;
-  const { bindings, properties } = sourcesOf(facts, target);
+  const holders = holdersAmong(facts, sourcesOf(facts, target));
+  return places.length ? places.concat(holders) : holders;
+});
+
+const holdersAmong = deriveFor((facts, { bindings, properties }: Sources): Place[] => {
   const mayHoldData = ({ identifier }: Binding): boolean =>
     facts.valuesOf(identifier).some(({ kind }) => kind !== 'function' && kind !== 'external');
-  for (const owner of bindings.filter(mayHoldData)) places.push({ owner, holdsData: true });
-  for (const [owner, key] of properties) places.push({ owner, name: key, holdsData: true });
-  return places;
-}
+  return [
+    ...bindings.filter(mayHoldData).map((owner) => ({ owner, holdsData: true })),
+    ...properties.map(([owner, name]) => ({ owner, name, holdsData: true })),
+  ];
+});
 
 /** One run of some code, with what it has made itself and so may change freely. */
 export class Run {
@@ -95,8 +106,10 @@ export class Run {
     const { target, binding, values } = mutation;
     const isUntraced = target && values.some(({ kind }) => kind === 'unknown') && sourcesOf(this.facts, target).isOpen;
     if (isUntraced || (target ? !values.length : !binding)) return true;
-    return placesChangedBy(this.facts, mutation).some(({ owner }) => !this.owns(owner));
+    return !this.ownsAll(placesChangedBy(this.facts, mutation));
   }
+
+  private readonly ownsAll = cached((places: Place[]) => places.every(({ owner }) => this.owns(owner)));
 
   private share(node: Node): void {
     withContents(this.facts.valuesOf(node), this.shared, this.isSealed);

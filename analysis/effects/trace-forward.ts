@@ -1,16 +1,15 @@
 // Traces a value forward, through all that is computed from it, to the places where it has an effect.
 import { STORING_METHODS } from '../catalog/language.js';
 import { isGivenByLibrary, propertyReadAt } from '../flow/contents.js';
-import { derive, type Facts } from '../flow/facts.js';
+import { deriveFor, type Facts } from '../flow/facts.js';
 import { runsTarget } from '../flow/reach.js';
 import { returnedExpressions } from '../flow/returns.js';
-import { type Edge, LOST } from '../flow/values.js';
+import type { Edge } from '../flow/values.js';
 import type { FunctionNode, Identifier, Invocation, Node } from '../syntax/nodes.js';
-import { bindingOf, identifiersIn, referencesTo } from '../syntax/scope.js';
-import { append, groupBy } from '../syntax/source-file.js';
+import { bindingOf, identifiersIn } from '../syntax/scope.js';
 import {
-  bodyOf,
   callOf,
+  covers,
   enclosingFunction,
   isFunction,
   isWritten,
@@ -18,13 +17,13 @@ import {
   methodCall,
   operandOf,
   ownNodes,
-  statementOf,
   stringOf,
   unwrap,
 } from '../syntax/tree.js';
 import { callsWithTrait, effectKindAt } from './calls.js';
 import { isLogCall } from './logging.js';
 import { mutationAt } from './mutation.js';
+import { isFieldDeclaration, readsByName, readsOfField, readsOfVariable } from './reads.js';
 
 /** The keys under which a value holds what is traced. It is empty for the thing itself, and `*` is any key. */
 type Keys = readonly string[];
@@ -60,7 +59,8 @@ export class Trace {
   readonly holders = new Set<Node>();
   /** Where it is used for something other than passing it on or logging it. */
   readonly uses: Use[] = [];
-  private readonly seen = new Map<Node, Set<string>>();
+  /** By keys and stack, the nodes that have been followed with them. */
+  private readonly seen = new Map<string, Set<Node>>();
   private readonly pending: [Node, Keys, Stack][] = [];
   private source!: Node;
   private steps = 0;
@@ -96,15 +96,21 @@ export class Trace {
     this.isFound ||= !!this.isSought?.(use);
   }
 
-  private follow(node: Node, keys: Keys, stack: Stack): true {
-    const short = keys.length > LONGEST_KEYS ? [] : keys;
-    const state = `${short.join('.')} ${stack.map(({ start }) => start).join()}`;
-    const states = this.seen.get(node) ?? new Set();
-    if (!states.has(state)) this.pending.push([node, short, stack]);
-    this.seen.set(node, states.add(state));
-    this.carriers.add(node);
+  private follow(node: Node, keys: Keys, stack: Stack, seen = this.seenWith(keys, stack)): true {
     if (!keys.length) this.holders.add(node);
+    if (seen.has(node)) return true;
+    seen.add(node);
+    this.pending.push([node, keys.length > LONGEST_KEYS ? [] : keys, stack]);
+    this.carriers.add(node);
     return true;
+  }
+
+  private seenWith(keys: Keys, stack: Stack): Set<Node> {
+    let state = keys.length > LONGEST_KEYS ? '' : keys.join('.');
+    for (const { start } of stack) state += ` ${start}`;
+    let seen = this.seen.get(state);
+    if (!seen) this.seen.set(state, (seen = new Set()));
+    return seen;
   }
 
   /** False where the node's value is used. */
@@ -118,11 +124,11 @@ export class Trace {
       case 'LogicalExpression':
       case 'ConditionalExpression': {
         const isTest = node === (parent.type === 'LogicalExpression' ? parent.left : parent.test);
-        if (isTest && !keys.length && !this.decidesNothing(parent, node, stack)) this.use(node, stack);
+        if (isTest && !keys.length && !this.decidesNothing(node, stack)) this.use(node, stack);
         return this.follow(parent, keys, stack);
       }
       case 'IfStatement':
-        return keys.length > 0 || !!this.options.skipsChoice?.(node) || this.decidesNothing(parent, node, stack);
+        return keys.length > 0 || !!this.options.skipsChoice?.(node) || this.decidesNothing(node, stack);
       case 'VariableDeclarator':
       case 'AssignmentPattern':
         return this.bind(parent.type === 'AssignmentPattern' ? parent.left : parent.id, keys, stack);
@@ -152,20 +158,12 @@ export class Trace {
   }
 
   /** Whether a test only chooses between values and logs. What it chooses is followed. */
-  private decidesNothing(choice: Node, test: Node, stack: Stack): boolean {
-    let isIdle = true;
-    const logs: Node[] = [];
-    for (const node of ownNodes(choice).filter(({ start }) => start >= test.end)) {
-      if (isLogCall(this.facts, node)) logs.push(node);
-      if (logs.some((log) => log.start <= node.start && node.end <= log.end)) continue;
+  private decidesNothing(test: Node, stack: Stack): boolean {
+    const { chosen, acts } = choiceBy(this.facts, test);
+    let isIdle = !acts;
+    for (const node of chosen) {
       if (node.type === 'AssignmentExpression') isIdle = this.bind(node.left, [], stack) && isIdle;
-      if (node.type === 'ReturnStatement') {
-        for (const each of returnedExpressions(enclosingFunction(node)!)) this.follow(each, [], stack);
-      }
-      const acts = effectKindAt(this.facts, node) !== 'pure' || this.facts.flow.edgesFrom(node).length > 0;
-      const changes = node.type !== 'Identifier' && mutationAt(this.facts, node) !== undefined;
-      if (acts || changes || /^((Return|Throw|Break|Continue)Statement|UpdateExpression)$/.test(node.type))
-        isIdle = false;
+      else for (const each of returnedExpressions(enclosingFunction(node)!)) this.follow(each, [], stack);
     }
     return isIdle;
   }
@@ -281,31 +279,24 @@ export class Trace {
   private followVariable(name: Identifier, keys: Keys, stack: Stack): boolean {
     const binding = bindingOf(name);
     if (!binding) return false;
-    for (const reference of referencesTo(binding)) {
-      // A closure may run long after the call that made it has returned.
-      const body = bodyOf(reference);
-      const isNow =
-        body === bodyOf(binding.identifier) || this.facts.flow.edgesTo(body).some(({ how }) => how === 'each');
-      const isRead = !isWritten(reference) || reference.parent.type === 'UpdateExpression';
-      if (isRead) this.follow(reference, keys, isNow ? stack : []);
+    const { reads, isExported } = readsOfVariable(this.facts, binding);
+    const seen = this.seenWith(keys, stack);
+    for (const { node, isNow } of reads) {
+      if (isNow) this.follow(node, keys, stack, seen);
+      else this.follow(node, keys, []);
     }
-    return statementOf(binding.identifier).type !== 'ExportNamedDeclaration' || binding.kind === 'parameter';
+    return !isExported;
   }
 
   /** @param owner an expression for the object, or a field's declaration in its class */
   private followField(owner: Node, name: string | undefined, keys: Keys): boolean {
     const { facts } = this;
-    const isDeclared = owner.type === 'PropertyDefinition' || owner.type === 'TSParameterProperty';
+    const isDeclared = isFieldDeclaration(owner);
     const owners = isDeclared ? [] : facts.valuesOf(owner);
-    // Each middleware is given the same request, which the flow takes for another.
-    const isOnRequest = owners.some(isGivenByLibrary);
-    for (const read of readsByName(facts).get(name) ?? []) {
-      const isSame = facts.valuesOf((methodCall(read) ?? propertyReadAt(read)!).object).some((each) => {
-        if (isOnRequest && (isGivenByLibrary(each) || each.kind === 'unknown')) return true;
-        return each === LOST || (isDeclared ? each.kind === 'object' && !!each.class : owners.includes(each));
-      });
-      if (isSame && read.type === 'Property') this.bind(read.value, keys, []);
-      else if (isSame) this.follow(read, keys, []);
+    const seen = this.seenWith(keys, []);
+    for (const read of readsOfField(facts, owner)(name)) {
+      if (read.type === 'Property') this.bind(read.value, keys, []);
+      else this.follow(read, keys, [], seen);
     }
     if (isDeclared || unwrap(owner).type === 'ThisExpression') return name !== undefined;
     if (owners.length && owners.every(isGivenByLibrary)) return false;
@@ -316,16 +307,21 @@ export class Trace {
   }
 }
 
-const readsByName = derive((facts) => {
-  const reads = [...facts.flow.nodesOf('MemberExpression'), ...facts.flow.nodesOf('Property')];
-  const isRead = (node: Node): boolean => propertyReadAt(node) !== undefined && !isWritten(node);
-  const byName = new Map<string | undefined, Node[]>(groupBy(reads.filter(isRead), keyOf));
-  // As in Hono's `c.get('user')`.
-  for (const call of facts.flow.nodesOf('CallExpression')) {
-    const name = methodCall(call)?.name === 'get' ? stringOf(call.arguments[0]) : undefined;
-    if (name && facts.valuesOf(methodCall(call)!.object).some(isGivenByLibrary)) append(byName, name, call);
-  }
-  return byName;
+/** The assignments and returns that depend on a test, and whether anything else does, logs aside. */
+const choiceBy = deriveFor((facts, test: Node) => {
+  const logs: Node[] = [];
+  const nodes = ownNodes(test.parent).filter((node) => {
+    if (node.start < test.end) return false;
+    if (isLogCall(facts, node)) logs.push(node);
+    return !logs.some((log) => covers(log, node));
+  });
+  const acts = (node: Node): boolean =>
+    effectKindAt(facts, node) !== 'pure' ||
+    facts.flow.edgesFrom(node).length > 0 ||
+    (node.type !== 'Identifier' && mutationAt(facts, node) !== undefined) ||
+    /^((Return|Throw|Break|Continue)Statement|UpdateExpression)$/.test(node.type);
+  const chosen = nodes.filter(({ type }) => type === 'AssignmentExpression' || type === 'ReturnStatement');
+  return { chosen, acts: nodes.some(acts) };
 });
 
 function isDeclaration(node: Node): boolean {
@@ -333,6 +329,9 @@ function isDeclaration(node: Node): boolean {
 }
 
 /** Whether the node's value ends up in log messages alone. */
-export function isOnlyLogged(facts: Facts, node: Node): boolean {
-  return !new Trace(facts).reaches(node, () => true);
-}
+export const isOnlyLogged = deriveFor((facts, node: Node): boolean => !new Trace(facts).reaches(node, () => true));
+
+/** Whether an `if` decides something by the node's value. */
+export const isTestedByIf = deriveFor((facts, source: Node): boolean =>
+  new Trace(facts).reaches(source, ({ node }) => node.parent.type === 'IfStatement'),
+);

@@ -1,10 +1,10 @@
 // Traces an error back to the SDK requests that may have raised it.
-import { derive, type Facts } from '../flow/facts.js';
+import { derive, deriveFor, type Facts } from '../flow/facts.js';
 import { RUNTIME } from '../flow/values.js';
 import { nodesIn, reachedFrom } from '../flow/reach.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf, referencesTo } from '../syntax/scope.js';
-import { descendants, isFunction, methodCall, withWrappers } from '../syntax/tree.js';
+import { type Body, descendants, isFunction, methodCall, withWrappers } from '../syntax/tree.js';
 
 const SDK_REQUEST =
   /^(Client\(\)\.(connect|request|ping|complete|callTool|getPrompt|list\w+|\w+Resource|setLoggingLevel)|Server\(\)\.(elicitInput|createMessage|listRoots|ping|request)|Context\.(sendRequest|mcpReq\.(send|elicitInput|requestSampling)))$/;
@@ -46,15 +46,22 @@ function sourcesOf(facts: Facts, binding: Binding): Node[] {
   return receiver?.name === 'catch' ? [receiver.object] : passed;
 }
 
-function requestsRunBy(facts: Facts, node: Node): string[] {
+const requestsRunBy = deriveFor((facts, node: Node): string[] => {
+  if (!requestsOf(facts).size) return [];
   const own = descendants(node);
-  const requests = requestsOf(facts);
   const helpers = own.flatMap((site) =>
     facts
       .flowOf(node.file)
       .edgesFrom(site)
       .map(({ target }) => target),
   );
-  const reached = [...helpers, ...reachedFrom(facts, own).keys()].flatMap(nodesIn);
-  return [...own, ...reached].flatMap((site) => requests.get(site) ?? []);
+  const reached = [...helpers, ...reachedFrom(facts, own).keys()];
+  return [...requestsAmong(facts, own), ...reached.flatMap((body) => requestsIn(facts, body))];
+});
+
+const requestsIn = deriveFor((facts, body: Body) => requestsAmong(facts, nodesIn(body)));
+
+function requestsAmong(facts: Facts, nodes: Node[]): string[] {
+  const requests = requestsOf(facts);
+  return nodes.filter((node) => requests.has(node)).map((site) => requests.get(site)!);
 }

@@ -1,5 +1,5 @@
 // What is put under a name, anywhere in the project.
-import { derive, type Facts } from './facts.js';
+import { derive, deriveFor, type Facts } from './facts.js';
 import type { Value } from './values.js';
 import { append } from '../syntax/source-file.js';
 import type { Node } from '../syntax/nodes.js';
@@ -26,12 +26,12 @@ const exportsByName = derive((facts) => {
 });
 
 /** The variables and expressions that any module exports under this name, directly or by passing them on. */
-export function exportedAs(facts: Facts, name: string): Node[] {
+export const exportedAs = deriveFor((facts, name: string): Node[] => {
   const { exported, renamed } = exportsByName(facts);
   const names = new Set([name]);
   for (const each of names) for (const earlier of renamed.get(each) ?? []) names.add(earlier);
   return [...names].flatMap((each) => exported.get(each) ?? []);
-}
+});
 
 /** What an import's name may be in the module that it comes from. */
 export function importedBy(facts: Facts, specifier: Node): Node[] {

@@ -6,7 +6,8 @@ import { derive, type Facts } from '../flow/facts.js';
 import { functionsAmong } from '../flow/hidden-calls.js';
 import { callersOf, nodesReachedFrom } from '../flow/reach.js';
 import { returnedExpressions } from '../flow/returns.js';
-import { isExternal, SDK, type Value } from '../flow/values.js';
+import { type External, isExternal, SDK, type Value } from '../flow/values.js';
+import { cached } from '../project/paths.js';
 import { type Handler, handlersOf } from '../server/handlers.js';
 import { type Server, serversAt } from '../server/servers.js';
 import { isUnused } from '../server/unused.js';
@@ -35,6 +36,29 @@ import { isContainer, mentions } from './syntax.js';
 export const SESSION_OPTIONS = ['sessionIdGenerator', 'onsessioninitialized', 'onsessionclosed'];
 
 const membersOf = derive((facts): Member[] => facts.flow.nodesOf('MemberExpression'));
+
+const isSomeTransport = (value: Value): value is External =>
+  isExternal(value, SDK) && value.path.endsWith('Transport()');
+
+const membersOfTransports = derive((facts) =>
+  membersOf(facts).filter(({ object }) => facts.valuesOf(object).some(isSomeTransport)),
+);
+
+/** Each map or object in use that keeps transports by key, bare or in records, with those transports. */
+const transportsByStore = derive((facts): Map<Value, Value[]> => {
+  const transportsIn = cached((value: Value): Value[] => {
+    if (value.kind !== 'object') return isSomeTransport(value) ? [value] : [];
+    return [...(value.fields?.values() ?? [])].flatMap(({ values }) => values.filter(isSomeTransport));
+  });
+  const found = new Map<Value, Value[]>();
+  for (const owners of new Set(membersOf(facts).map(({ object }) => facts.valuesOf(object)))) {
+    for (const owner of owners) {
+      const kept = owner.kind === 'list' || found.has(owner) ? undefined : owner.fields?.get('*');
+      if (kept) found.set(owner, kept.values.flatMap(transportsIn));
+    }
+  }
+  return found;
+});
 
 export class Route {
   /** The properties of the transport's options. */
@@ -74,7 +98,7 @@ export class Route {
   ) {
     const isRead = entry.transports.map((site) => isInvocation(site) && this.readOptions(site.arguments[0]));
     this.hasHiddenOptions = isRead.includes(false);
-    this.members = membersOf(facts).filter(({ object }) => this.isTransport(object));
+    this.members = membersOfTransports(facts).filter(({ object }) => this.isTransport(object));
     this.handles = this.membersNamed('handleRequest').flatMap((member) => callOf(member) ?? []);
     this.handlers = handlersOf(facts).filter(({ servers }) => this.servesAny(servers));
     this.served = new Set(
@@ -83,8 +107,7 @@ export class Route {
         this.handlers.flatMap(({ bodies }) => bodies),
       ),
     );
-    for (const value of new Set(membersOf(facts).flatMap(({ object }) => facts.valuesOf(object))))
-      this.noteStore(value);
+    for (const [store, kept] of transportsByStore(facts)) if (this.holdsTransport(kept)) this.stores.add(store);
     const generators = this.optionsNamed('sessionIdGenerator').map(({ value }) => textOf(unwrap(value)));
     const isSet = (text: string): boolean => !/^(undefined|void 0)$/.test(text);
     this.hasSessions = generators.some(isSet) || (this.hasHiddenOptions && !generators.length) || this.stores.size > 0;
@@ -215,16 +238,9 @@ export class Route {
 
   private holdsTransport(values: readonly Value[]): boolean {
     return values.some((value) => {
-      if (!isExternal(value, SDK) || !value.path.endsWith('Transport()')) return false;
+      if (!isSomeTransport(value)) return false;
       return value.site ? this.entry.transports.includes(value.site) : value.path.includes('Streamable');
     });
-  }
-
-  private noteStore(value: Value): void {
-    if (value.kind === 'list') return;
-    const kept = value.fields?.get('*')?.values ?? [];
-    const inRecords = kept.flatMap((each) => (each.kind === 'object' ? [...(each.fields?.values() ?? [])] : []));
-    if (this.holdsTransport([...kept, ...inRecords.flatMap((cell) => cell.values)])) this.stores.add(value);
   }
 
   /** False where there are options that it cannot read. */

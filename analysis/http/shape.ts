@@ -4,6 +4,7 @@ import type { Run } from '../effects/state.js';
 import { sourcesOf } from '../effects/trace-back.js';
 import { originOf, withContents } from '../flow/contents.js';
 import { isUnread, LOST, type Value } from '../flow/values.js';
+import { cached } from '../project/paths.js';
 import { connectionsOf, outermostConnects, serverConnectedAt } from '../server/connections.js';
 import { serversCalledAt } from '../server/servers.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
@@ -108,7 +109,8 @@ export function outlivesRequest({ facts, entry }: Route, run: Run): boolean {
   const sites = entry.servers.map(({ site }) => site);
   const isServer = (value: Value): boolean =>
     [value, ...(value.parents?.values ?? [])].some((each) => sites.includes(originOf(each) as never));
-  const holdsServer = (node: Node): boolean => [...withContents(facts.valuesOf(node))].some(isServer);
+  const hasServer = cached((values: readonly Value[]) => [...withContents(values)].some(isServer));
+  const holdsServer = (node: Node): boolean => hasServer(facts.valuesOf(node));
   const isOnTheWay = (node: Node): boolean =>
     (run.executes(node) || bodyOf(node).type === 'Program') && holdsServer(node);
   const { bindings, properties, isOpen } = sourcesOf(facts, latestValueAt(server) ?? server, isOnTheWay);

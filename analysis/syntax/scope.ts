@@ -63,7 +63,12 @@ function scopesOf(file: SourceFile): Scopes {
   const known = scopesByFile.get(file);
   if (known) return known;
   const { length } = file.nodes;
-  const scopes: Scopes = { declared: new Array(length), meanings: new Array(length), references: new Map(), searchedNames: new Set() };
+  const scopes: Scopes = {
+    declared: new Array(length),
+    meanings: new Array(length),
+    references: new Map(),
+    searchedNames: new Set(),
+  };
   const declare = (pattern: Node | null, kind: Binding['kind'], declaration: Node, scope: Node): void => {
     for (const identifier of identifiersIn(pattern)) {
       const names = (scopes.declared[scope.serial] ??= new Map());

@@ -95,7 +95,7 @@ export class SourceFile {
     const first = this.text.startsWith('\uFEFF') ? 1 : 0;
     this.#lineStarts ??= [first, ...Array.from(this.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
     let index = 0;
-    for (let end = this.#lineStarts.length; end - index > 1; ) {
+    for (let end = this.#lineStarts.length; end - index > 1;) {
       const middle = (index + end) >> 1;
       if (this.#lineStarts[middle]! <= offset) index = middle;
       else end = middle;

@@ -1,12 +1,12 @@
 // What is made with a server and changed by its handlers, and so would be reset by each request.
 import { changesWhileServing } from '../../asks/serving.js';
-import { Changes, mutationsOf } from '../../effects/changes.js';
+import { changesBy, mutationsOf } from '../../effects/changes.js';
 import { cursorsOf, movesSharedCursor, promisesSettledAt } from '../../effects/effects.js';
 import { fillingsIn } from '../../effects/first-time.js';
 import { changeAround, directionOf, type Mutation, mutationAt } from '../../effects/mutation.js';
 import { originOfOwner, type Place, placesChangedBy } from '../../effects/state.js';
 import { type Sources, sourcesOf } from '../../effects/trace-back.js';
-import { isOnlyLogged, Trace } from '../../effects/trace-forward.js';
+import { isOnlyLogged, isTestedByIf } from '../../effects/trace-forward.js';
 import { isOpaque, propertyReadAt } from '../../flow/contents.js';
 import { LOST, SDK, type Value } from '../../flow/values.js';
 import type { Node } from '../../syntax/nodes.js';
@@ -30,10 +30,12 @@ export function changedStateIn(life: ServerLife): Fault[] {
   const found = new Map<Owner, Fault>();
   const own = mutations.map((mutation) => ({ mutation, owner: ownerChangedBy(life, mutation) }));
   for (const { mutation, owner } of [...own, ...changesFromOutside(life)]) {
-    if (!owner || (found.has(owner) && !isLimit(life, mutation))) continue;
+    if (!owner) continue;
+    const isQuota = isLimit(life, mutation);
+    if (found.has(owner) && !isQuota) continue;
     const { node, target = node, name } = mutation;
     const made = [originOfOwner(owner)!].filter((each) => built.executes(each));
-    const liftedBy: Fault['liftedBy'] = isLimit(life, mutation) ? [] : ['resettable'];
+    const liftedBy: Fault['liftedBy'] = isQuota ? [] : ['resettable'];
     found.set(owner, {
       kind: 'state-in-server',
       node,
@@ -87,9 +89,8 @@ function noteMemo(life: ServerLife, mutation: Mutation): boolean {
 /** A count that a handler tests is a quota, which no one can call free to start afresh. */
 function isLimit({ facts, served }: ServerLife, mutation: Mutation): boolean {
   if (!directionOf(mutation)) return false;
-  const changes = new Changes(facts).addPlaces(placesChangedBy(facts, mutation));
-  const reads = served.nodes.filter((node) => changes.areReadAt(node, served)).map(changeAround);
-  return reads.some((read) => new Trace(facts).reaches(read, ({ node }) => node.parent.type === 'IfStatement'));
+  const changes = changesBy(facts, mutation);
+  return served.nodes.some((node) => changes.areReadAt(node, served) && isTestedByIf(facts, changeAround(node)));
 }
 
 function movesOwnCursor(life: ServerLife, node: Node): boolean {

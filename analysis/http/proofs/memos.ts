@@ -1,11 +1,11 @@
 // A memo gives the same answers when it starts empty, so it is no state.
 import { changesWhileServing } from '../../asks/serving.js';
 import { effectKindAt } from '../../effects/calls.js';
-import { Changes, mutationsOf } from '../../effects/changes.js';
+import { changesBy, mutationsOf } from '../../effects/changes.js';
 import { effectAt } from '../../effects/effects.js';
 import { type Filling, fillingsIn } from '../../effects/first-time.js';
 import type { Mutation } from '../../effects/mutation.js';
-import { placesChangedBy, Run } from '../../effects/state.js';
+import { Run } from '../../effects/state.js';
 import type { Facts } from '../../flow/facts.js';
 import { withCallees } from '../../flow/reach.js';
 import type { Node } from '../../syntax/nodes.js';
@@ -20,7 +20,7 @@ const variablesIn = (nodes: Node[]): Binding[] =>
 export function memoAt(facts: Facts, served: Run, mutation: Mutation, filling: Filling): Node[] | undefined {
   const body = bodyOf(mutation.node);
   const run = new Run(facts, withCallees(facts, filling.code.flatMap(ownNodes)));
-  const place = new Changes(facts).addPlaces(placesChangedBy(facts, mutation));
+  const place = changesBy(facts, mutation);
   const isFixed = (node: Node): boolean => {
     if (!/^(pure|log|setup)$/.test(effectKindAt(facts, node))) return false;
     const isLocal = variablesIn([node]).some(({ identifier }) => bodyOf(identifier) === body);

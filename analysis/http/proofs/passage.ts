@@ -59,7 +59,7 @@ export class Passage {
   /** The tests for the handshake that requests meet, and that a migration could still widen. */
   readonly tests: Node[];
   private readonly initialized: Visit | undefined;
-
+  private readonly modernVisits = new Map<string, Visit>();
   private readonly replaced: [legacy: Visit, modernMethod: string][];
 
   constructor(readonly route: Route) {
@@ -146,7 +146,13 @@ export class Passage {
     const { route, shared, opening } = this;
     const opens = (test: Node): boolean => tests.includes(test) || isWidened(route.facts, test);
     const visitor = { verb: 'POST', isModern: true, hasSession: false, opens, extendsLists } as const;
-    return methods.map((method) => new Visit(route, shared, { ...visitor, method }, opening));
+    const widening = `${tests.map((test) => this.tests.indexOf(test)).join()} ${extendsLists}`;
+    return methods.map((method) => {
+      const key = `${method} ${widening}`;
+      if (!this.modernVisits.has(key))
+        this.modernVisits.set(key, new Visit(route, shared, { ...visitor, method }, opening));
+      return this.modernVisits.get(key)!;
+    });
   }
 }
 

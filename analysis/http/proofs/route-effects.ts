@@ -1,15 +1,15 @@
 // What the events of a walk do, and who would notice: the ground that the proofs about a route's effects share.
 import { effectKindAt } from '../../effects/calls.js';
-import { Changes, mayRead } from '../../effects/changes.js';
+import { changesBy, mayRead } from '../../effects/changes.js';
 import { isDiscarded } from '../../effects/logging.js';
 import { changeAround, type Mutation, mutationAt, storedBy } from '../../effects/mutation.js';
-import { placesChangedBy } from '../../effects/state.js';
-import { isOnlyLogged, Trace, type Use } from '../../effects/trace-forward.js';
+import { isOnlyLogged, isTestedByIf } from '../../effects/trace-forward.js';
 import { nodesIn } from '../../flow/reach.js';
 import type { AssumptionKind } from '../../project/assumptions.js';
+import { cached } from '../../project/paths.js';
 import { serversAt } from '../../server/servers.js';
 import type { Node } from '../../syntax/nodes.js';
-import { bodyOf, callOf, contains, isFunction, isWritten } from '../../syntax/tree.js';
+import { type Body, bodyOf, callOf, contains, isFunction, isWritten } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
 import type { Route } from '../route.js';
 import { type Condition, FALSE } from '../walk/conditions.js';
@@ -54,7 +54,7 @@ export class RouteEffects {
 
   /** @param isRepeated whether the event only happens more often than before */
   of(event: Event, isRepeated: boolean): FoundEffect[] {
-    const found = this.requests.effectsOf([event.node], isRepeated);
+    const found = this.effectsAt(isRepeated)(event.node);
     return found.map((each) => ({ ...each, via: [...event.via, ...each.via] }));
   }
 
@@ -92,12 +92,8 @@ export class RouteEffects {
   /** Whether the route reads what is changed, other than to change it or to log it. */
   isReadByRoute(mutation: Mutation, { entered }: Walk): boolean {
     const change = changeAround(mutation.node);
-    const isTested = ({ node }: Use): boolean => node.parent.type === 'IfStatement';
-    if (!isDiscarded(change) && new Trace(this.route.facts).reaches(change, isTested)) return true;
-    const isRead = this.readTest(mutation);
-    return [...entered, bodyOf(change)].some((body) =>
-      nodesIn(body).some((node) => this.requests.run.executes(node) && isRead(node) && !contains(change, node)),
-    );
+    if (!isDiscarded(change) && isTestedByIf(this.route.facts, change)) return true;
+    return [...entered, bodyOf(change)].some(this.readTestOfBodies(mutation.node));
   }
 
   /** It points at the route's own call, unless one comment above a helper can answer for every call of that. */
@@ -133,9 +129,23 @@ export class RouteEffects {
     };
   }
 
+  private readonly readTestOfBodies = cached((changed: Node) => {
+    const isRead = this.readTest(mutationAt(this.route.facts, changed)!);
+    const change = changeAround(changed);
+    return cached((body: Body) => this.readsIn(body).some((node) => isRead(node) && !contains(change, node)));
+  });
+
+  private readonly readsIn = cached((body: Body) =>
+    nodesIn(body).filter((node) => this.requests.run.executes(node) && mayRead(this.route.facts, node)),
+  );
+
+  private readonly effectsAt = cached((isRepeated: boolean) =>
+    cached((node: Node) => this.requests.effectsOf([node], isRepeated)),
+  );
+
   private readTest(mutation: Mutation): (node: Node) => boolean {
     const { facts } = this.route;
-    const changes = new Changes(facts).addPlaces(placesChangedBy(facts, mutation));
+    const changes = changesBy(facts, mutation);
     const isOnlyChanged = (node: Node): boolean => isWritten(node) && isDiscarded(changeAround(node));
     return (node) => {
       const isRead = changes.areReadAt(node, { owns: () => false });

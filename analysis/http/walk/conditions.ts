@@ -1,5 +1,6 @@
 // Boolean formulas over the tests that a walk cannot settle, as binary decision diagrams. Equal formulas are one number.
 import type { Node } from '../../syntax/nodes.js';
+import { TripleMap } from './triple-map.js';
 
 export type Condition = number;
 export const FALSE: Condition = 0;
@@ -16,11 +17,11 @@ export interface Atom {
 /** Thrown when a route is too intricate to follow. */
 export class TooComplex extends Error {}
 
-/** Three numbers below this fit in one key. */
 const MOST_NODES = 2 ** 17;
 const MOST_OPERATIONS = 1_000_000;
 
-const keyOf = (a: number, b: number, c: number): number => (a * MOST_NODES + b) * MOST_NODES + c;
+/** Comes after every atom. A whole number keeps the branches out of floating point. */
+const NO_ATOM = 2 ** 29;
 
 type Branch = [atom: number, ifFalse: Condition, ifTrue: Condition];
 
@@ -28,11 +29,11 @@ export class Conditions {
   private readonly atoms: Atom[] = [];
   private readonly atomsByKey = new Map<string, Atom>();
   private readonly branches: Branch[] = [
-    [Infinity, FALSE, FALSE],
-    [Infinity, TRUE, TRUE],
+    [NO_ATOM, FALSE, FALSE],
+    [NO_ATOM, TRUE, TRUE],
   ];
-  private readonly unique = new Map<number, Condition>();
-  private readonly chosen = new Map<number, Condition>();
+  private readonly unique = new TripleMap();
+  private readonly chosen = new TripleMap();
 
   /** An earlier atom goes nearer the root, as in the code's own tree of decisions. The other order grows exponentially. */
   atom(key: string, traits: number, node: Node): Condition {
@@ -84,23 +85,28 @@ export class Conditions {
     if (test <= TRUE) return test ? ifTrue : ifFalse;
     if (ifTrue === ifFalse) return ifTrue;
     if (ifTrue === TRUE && ifFalse === FALSE) return test;
-    const key = keyOf(test, ifTrue, ifFalse);
-    let result = this.chosen.get(key);
-    if (result !== undefined) return result;
+    const known = this.chosen.get(test, ifTrue, ifFalse);
+    if (known !== undefined) return known;
     const top = Math.min(this.branches[test]![0], this.branches[ifTrue]![0], this.branches[ifFalse]![0]);
-    const half = (side: 1 | 2): Condition => {
-      const of = (each: Condition): Condition => (this.branches[each]![0] === top ? this.branches[each]![side] : each);
-      return this.choose(of(test), of(ifTrue), of(ifFalse));
-    };
-    this.chosen.set(key, (result = this.branch(top, half(1), half(2))));
+    const low = this.choose(this.half(test, top, 1), this.half(ifTrue, top, 1), this.half(ifFalse, top, 1));
+    const high = this.choose(this.half(test, top, 2), this.half(ifTrue, top, 2), this.half(ifFalse, top, 2));
+    const result = this.branch(top, low, high);
+    this.chosen.add(test, ifTrue, ifFalse, result);
     if (this.chosen.size > MOST_OPERATIONS || this.branches.length >= MOST_NODES) throw new TooComplex();
     return result;
   }
 
+  /** What is left of a condition where the atom is false (side 1) or true (side 2). */
+  private half(condition: Condition, atom: number, side: 1 | 2): Condition {
+    const branch = this.branches[condition]!;
+    return branch[0] === atom ? branch[side] : condition;
+  }
+
   private branch(atom: number, ifFalse: Condition, ifTrue: Condition): Condition {
     if (ifFalse === ifTrue) return ifFalse;
-    const key = keyOf(atom, ifFalse, ifTrue);
-    if (!this.unique.has(key)) this.unique.set(key, this.branches.push([atom, ifFalse, ifTrue]) - 1);
-    return this.unique.get(key)!;
+    const known = this.unique.get(atom, ifFalse, ifTrue);
+    if (known !== undefined) return known;
+    this.unique.add(atom, ifFalse, ifTrue, this.branches.length);
+    return this.branches.push([atom, ifFalse, ifTrue]) - 1;
   }
 }
