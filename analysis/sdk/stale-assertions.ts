@@ -18,7 +18,8 @@ export function staleAssertionsOf({ files }: Package): Node[] {
     return ASSERTION.test(statement) && !NEGATION.test(statement);
   });
   // A generator's templates stay as they are, and its tests may be about those.
-  const isTemplate = (node: Node): boolean => stringOf(node)?.startsWith(SDK_1) !== true || node.parent.type === 'Property';
+  const isTemplate = (node: Node): boolean =>
+    stringOf(node)?.startsWith(SDK_1) !== true || node.parent.type === 'Property';
   const hasTemplates = (): boolean => naming.some((file) => !file.isTest && mentionsIn(file).some(isTemplate));
   return assertions.length === 0 || hasTemplates() ? [] : assertions;
 }

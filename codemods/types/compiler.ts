@@ -65,8 +65,14 @@ export class Compiler {
     if (!succeeded && errors.length === 0) return undefined;
     const files = text.split('\n').filter((line) => isAbsolute(line) && !line.includes('/node_modules/'));
     const real = files.map((file) => realPath(resolve(file)));
-    return { check, errors, files: new Set(real), version: installedVersion(dir, 'typescript') };
+    return { check, errors, files: new Set(real), version: await versionOf(tsc, dir) };
   }
+}
+
+/** Under Plug'n'Play there is no package.json to read. */
+async function versionOf(tsc: string[], dir: string): Promise<string | undefined> {
+  const installed = tsc[0] === 'yarn' ? undefined : installedVersion(dir, 'typescript');
+  return installed ?? /Version (\S+)/.exec((await runProgram([...tsc, '--version'], dir)).output)?.[1];
 }
 
 function tscFor(dir: string): string[] | undefined {

@@ -32,7 +32,8 @@ export function reportStaleTests(pkg: Package): Report[] {
   const assertions = staleAssertionsOf(pkg).map((node) => ({
     node,
     message: "This test expects SDK 1's name in the project's files, and the move to SDK 2 takes it out.",
-    remedy: 'Expect @modelcontextprotocol/server or @modelcontextprotocol/client. Check its other assertions on source text too.',
+    remedy:
+      'Expect @modelcontextprotocol/server or @modelcontextprotocol/client. Check its other assertions on source text too.',
     blocks: [],
   }));
   return [...reportStaleMocks(pkg), ...assertions];
