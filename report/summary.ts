@@ -180,7 +180,9 @@ function totalsOf({ review, changes, dryRun, installation, typecheck }: Outcome)
   const files = changes.length
     ? `${counted(changes.length - added, 'file')} ${edit}${added ? `, ${added} ${add}` : ''}.`
     : 'Nothing to change.';
-  const entries = `${moved.length} of ${counted(movable.length, 'entry point')} ${dryRun ? 'would be ' : ''}migrated. `;
+  const isSettled = moved.length > 0 && changes.length === 0;
+  const state = isSettled ? 'migrated already' : `${dryRun ? 'would be ' : ''}migrated`;
+  const entries = `${moved.length} of ${counted(movable.length, 'entry point')} ${state}. `;
   const isUnchecked = !dryRun && !installation && !typecheck && changes.some(({ path }) => isTypeScriptSource(path));
   return `${movable.length && !review.options.sdkOnly ? entries : ''}${files}${isUnchecked ? ' Types were not checked.' : ''}`;
 }

@@ -14,3 +14,6 @@ export const FIRST_RELEASE_WITH = {
   /** `McpServer` answers for each capability that it is given, with nothing registered. */
   eagerHandlers: '1.32.2',
 };
+
+/** The release that a migrated project gets, and that the runtime is written for. */
+export const SDK_2_RELEASE = '2.6.0';

@@ -1,23 +1,20 @@
 // Other people's packages that are tied to SDK 1.
-import { join } from 'node:path';
 import { frameworkOf } from '../catalog/frameworks.js';
 import { isGeneralPurpose, wrapperOf } from '../catalog/wrappers.js';
 import { isAssumed } from '../effects/assumed.js';
 import type { Facts } from '../flow/facts.js';
 import { SDK, type Value } from '../flow/values.js';
-import { isRecord, parseJsonc } from '../project/formats.js';
-import { dependencyNames, type Manifest } from '../project/manifest.js';
-import { readIfPresent } from '../project/paths.js';
+import { dependencyNames } from '../project/manifest.js';
 import type { Package } from '../project/project.js';
 import type { Node } from '../syntax/nodes.js';
 import { groupBy } from '../syntax/source-file.js';
 import { type FrameworkTieKind, frameworkTiesOf } from './frameworks/migrated.js';
 import { installedManifest, oldAppsLoadsIn, runsReleaseBelow, sdk1FrameworkLoadsIn } from './frameworks/releases.js';
-import { loadsIn } from './loads.js';
+import { peerTiesOf } from './peers.js';
 import type { Sdk1Tie } from './ties.js';
-import { isOnSdk1, packagesOnSdk1 } from './sides.js';
+import { isOnSdk1 } from './sides.js';
 import { CLIENT, SDK_1, SERVER } from '../catalog/sdk-exports.js';
-import { staysOnZod3, zodMajorOf } from './zod.js';
+import { zodMajorOf } from './zod.js';
 
 export type LibraryTieKind =
   | FrameworkTieKind
@@ -26,6 +23,7 @@ export type LibraryTieKind =
   | 'library-on-sdk-1'
   | 'unknown-library'
   | 'apps-with-zod-3'
+  | 'peer-of-other-sdk-2'
   | 'peer-of-zod-3';
 
 /** A library's value that is given one of the SDK's objects at `node`, or that stands in for one. */
@@ -43,7 +41,7 @@ export function libraryTiesOf(facts: Facts): Sdk1Tie[] {
   const ofPackages = facts.project.packages.flatMap((pkg) => [
     ...frameworksIn(facts, pkg),
     ...appsWithZod3(facts, pkg),
-    ...peersOfZod3(facts, pkg),
+    ...peerTiesOf(facts, pkg),
   ]);
   const given = handovers(facts);
   const byLibrary = groupBy(
@@ -79,21 +77,6 @@ function appsWithZod3(facts: Facts, pkg: Package): Sdk1Tie[] {
   const [load] = oldAppsLoadsIn(facts.project, pkg);
   if (!load || zodMajorOf(facts.project, pkg) === 4) return [];
   return [{ node: load.source, kind: 'apps-with-zod-3' }];
-}
-
-/** Source that is on `zod/v4` needs zod raised, which an install refuses beside a package that wants zod 3. */
-function peersOfZod3(facts: Facts, pkg: Package): Sdk1Tie[] {
-  const { project } = facts;
-  if (!packagesOnSdk1(facts).has(pkg) || zodMajorOf(project, pkg) === 4 || staysOnZod3(project, pkg)) return [];
-  const lock = parseJsonc(readIfPresent(join(pkg.dir, 'package-lock.json')) ?? '');
-  const locked = isRecord(lock) && isRecord(lock['packages']) ? lock['packages'] : {};
-  const holder = dependencyNames(pkg.manifest).find((name) => {
-    const manifest = (locked[`node_modules/${name}`] as Manifest | undefined) ?? installedManifest(pkg, name);
-    return name !== SDK_1 && /^[\^~]?3[^|]*$/.test(manifest?.peerDependencies?.['zod'] ?? '');
-  });
-  const users = pkg.files.filter(({ text }) => holder && text.includes('zod/v4'));
-  const [load] = users.flatMap((file) => loadsIn(file, (specifier) => specifier.startsWith('zod/v4')));
-  return load && holder ? [{ node: load.source, kind: 'peer-of-zod-3', name: holder }] : [];
 }
 
 function frameworksIn({ project }: Facts, pkg: Package): Sdk1Tie[] {

@@ -70,7 +70,10 @@ export function layoutOf(load: Load): Layout {
 }
 
 export function newLayout(file: SourceFile, usesRequire: boolean, isType: boolean, padding: string): Layout {
-  const { quote, semicolon } = styleOf(file);
+  const { semicolon } = styleOf(file);
+  // Compiled code, and some that is not, quotes its modules otherwise than its strings.
+  const quote =
+    /^(?:import .*|\} from |const .* = require\()(['"])[^'"]+\1\)?;?$/m.exec(file.text)?.[1] ?? styleOf(file).quote;
   const ends = usesRequire
     ? { head: 'const ', middle: ` = require(${quote}`, tail: `${quote})${semicolon}` }
     : { head: isType ? 'import type ' : 'import ', middle: ` from ${quote}`, tail: quote + semicolon };

@@ -4,6 +4,7 @@ import type { Package, Project } from '../../analysis/project/project.js';
 import { packageNameOf } from '../../analysis/sdk/libraries.js';
 import { packagesOnSdk1 } from '../../analysis/sdk/sides.js';
 import { CLIENT, CORE, EXPRESS, EXT_APPS, LEGACY, NODE, SDK_1, SERVER } from '../../analysis/catalog/sdk-exports.js';
+import { SDK_2_RELEASE } from '../../analysis/catalog/sdk-releases.js';
 import { isBelow, lowestVersion, staysOnZod3 } from '../../analysis/sdk/zod.js';
 import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { FileChange } from '../disk/change.js';
@@ -16,9 +17,9 @@ import { withFrameworks } from '../frameworks/dependencies.js';
 
 /** The runtime relies on middleware, which SDK 2 may change in any minor release. */
 const SDK_RANGES: Record<string, string> = {
-  [SERVER]: '~2.6.0',
-  [CLIENT]: '~2.6.0',
-  [CORE]: '~2.6.0',
+  [SERVER]: `~${SDK_2_RELEASE}`,
+  [CLIENT]: `~${SDK_2_RELEASE}`,
+  [CORE]: `~${SDK_2_RELEASE}`,
   [NODE]: '^2.1.2',
   [EXPRESS]: '^2.0.2',
   [LEGACY]: '^2.5.0',
@@ -81,7 +82,10 @@ export function updateManifests(migration: Migration, runtimePackages: Map<Sourc
     if (leavesSdk1 && ofSdk2.size > 0) successors.set(pkg, [...ofSdk2]);
     const warning = leavesSdk1 && engineWarning(pkg);
     if (warning) notes.push({ message: warning });
-    return withFrameworks(facts, requestFor(project, pkg, needs, leavesSdk1), SDK_RANGES[SERVER]!);
+    const request = requestFor(project, pkg, needs, leavesSdk1);
+    // A package that moved by hand, and gets no code of ours, keeps its own ranges.
+    const hasOurCode = leavesSdk1 || pkg.files.some((file) => edited.has(file) || runtimePackages.has(file));
+    return withFrameworks(facts, hasOurCode ? request : { ...request, raise: {} }, SDK_RANGES[SERVER]!);
   });
   const documents = new Documents();
   for (const [pkg, specifiers] of successors) {

@@ -1,6 +1,7 @@
 // Why another package keeps this one on SDK 1, and what to do about it.
 import { frameworkOf } from '../../analysis/catalog/frameworks.js';
 import { EXT_APPS } from '../../analysis/catalog/sdk-exports.js';
+import { SDK_2_RELEASE } from '../../analysis/catalog/sdk-releases.js';
 import { placeOfAssumption } from '../../analysis/project/assumptions.js';
 import type { LibraryTieKind } from '../../analysis/sdk/libraries.js';
 import { FRAMEWORK_WORDING } from '../frameworks/ties.js';
@@ -37,6 +38,10 @@ export const LIBRARY_WORDING: TieWording<LibraryTieKind> = {
   'apps-with-zod-3': () => ({
     message: `\`${EXT_APPS}\` 1 needs SDK 1, and its release 2 needs zod 4.`,
     remedy: 'Raise zod to ^4.2.0. Importing `zod/v3` keeps your schemas as they are.',
+  }),
+  'peer-of-other-sdk-2': ({ name }) => ({
+    message: `The migration needs SDK ${SDK_2_RELEASE}, and \`${name}\` has a peer range that excludes it.`,
+    remedy: `Install a release of \`${name}\` that takes it.`,
   }),
   'peer-of-zod-3': ({ name }) => ({
     message: `SDK 2 needs zod 4.2 for schemas from \`zod/v4\`, and \`${name}\` needs zod 3.`,

@@ -79,3 +79,25 @@ test.each([
   const second = migrate(first.files);
   expect([first.review.blockers.length, second.review.blockers.length, second.changes]).toEqual([count, count, []]);
 });
+
+test.each([
+  ['2.0.0', 1],
+  ['^2.0.0', 0],
+])('a dependency that wants SDK %s as a peer', (range, count) => {
+  const packages = { 'node_modules/kit': { peerDependencies: { '@modelcontextprotocol/server': range } } };
+  const files = { 'package.json': manifest({}, { kit: '^1.0.0' }), 'package-lock.json': JSON.stringify({ packages }) };
+  expect(migrate(spelledOut({ ...SOURCE, ...files })).review.blockers).toHaveLength(count);
+});
+
+test('`agents` with an unknown peer counts although nothing imports it', () => {
+  const { changes, review } = migrate(spelledOut({ ...SOURCE, 'package.json': manifest({}, { agents: '^0.21.0' }) }));
+  expect([changes, review.blockers.length]).toEqual([[], 1]);
+});
+
+test('a package that moved by hand keeps its ranges', () => {
+  const files = {
+    'package.json': JSON.stringify({ peerDependencies: { '@modelcontextprotocol/server': '^2.0.0' } }),
+    'src/index.ts': `export { McpServer } from '@modelcontextprotocol/server';\n`,
+  };
+  expect(migrate(files).changes).toEqual([]);
+});
