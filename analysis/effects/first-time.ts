@@ -1,5 +1,5 @@
 // Code that fills a place only while it is empty, as a lazy singleton or a memo does, and so runs once for each key.
-import type { Facts } from '../flow/facts.js';
+import { deriveFor, type Facts } from '../flow/facts.js';
 import { nodesIn } from '../flow/reach.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { bindingOf } from '../syntax/scope.js';
@@ -21,16 +21,9 @@ interface Slot {
   key?: Node;
 }
 
-const known = new WeakMap<Body, Filling[]>();
-
-export function fillingsIn(facts: Facts, body: Body): Filling[] {
-  if (!known.has(body))
-    known.set(
-      body,
-      nodesIn(body).flatMap((node) => fillingAt(facts, node) ?? []),
-    );
-  return known.get(body)!;
-}
+export const fillingsIn = deriveFor((facts, body: Body): Filling[] =>
+  nodesIn(body).flatMap((node) => fillingAt(facts, node) ?? []),
+);
 
 /** The fillings that the node is a part of. */
 export function fillingsAround(facts: Facts, node: Node): Filling[] {

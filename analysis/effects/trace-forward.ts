@@ -78,6 +78,17 @@ export class Trace {
     return this.from(source).isFound;
   }
 
+  /** As `reaches`, for many sources. The ways that one has followed to their end in vain are not followed again. */
+  static reaching(facts: Facts, options: TraceOptions, test: (use: Use) => boolean): (source: Node) => boolean {
+    let trace = new Trace(facts, options);
+    return (source) => {
+      const isFound = trace.reaches(source, test);
+      if (isFound || trace.steps > MOST_STEPS) trace = new Trace(facts, options);
+      trace.steps = 0;
+      return isFound;
+    };
+  }
+
   /** From an expression, a declared name or a property of a pattern. */
   from(source: Node): this {
     this.source = source;

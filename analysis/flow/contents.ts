@@ -41,22 +41,47 @@ export function isReadWhole(facts: Facts, node: Node): boolean {
   }
 }
 
+/** A value in the solved flow. Searches mark it, since a crowded heap leads to one value by thousands of ways. */
+interface Container {
+  value: Value;
+  contents: Container[] | undefined;
+  /** The number of the last search that found it. */
+  foundBy: number;
+}
+
+const containers = new WeakMap<Value, Container>();
+let searches = 0;
+
+function containerOf(value: Value): Container {
+  let container = containers.get(value);
+  if (!container) containers.set(value, (container = { value, contents: undefined, foundBy: 0 }));
+  return container;
+}
+
+function contentsOf({ fields, parents }: Value): Container[] {
+  const contents: Container[] = [];
+  for (const cell of [...(fields?.values() ?? []), parents]) {
+    for (const value of cell?.values ?? []) contents.push(containerOf(value));
+  }
+  return contents;
+}
+
 /** These values and all that is stored in them. */
 export function withContents(
   values: Iterable<Value>,
   found: Set<Value> = new Set(),
   isSealed?: (value: Value) => boolean,
 ): Set<Value> {
-  const pending = [...values];
-  const visit = (cell: { values: readonly Value[] }): void => {
-    for (const each of cell.values) if (!found.has(each)) pending.push(each);
-  };
-  for (let value; (value = pending.pop());) {
+  const search = ++searches;
+  const pending = Array.from(values, containerOf);
+  for (let container; (container = pending.pop());) {
+    if (container.foundBy === search) continue;
+    container.foundBy = search;
+    const { value } = container;
     if (found.has(value)) continue;
     found.add(value);
     if (isSealed?.(value)) continue;
-    if (value.fields) for (const cell of value.fields.values()) visit(cell);
-    if (value.parents) visit(value.parents);
+    for (const each of (container.contents ??= contentsOf(value))) if (each.foundBy !== search) pending.push(each);
   }
   return found;
 }

@@ -58,8 +58,12 @@ function functionsOf(members: Definition[]): FunctionNode[] {
 
 function callbacksOfJson(facts: Facts, call: NodeOf<'CallExpression'>): FunctionNode[] {
   const given = call.arguments.flatMap((argument) => facts.valuesOf(argument));
-  return [...functionsAmong(given), ...functionsOf(definitionsOf([...withContents(given)]).filter(runsOnWholeRead))];
+  const found = functionsAmong(given);
+  for (const value of withContents(given)) if (isObject(value)) found.push(...conversionsOf(facts, value));
+  return found;
 }
+
+const conversionsOf = deriveFor((_facts, value: Value) => functionsOf(ownDefinitionsOf(value).filter(runsOnWholeRead)));
 
 function runsOnWholeRead(member: Definition): boolean {
   const name = keyOf(member);
@@ -70,12 +74,14 @@ function runsOnWholeRead(member: Definition): boolean {
 export function definitionsOf(values: readonly Value[]): Definition[] {
   const objects = new Set(values.filter(isObject));
   for (const { parents } of objects) for (const parent of parents?.values ?? []) objects.add(parent);
-  return [...objects].flatMap((value) => {
+  return [...objects].flatMap(ownDefinitionsOf);
+}
+
+function ownDefinitionsOf(value: Value): Definition[] {
     const node = value.kind === 'object' ? value.node : undefined;
     const members: Node[] =
       node?.type === 'ClassBody' ? node.body : node?.type === 'ObjectExpression' ? node.properties : [];
     return members.filter((each): each is Definition => each.type === 'Property' || each.type === 'MethodDefinition');
-  });
 }
 
 export function functionsAmong(values: readonly Value[]): FunctionNode[] {

@@ -46,10 +46,11 @@ export function openingChecksIn({ facts, built, served, always }: ServerLife): F
     built.executes(parent) &&
     !served.executes(parent) &&
     ownNodes(parent).some(({ type }) => /^(Return|Throw)Statement$/.test(type));
+  const leadsToRefusal = Trace.reaching(facts, { followsLookups: true }, refuses);
   return built.nodes
     .filter((node) => !always.executes(node) && !served.executes(node) && mayRead(facts, node) && !isWritten(node))
     .filter((node) => changes.areReadAt(node, built) && !readsWhatIsOnlyFilled(facts, node))
-    .filter((node) => new Trace(facts, { followsLookups: true }).reaches(callOf(node) ?? node, refuses))
+    .filter((node) => leadsToRefusal(callOf(node) ?? node))
     .map((node) => ({ kind: 'checked-once', node }));
 }
 
