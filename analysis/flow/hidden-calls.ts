@@ -78,10 +78,10 @@ export function definitionsOf(values: readonly Value[]): Definition[] {
 }
 
 function ownDefinitionsOf(value: Value): Definition[] {
-    const node = value.kind === 'object' ? value.node : undefined;
-    const members: Node[] =
-      node?.type === 'ClassBody' ? node.body : node?.type === 'ObjectExpression' ? node.properties : [];
-    return members.filter((each): each is Definition => each.type === 'Property' || each.type === 'MethodDefinition');
+  const node = value.kind === 'object' ? value.node : undefined;
+  const members: Node[] =
+    node?.type === 'ClassBody' ? node.body : node?.type === 'ObjectExpression' ? node.properties : [];
+  return members.filter((each): each is Definition => each.type === 'Property' || each.type === 'MethodDefinition');
 }
 
 export function functionsAmong(values: readonly Value[]): FunctionNode[] {

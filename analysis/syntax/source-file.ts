@@ -24,7 +24,7 @@ interface Tree {
  * Above this, the parser hands its tree over in memory and not as JSON, which is twenty times the size of the source.
  * Setting that up costs a full garbage collection, so smaller files are faster without it.
  */
-const LARGE_FILE = 400_000;
+const LARGE_FILE = 200_000;
 
 const TEST_PATH = /(^|\/)(tests?|__tests__|__mocks__|e2e)\/|[._-](test|spec|e2e)(\.\w+)?\.[cm]?[jt]sx?$/;
 
