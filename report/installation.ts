@@ -55,9 +55,10 @@ export function installationSections({ sites, failure, types }: Installation, cw
   ];
 }
 
-/** TypeScript explains from the outside in, so the last line of a long message names the cause. */
+/** TypeScript explains from the outside in, so the last line of a long message names the cause, for each overload. */
 function gistOf(message: string): string {
   const lines = message.split('\n').map((line) => printable(line.trim()));
   const cut = (line: string): string => (line.length > LONGEST_MESSAGE ? `${line.slice(0, LONGEST_MESSAGE)}…` : line);
-  return [...new Set([lines[0]!, lines.at(-1)!])].map(cut).join('\n    ');
+  const causes = lines.filter((_line, index) => index === lines.length - 1 || /^Overload \d/.test(lines[index + 1]!));
+  return [...new Set([lines[0]!, ...causes])].map(cut).join('\n    ');
 }

@@ -4,7 +4,7 @@ import { isRuntimeCopy } from '../project/runtime-copy.js';
 import { isOnSdk1 } from '../sdk/sides.js';
 import type { Node } from '../syntax/nodes.js';
 
-const SDK_1_WORDING = /MCP error (-\d|-?\??\\|\$\{|[([.])|['"`]McpError['"`]|\[McpError: /;
+const SDK_1_WORDING = /MCP error (-\d|-?\??\\|\$\{|[([.])|['"]McpError['"]|\[McpError: /;
 
 /** Where `McpError` is constructed or extended, in packages whose code or tests know its message or its name. */
 export const wordedErrorClassesOf = derive((facts): Node[] => {

@@ -24,6 +24,7 @@ const FIELDS: Record<string, RegExp> = {
 };
 /** The last two are removed by another rewrite. */
 const INFO_FIELDS = fields(`${LABELS}|version|websiteUrl|capabilities|instructions`);
+const RESOURCE_METADATA = fields('title|description|icons|_meta|mimeType|size|annotations');
 const CAPABILITIES = fields('experimental|extensions|logging|completions|prompts|resources|tools|tasks');
 const CAPABILITY_FIELDS: Record<string, RegExp> = {
   tools: fields('listChanged'),
@@ -97,10 +98,16 @@ function argumentsWithExtras(facts: Facts): Node[] {
   const registered = oldRegistrationsOf(facts).calls.flatMap(({ call, kind, keys }) => {
     const last = call.arguments.at(-2);
     const isAnnotations = kind === 'tool' && keys[call.arguments.length - 3] === 'annotations';
-    const known = kind === 'resource' ? FIELDS['Resource'] : isAnnotations && FIELDS['ToolAnnotations'];
+    const known = kind === 'resource' ? RESOURCE_METADATA : isAnnotations && FIELDS['ToolAnnotations'];
     return known && hasOtherFields(last, known) ? last : [];
   });
-  return [...constructed, ...registered];
+  const configured = facts.sdkCalls(/^McpServer\(\)\.register(Resource|Tool)$/).flatMap(({ site, callee }) => {
+    const config = site.arguments.at(-2);
+    const isTool = callee.path.endsWith('Tool');
+    const value = isTool ? valueAt(config, 'annotations') : config;
+    return hasOtherFields(value, isTool ? FIELDS['ToolAnnotations']! : RESOURCE_METADATA) ? value : [];
+  });
+  return [...constructed, ...registered, ...configured];
 }
 
 function valueAt(object: Node | undefined, name: string): Node | undefined {

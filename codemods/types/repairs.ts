@@ -14,6 +14,7 @@ type Repair = (types: ProtocolTypes, node: ts.Node) => { scope: ts.Node; options
 const NOT_ASSIGNABLE = [2322, 2345, 2353, 2375, 2379, 2559, 2561, 2719, 2739, 2740, 2741, 2769, 4104];
 const MISSING_PROPERTY = [2339, 2551, 7053];
 const UNKNOWN_VALUE = [2488, 2571, 2698, 18046];
+const POSSIBLY_UNDEFINED = [2532, 18048];
 const UNRELATED_ASSERTION = 2352;
 const UNUSED_EXPECTATION = 2578;
 
@@ -23,6 +24,7 @@ const REPAIRS: [codes: number[], Repair][] = [
   [NOT_ASSIGNABLE, valueForSdk],
   [NOT_ASSIGNABLE, writeIntoData],
   [MISSING_PROPERTY, readOfContent],
+  [POSSIBLY_UNDEFINED, itemOfContent],
   [[UNRELATED_ASSERTION], assertionOfData],
 ];
 
@@ -132,7 +134,10 @@ function readOfStructuredContent({ checker }: ProtocolTypes, node: ts.Node): Ret
 function readOfContent({ checker }: ProtocolTypes, node: ts.Node): ReturnType<Repair> {
   const read = node.parent;
   if (!ts.isPropertyAccessExpression(read) || read.name !== node) return undefined;
-  const type = checker.getNonNullableType(checker.getTypeAtLocation(read.expression));
+  const given = checker.getTypeAtLocation(read.expression);
+  const type = checker.getNonNullableType(given);
+  // A test of its `type` narrows it once `itemOfContent` has done its part.
+  if (type !== given && !read.questionDotToken) return undefined;
   const field = type.isUnion()
     ? type.types.find((each) => each.getProperty(read.name.text))?.getProperty(read.name.text)
     : undefined;
@@ -140,6 +145,17 @@ function readOfContent({ checker }: ProtocolTypes, node: ts.Node): ReturnType<Re
   const shape = `{ ${field.name}: ${checker.typeToString(checker.getTypeOfSymbol(field))} }`;
   const real = read.questionDotToken ? `${shape} | undefined` : shape;
   return { scope: read, options: [assertType(read.expression, [real]), assertType(read.expression, [LOOSE])] };
+}
+
+/** A tool result's `content` was `unknown` to SDK 1's client, so `noUncheckedIndexedAccess` did not apply to it. */
+function itemOfContent(types: ProtocolTypes, node: ts.Node): ReturnType<Repair> {
+  const declaration = types.checker.getSymbolAtLocation(node)?.valueDeclaration;
+  const held = declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
+  const item = held && ts.isElementAccessExpression(held) ? held : ts.findAncestor(node, ts.isElementAccessExpression);
+  if (!item || !/\bcontent$/.test(item.expression.getText())) return undefined;
+  const field = types.checker.getTypeAtLocation(item).getNonNullableType().getProperty('type');
+  if (!isFromSdk(field?.declarations?.[0])) return undefined;
+  return { scope: item, options: [assertType(item, sdkType('ContentBlock'))] };
 }
 
 /** The project's own assertion no longer overlaps enough with the data's type. */

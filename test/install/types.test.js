@@ -75,3 +75,21 @@ test('an error that may stand for a change in behaviour is listed, with exit cod
   const { status, stdout } = run(['--install']);
   expect([status, stdout]).toEqual([1, expect.stringMatching(/Type errors left to you\n {2}src\/index\.ts:2 TS2339/)]);
 });
+
+test('an item of content is taken to be there, as it was when it had no type', SLOW, () => {
+  const { run, read } = project({
+    'tsconfig.json': TSCONFIG.replace('"strict"', '"noUncheckedIndexedAccess":true,"strict"'),
+    'src/index.ts': `import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
+export async function textOf(client: Client): Promise<string> {
+  const result = await client.callTool({ name: 'a' });
+  if (!Array.isArray(result.content)) return '';
+  const first = result.content[0];
+  return first.type === 'text' ? first.text : '';
+}
+`,
+  });
+  expect(run(['--install']).status).toBe(0);
+  expect(read('src/index.ts')).toContain(
+    `content[0] as ContentBlock;\n  return first.type === 'text' ? first.text : '';`,
+  );
+});

@@ -25,6 +25,8 @@ export const prompt: Prompt = { name: 'a', template: 'b' };
 import { z, type ZodRawShape } from 'zod/v3';
 const server = new McpServer({ name: 'a', version: '1', vendor: 'b' }, { capabilities: { tools: { paint: true } } });
 server.resource('r', 'a://b', { category: 'c' }, (uri) => ({ contents: [{ uri: uri.href, text: '' }] }));
+server.registerResource('n', 'a://n', { name: 'Shown' }, () => ({ contents: [] }));
+server.registerTool('u', { annotations: { title: 'u', cost: 1 } }, () => ({ content: [] }));
 server.tool('t', 'd', { a: z.string() }, { readOnlyHint: true, cost: 1 }, () => ({ content: [] }));
 export function add<Shape extends ZodRawShape>(shape: Shape, run: (args: unknown) => unknown): void {
   server.tool('added', 'd', shape, run as any);
