@@ -39,7 +39,7 @@ export function withRequestContext<Wrapped extends McpServer | Server>(wrapped: 
       return void (earlyLogs.length < MAX_EARLY_LOGS && earlyLogs.push(notification));
     }
     const ctx = scopeOf(server)?.ctx;
-    if (isLog) return ctx && logTo(ctx, notification);
+    if (isLog) return ctx?.mcpReq.notify(notification);
     const isForRequest = notification.method === 'notifications/progress' || options?.relatedRequestId !== undefined;
     const recipient = isForRequest && (ownerOfToken(server, notification) ?? (ctx?.http && ctx));
     if (recipient) return recipient.mcpReq.notify(notification);
@@ -56,8 +56,11 @@ function serveModern<Result>(
 ): Promise<Result> {
   // A call that may ask has its scope already.
   if (SCOPE in ctx.mcpReq) return next(ctx);
-  const notify = (notification: Notification): Promise<void> =>
-    notification.method === LOG ? logTo(ctx, notification) : ctx.mcpReq.notify(notification);
+  const notify = async (notification: Notification): Promise<void> => {
+    // Over HTTP the server closes with its response, while work that the handler started may go on.
+    if (ctx.http && !server.transport) return;
+    return notification.method === LOG ? logTo(ctx, notification) : ctx.mcpReq.notify(notification);
+  };
   // Every request pays for this, and spreads are slow.
   const scope = { server, ctx: Object.assign({}, ctx, { mcpReq: Object.assign({}, ctx.mcpReq, { notify }) }) };
   if (!ctx.http) return runInScope(scope, () => next(scope.ctx));

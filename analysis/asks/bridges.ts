@@ -78,6 +78,20 @@ export const serversThatNotify = derive((facts): Server[] => {
     .flatMap(({ site }) => (facts.isTest(site.file) ? [] : serversCalledAt(facts, site)));
 });
 
+/** Over HTTP a 2026-07-28 request's server closes with the response, after which any notification would throw. */
+export const serversThatSendNotifications = derive((facts): Server[] =>
+  facts
+    .sdkCalls(/^Server\(\)\.notification$/)
+    .flatMap(({ site }) => (facts.isTest(site.file) ? [] : serversCalledAt(facts, site))),
+);
+
+/** Whether a handler of the server may read its abort signal. */
+export function readsSignal(facts: Facts, server: Server): boolean {
+  if (![...facts.flow.files].some(({ text }) => text.includes('signal'))) return false;
+  const bodies = handlersOf(facts).flatMap((each) => (each.servers.includes(server) ? each.bodies : []));
+  return nodesReachedFrom(facts, bodies).some((node) => facts.sdkValuesOf(node, /^Context\.(mcpReq\.)?signal$/).length);
+}
+
 /** The SDK sends a log message that is given to a handler's context as a notification, whatever level was asked for. */
 export const serversThatLogToRequests = derive((facts): Server[] => {
   return facts

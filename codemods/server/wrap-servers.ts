@@ -1,6 +1,6 @@
 import { askingHandlersOf } from '../../analysis/asks/asking-handlers.js';
 import { asksOf } from '../../analysis/asks/asks.js';
-import { isWrappedIn, serversThatLogToRequests, serversThatNotify } from '../../analysis/asks/bridges.js';
+import { isWrappedIn, readsSignal, serversThatSendNotifications, serversThatLogToRequests, serversThatNotify } from '../../analysis/asks/bridges.js';
 import type { Facts } from '../../analysis/flow/facts.js';
 import { RUNTIME } from '../../analysis/flow/values.js';
 import { smallestBodyLimitNear } from '../../analysis/http/body-limit.js';
@@ -61,11 +61,13 @@ function wrapAnew(migration: Migration, server: Server, http: Entry[], asks: boo
 /** Over HTTP `withInputRounds` includes these. On stdio they are copied only for the servers that need them. */
 function missingHelpers(facts: Facts, server: Server, http: Entry[], hasRounds: boolean): string[] {
   if (hasRounds && http.length) return [];
+  const opensRoute = http.some(({ serves }) => serves === 'legacy');
   const notifies =
-    serversThatNotify(facts).includes(server) || (!hasRounds && serversThatLogToRequests(facts).includes(server));
+    serversThatNotify(facts).includes(server) || (opensRoute && serversThatSendNotifications(facts).includes(server)) || (!hasRounds && serversThatLogToRequests(facts).includes(server));
   const throwsLinks = asksOf(facts).some(({ form, servers }) => form === 'thrown' && servers.includes(server));
   const needed = [...(throwsLinks ? ['withLinkQuestions'] : []), ...(notifies ? ['withRequestContext'] : [])];
-  return needed.filter((helper) => !isWrappedIn(facts, server, helper));
+  const missing = needed.filter((helper) => !isWrappedIn(facts, server, helper));
+  return opensRoute && readsSignal(facts, server) ? [...missing, 'withLastingSignals'] : missing;
 }
 
 function optionsFor({ facts, review }: Migration, server: Server, http: Entry[]): string[] {
