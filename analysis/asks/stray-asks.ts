@@ -17,6 +17,7 @@ import {
 } from './call-paths/call-paths.js';
 import type { Frame } from './call-paths/frames.js';
 import { runsLater } from './call-paths/promise-use.js';
+import { whileConnected } from './other-modes.js';
 import { mayBeOutrun } from './raced.js';
 import { askingVariantsOf } from './call-paths/variants.js';
 import type { Node } from '../syntax/nodes.js';
@@ -49,7 +50,8 @@ export const strayAsksOf = derive((facts): StrayAsk[] => {
   const ofOthers = otherStartsOf(facts, hooks).flatMap((start) => {
     const method = methodServedBy(facts, start);
     const cause = hooks.has(start) ? 'hook' : start.type === 'Program' ? 'start-up' : method ? 'request' : 'unseen';
-    return straysAlong(facts, hopsFrom(facts, framesOf(facts).of(start)), cause, method);
+    const hops = hopsFrom(facts, framesOf(facts).of(start));
+    return straysAlong(facts, cause === 'start-up' ? whileConnected(facts, hops) : hops, cause, method);
   });
   return [...ofHandlers, ...ofOthers].filter(({ ask }) => ask.form !== 'thrown');
 });

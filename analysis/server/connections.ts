@@ -1,5 +1,6 @@
 import { derive, type Facts } from '../flow/facts.js';
 import { RUNTIME } from '../flow/values.js';
+import { DECLARATION_EXTENSION } from '../project/paths.js';
 import { type Server, serversBehind, serversCalledAt, serversNear } from './servers.js';
 import { argumentsOf } from '../syntax/arguments.js';
 import type { Invocation, Node } from '../syntax/nodes.js';
@@ -48,7 +49,9 @@ export const connectionsOf = derive((facts): Connection[] => {
     ...facts.sdkCalls(/^(Mcp)?Server\(\)\.connect$/),
     ...facts.libraryCalls(RUNTIME, /^connect(Stdio|Http)$/),
   ];
-  const subclasses = facts.sdkSubclasses(SERVER_TRANSPORT);
+  const subclasses = facts
+    .sdkSubclasses(SERVER_TRANSPORT)
+    .filter(({ site }) => !site.declare && !DECLARATION_EXTENSION.test(site.file.path));
   const made = [...facts.sdkCalls(SERVER_TRANSPORT), ...subclasses].filter(({ site }) => !facts.isTest(site.file));
   return made.map(({ site, callee }) => {
     const isThis = (node: Node): boolean =>

@@ -140,3 +140,21 @@ describe('a stdio entry', () => {
     expect([bound, overridden].map((text) => blockers(text).length)).toEqual([1, 1]);
   });
 });
+
+test.each([
+  [0, 'if (process.argv[2]) await ask(); else await serve();'],
+  [0, 'async function main() { if (process.argv[2]) await ask(); else await serve(); } main();'],
+  [1, 'if (process.argv[2]) await ask(); await serve();'],
+  [1, 'if (process.argv[2]) await ask(); else await serve(); await ask();'],
+  [1, 'for (const mode of process.argv) if (mode) await ask(); else await serve();'],
+  [1, 'async function main(mode) { if (mode) await ask(); else await serve(); } await main(0); await main(1);'],
+])('an ask at start-up blocks only where a server may be connected: %i for %s', (count, code) => {
+  const serve = 'const serve = () => server.connect(new StdioServerTransport());';
+  expect(blockers(`${HEAD}${ASK}${tool('await ask();')}${serve}\n${code}`)).toHaveLength(count);
+});
+
+test('a declared subclass of a transport is no entry point', () => {
+  const declared = `import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+    export declare class Quiet extends StdioServerTransport {}`;
+  expect(review(project('', { 'src/quiet.d.ts': declared })).entries).toHaveLength(1);
+});
