@@ -1,6 +1,12 @@
 import { askingHandlersOf } from '../../analysis/asks/asking-handlers.js';
 import { asksOf } from '../../analysis/asks/asks.js';
-import { isWrappedIn, readsSignal, serversThatSendNotifications, serversThatLogToRequests, serversThatNotify } from '../../analysis/asks/bridges.js';
+import {
+  isWrappedIn,
+  readsSignal,
+  serversThatSendNotifications,
+  serversThatLogToRequests,
+  serversThatNotify,
+} from '../../analysis/asks/bridges.js';
 import type { Facts } from '../../analysis/flow/facts.js';
 import { RUNTIME } from '../../analysis/flow/values.js';
 import { smallestBodyLimitNear } from '../../analysis/http/body-limit.js';
@@ -63,7 +69,9 @@ function missingHelpers(facts: Facts, server: Server, http: Entry[], hasRounds: 
   if (hasRounds && http.length) return [];
   const opensRoute = http.some(({ serves }) => serves === 'legacy');
   const notifies =
-    serversThatNotify(facts).includes(server) || (opensRoute && serversThatSendNotifications(facts).includes(server)) || (!hasRounds && serversThatLogToRequests(facts).includes(server));
+    serversThatNotify(facts).includes(server) ||
+    (opensRoute && serversThatSendNotifications(facts).includes(server)) ||
+    (!hasRounds && serversThatLogToRequests(facts).includes(server));
   const throwsLinks = asksOf(facts).some(({ form, servers }) => form === 'thrown' && servers.includes(server));
   const needed = [...(throwsLinks ? ['withLinkQuestions'] : []), ...(notifies ? ['withRequestContext'] : [])];
   const missing = needed.filter((helper) => !isWrappedIn(facts, server, helper));
