@@ -31,11 +31,11 @@ export class Call implements Scope {
     this.server = server;
     this.request = JSON.stringify([method, Object.assign({}, params, { _meta: undefined })]);
     this.round = first.mcpReq;
-    this.capabilities = Reflect.get(first.mcpReq.envelope ?? {}, sdk.CLIENT_CAPABILITIES_META_KEY);
+    this.capabilities = Object(first.mcpReq.envelope)[sdk.CLIENT_CAPABILITIES_META_KEY];
     const log: McpReq['log'] = (level, data, logger) => this.notify({ method: LOG, params: { level, data, logger } });
-    const mcpReq = Object.assign({}, first.mcpReq, { log, notify: this.notify.bind(this), [SCOPE]: this });
-    for (const own of [mcpReq.elicitInput, mcpReq.requestSampling, mcpReq.send]) Reflect.set(Object(own), SCOPE, this);
-    // Every call pays for this. Spreads are slow, and so is making a signal, which most handlers never read.
+    const mcpReq = Object.assign({}, first.mcpReq, { log, notify: this.notify.bind(this) });
+    for (const own of [mcpReq, mcpReq.elicitInput, mcpReq.requestSampling, mcpReq.send]) Object(own)[SCOPE] = this;
+    // Every call pays for this. Spreads and `Reflect.set` are slow, and so is making a signal, which few handlers read.
     const get = (own: McpReq, name: keyof McpReq): unknown => (name === 'signal' ? this.controller.signal : own[name]);
     this.ctx = Object.assign({}, first, { mcpReq: new Proxy<McpReq>(mcpReq, { get }) });
   }
