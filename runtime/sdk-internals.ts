@@ -4,7 +4,7 @@ import type * as sdk from '@modelcontextprotocol/server';
 type Method = (...args: unknown[]) => unknown;
 type OfServer = { _negotiatedProtocolVersion: string | undefined; _jsonSchemaValidator: sdk.jsonSchemaValidator };
 type OfRegistry = { _registeredTools: object; _createRegisteredPrompt: Method };
-type OfHttp = { _webStandardTransport: object; _maxRequestBodySize: number; _enableJsonResponse: boolean };
+type OfHttp = { _maxRequestBodySize: number; _enableJsonResponse: boolean };
 type Internals = OfServer & OfRegistry & OfHttp & { _invokeInputRequiredCapableHandler: Method; _onstdinclose: Method };
 
 /** Gives access to the named members, or throws, because a renamed one would otherwise fail silently. */

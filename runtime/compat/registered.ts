@@ -1,5 +1,11 @@
-import type { McpServer } from '@modelcontextprotocol/server';
+import { McpServer } from '@modelcontextprotocol/server';
 import { internals } from '../sdk-internals.js';
+import { checkSample } from '../start-up.js';
+
+checkSample(
+  () => new McpServer({ name: 'sample', version: '1' }),
+  (sample) => internals(sample, '_registeredTools', '_createRegisteredPrompt'),
+);
 
 /** A test's mock has no private members at all. */
 function isMock(server: McpServer): boolean {

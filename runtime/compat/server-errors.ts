@@ -10,7 +10,7 @@ const REQUESTS = ['request', 'ping', 'elicitInput', 'createMessage', 'listRoots'
 export function withSdk1Errors<Wrapped extends McpServer | Server>(wrapped: Wrapped): Wrapped {
   const server: Server = 'getClientVersion' in wrapped ? wrapped : wrapped.server;
   // A test's mock is left as it is.
-  if (typeof server?.['buildContext'] !== 'function') return wrapped;
+  if (typeof server?.use !== 'function') return wrapped;
   for (const name of REQUESTS) restoreFailuresOf(server, name);
   // A 2026-07-28 client is asked by the runtime, which shows each failure to this before the handler gets it.
   Reflect.set(server, Symbol.for('mcp-runtime.onAskError'), (error: unknown) => restoreError(error, ProtocolError));

@@ -12,7 +12,7 @@ import { internals } from '../sdk-internals.js';
 import { listeningCallerOf } from './caller.js';
 import { announceToCaller, ListenStream } from './listen.js';
 import { offerNoChanges } from './no-listening.js';
-import { checkSample } from './start-up.js';
+import { checkSample } from '../start-up.js';
 
 export interface HttpOptions {
   /** `reject` serves 2026-07-28 alone. */
@@ -60,8 +60,8 @@ export async function connectHttp(
   { legacy, listen = true }: HttpOptions = {},
 ): Promise<void> {
   // Node's transport hands each request to a web-standard one, which holds its options.
-  const isWeb = transport instanceof WebTransport;
-  const web = (isWeb ? transport : internals(transport, '_webStandardTransport')._webStandardTransport) as WebTransport;
+  const holdsOptions = (part: unknown): boolean => '_enableJsonResponse' in Object(part);
+  const web = ([transport, ...Object.values(transport)].find(holdsOptions) ?? transport) as WebTransport;
   const settings = internals(web, '_maxRequestBodySize', '_enableJsonResponse');
   const maxRequestBodySize = settings._maxRequestBodySize;
   const serveLegacy = web.handleRequest.bind(web);

@@ -13,7 +13,7 @@ import { withRequestContext } from '../request-context.js';
 import { internals } from '../sdk-internals.js';
 import { callerOf } from './caller.js';
 import { dropLargestRead, rereadsFor } from './rereads.js';
-import { checkSample } from './start-up.js';
+import { checkSample } from '../start-up.js';
 import { claimEverywhere } from './used-states.js';
 
 export interface InputRoundsOptions extends ReplayOptions {

@@ -6,7 +6,8 @@ import { connectModern, serve } from './support.js';
 
 const LATE = {
   log: "await server.sendLoggingMessage({ level: 'error', data: 'late' });",
-  contextLog: "await extra.sendNotification({ method: 'notifications/message', params: { level: 'error', data: 'late' } });",
+  contextLog:
+    "await extra.sendNotification({ method: 'notifications/message', params: { level: 'error', data: 'late' } });",
   progress:
     "await extra.sendNotification({ method: 'notifications/progress', params: { progressToken: extra._meta?.progressToken ?? 1, progress: 1 } });",
   serverProgress:
