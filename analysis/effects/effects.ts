@@ -6,8 +6,9 @@ import { withCallees } from '../flow/reach.js';
 import { GLOBAL, isExternal, type Value } from '../flow/values.js';
 import type { Node } from '../syntax/nodes.js';
 import { bindingOf } from '../syntax/scope.js';
-import { bodyOf, descendants, keyOf, methodCall, stringOf, textOf, unwrap } from '../syntax/tree.js';
+import { bodyOf, descendants, keyOf, methodCall, unwrap } from '../syntax/tree.js';
 import { effectKindAt } from './calls.js';
+import { movesSharedCursor } from './cursors.js';
 import { mutationAt } from './mutation.js';
 import { Run } from './state.js';
 import { sourcesOf } from './trace-back.js';
@@ -72,21 +73,6 @@ function changesOwnArgument(facts: Facts, run: Run, node: Node): boolean {
   );
 }
 
-/** A generator, a stream and a global regular expression each remember how far they have been read. */
-export function movesSharedCursor(facts: Facts, run: Run, node: Node): boolean {
-  const method = methodCall(node);
-  if (method && /^(test|exec)$/.test(method.name))
-    return cursorsOf(facts, method.object).some((each) => !run.executes(each));
-  const { parent } = node;
-  const isLoopedOver = parent?.type === 'ForOfStatement' && parent.right === node;
-  const isTakenApart = parent?.type === 'VariableDeclarator' && parent.id.type === 'ArrayPattern';
-  if (!isLoopedOver && !isTakenApart && parent?.type !== 'SpreadElement') return false;
-  return facts.valuesOf(node).some((value) => {
-    const isGenerator = value.kind === 'list' && value.node.type === 'YieldExpression';
-    return (isGenerator || (isLoopedOver && parent.await && value.kind !== 'list')) && !run.owns(value);
-  });
-}
-
 /** Where the promises are made whose `resolve` or `reject` the node calls. */
 export function promisesSettledAt(facts: Facts, node: Node): Node[] {
   const callees = node.type === 'CallExpression' ? facts.valuesOf(node.callee) : [];
@@ -113,13 +99,4 @@ function goesThroughProxy(facts: Facts, node: Node): boolean {
   if (!proxied(facts).size) return false;
   const subject = propertyReadAt(node)?.object ?? (node.type === 'CallExpression' ? node.callee : undefined);
   return subject !== undefined && facts.valuesOf(subject).some((value) => proxied(facts).has(value));
-}
-
-/** The regular expressions, among those that an expression may be, that remember where they last matched. */
-export function cursorsOf(facts: Facts, pattern: Node): Node[] {
-  return sourcesOf(facts, pattern).nodes.filter((node) => {
-    if (node.type === 'Literal') return node.value instanceof RegExp && (node.value.global || node.value.sticky);
-    const flags = node.type === 'NewExpression' && textOf(node.callee) === 'RegExp' ? node.arguments[1] : undefined;
-    return /[gy]/.test(stringOf(flags) ?? '');
-  });
 }

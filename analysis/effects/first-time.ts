@@ -3,7 +3,20 @@ import { deriveFor, type Facts } from '../flow/facts.js';
 import { nodesIn } from '../flow/reach.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { bindingOf } from '../syntax/scope.js';
-import { bare, type Body, bodyOf, contains, isFunction, methodCall, ownNodes, textOf, unwrap } from '../syntax/tree.js';
+import {
+  bare,
+  type Body,
+  bodyOf,
+  closest,
+  contains,
+  descendants,
+  isFunction,
+  keyOf,
+  methodCall,
+  ownNodes,
+  textOf,
+  unwrap,
+} from '../syntax/tree.js';
 import { isLogCall } from './logging.js';
 
 export interface Filling {
@@ -22,7 +35,9 @@ interface Slot {
 }
 
 export const fillingsIn = deriveFor((facts, body: Body): Filling[] =>
-  nodesIn(body).flatMap((node) => fillingAt(facts, node) ?? []),
+  nodesIn(body)
+    .flatMap((node) => fillingAt(facts, node) ?? [])
+    .filter((each) => !isSpending(each)),
 );
 
 /** The fillings that the node is a part of. */
@@ -65,6 +80,26 @@ function filling(facts: Facts, write: Node, slot: Slot, value: Node): Filling | 
     if (exit >= 0 && rest.flatMap(ownNodes).every(hidesWhich)) return { ...found, code: rest.slice(1) };
   }
   return undefined;
+}
+
+/** Where a caller is turned away once the place is filled, as with a code that is used, the first time is no secret. */
+function isSpending({ write, value }: Filling): boolean {
+  const store = bare(methodCall(write)?.object ?? slotOf(write).store);
+  const name = store.type === 'MemberExpression' ? keyOf(store) : textOf(store);
+  const namesPlace = (node: Node): boolean =>
+    descendants(node).some((each) => each.type === 'Identifier' && each.name === name);
+  return write.file.identifiersNamed(name ?? '').some((use) => {
+    const test = closest(use, ({ type }) => /(Statement|UnaryExpression|ArrowFunctionExpression)$/.test(type));
+    if (test?.type !== 'IfStatement' || !contains(test.test, use) || contains(test, write)) return false;
+    if (comparedWithNothing(test.test, '==')) return false;
+    return ownNodes(test.consequent).some((exit) => {
+      const result = exit.type === 'ReturnStatement' ? exit.argument : undefined;
+      return (
+        exit.type === 'ThrowStatement' ||
+        (!!result && !namesPlace(result) && textOf(result) !== textOf(value) && !contains(result, write))
+      );
+    });
+  });
 }
 
 /** `if (cached) return cached;` */

@@ -12,6 +12,7 @@ import { type EarlyRecord, earlyRecordFor, earlyWritesIn, isDroppedOnClosing } f
 import type { HttpEntry } from './entries.js';
 import { causeOf, type Fault, isLifted } from './fault.js';
 import { checksOpening } from './proofs/checks.js';
+import { handshakeFaultsOf } from './proofs/handshake-data.js';
 import { eventsOf } from './proofs/outcomes.js';
 import { Passage, type Walks } from './proofs/passage.js';
 import { streamFaultsOf } from './proofs/replaced.js';
@@ -116,7 +117,8 @@ export class Verdict {
     const walked = new Set<Node>(passage.opening.entered);
     const isBuilding = (node: Node): boolean =>
       built.executes(node) && !walked.has(bodyOf(node)) && !always.executes(node);
-    this.add(idFaultsOf(route, (node) => route.served.has(node) || isBuilding(node)));
+    const isInServer = (node: Node): boolean => route.served.has(node) || isBuilding(node);
+    this.add([...idFaultsOf(route, isInServer), ...handshakeFaultsOf(passage, built.nodes, isInServer)]);
     if (!route.isTransportShared)
       this.add(stateFaultsOf(route.facts, route.handlers, built, { run: always, writes: passage.writesOfEveryCall }));
   }

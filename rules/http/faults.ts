@@ -87,8 +87,8 @@ export const SHAPE_WORDING: Record<ShapeFault, Wording> = {
 
 export const PROOF_WORDING: Record<ProofFault, Wording> = {
   'check-skipped': [
-    '% is a check of the handshake alone, or of requests in a session. A 2026-07-28 request is neither, and would get past it.',
-    "Run it for every request, before the session is looked up, on the request's own credentials.",
+    '% may turn a caller away, and runs only for the handshake or in a session. A 2026-07-28 request is neither, and would get past it.',
+    "Run it for every request, on the request's own credentials.",
   ],
   'effect-skipped': [
     '% may have an effect, and runs only for the handshake or in a session. It would not run for a 2026-07-28 request.',
@@ -155,6 +155,10 @@ export const PROOF_WORDING: Record<ProofFault, Wording> = {
   'method-replaced': [
     "% applies only to an answer, a subscription, a log level or a session's stream. 2026-07-28 sends none of those as such, and would get past it.",
     "Apply it to every request, or move it into the server's handler.",
+  ],
+  'callback-differs': [
+    'A library goes by %, which is not the same for the handshake, a request in a session and a 2026-07-28 request.',
+    'Have the library treat every request alike, or write that part as middleware of your own.',
   ],
   'checked-once': [
     '% is checked only when a session opens, and a handler changes it. A 2026-07-28 client would be checked again at its next call.',

@@ -37,6 +37,7 @@ const REMEDIES = [
   ['set-on-opening', { top: `import { carts } from './server.js';`, fresh: 'carts.set(undefined, 5);' }, KEY, { fresh: 'if (!carts.has(undefined)) carts.set(undefined, 5);' }, {}],
   ['marked-on-opening', { first: `if (!sessionId) (req as any).isNew = true;`, last: `if (!(req as any).isNew && req.get('x-key') !== 'secret') ${REFUSE}` }, {}, { first: '', last: KEY_CHECK }, {}],
   ['method-replaced', { first: `if ('result' in req.body && req.get('x-key') !== 'secret') ${REFUSE}` }, { tool: ASK }, { first: KEY_CHECK }, {}],
+  ['callback-differs', { top: `app.use(express.text({ type: (req: any) => req.body?.method === 'ping' || !req.body?.method?.includes('/') }));` }, {}, { top: '' }, {}],
   ['checked-once', { top: `import { carts } from './server.js';`, fresh: `if (carts.get(0) === 9) ${REFUSE}` }, KEY, { fresh: '', first: `if (carts.get(0) === 9) ${REFUSE}` }, {}],
   ['time-limit', { opened: `if (${USER} === 'guest') setTimeout(() => created.close(), 1e5).unref();` }, {}, { opened: '', first: `if (${USER} === 'guest' && Date.now() > 0) ${REFUSE}` }, {}],
   ['done-on-closing', { top: `import { carts } from './server.js';`, connected: 'created.onclose = () => carts.clear();' }, KEY, { connected: 'created.onclose = () => { if (created.sessionId) carts.clear(); };' }, {}],

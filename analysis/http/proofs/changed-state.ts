@@ -1,7 +1,8 @@
 // What is made with a server and changed by its handlers, and so would be reset by each request.
 import { changesWhileServing } from '../../asks/serving.js';
 import { changesBy, mutationsOf } from '../../effects/changes.js';
-import { cursorsOf, movesSharedCursor, promisesSettledAt } from '../../effects/effects.js';
+import { cursorsMovedAt, movesSharedCursor } from '../../effects/cursors.js';
+import { promisesSettledAt } from '../../effects/effects.js';
 import { fillingsIn } from '../../effects/first-time.js';
 import { changeAround, directionOf, type Mutation, mutationAt } from '../../effects/mutation.js';
 import { originOfOwner, type Place, placesChangedBy } from '../../effects/state.js';
@@ -95,12 +96,8 @@ function isLimit({ facts, served }: ServerLife, mutation: Mutation): boolean {
 
 function movesOwnCursor(life: ServerLife, node: Node): boolean {
   const { facts, built, served, memoised } = life;
-  const { object, name = '' } = methodCall(node) ?? {};
-  if (/^(test|exec)$/.test(name)) {
-    return cursorsOf(facts, object!).some(
-      (each) => memoised.has(each) || (built.executes(each) && !served.executes(each)),
-    );
-  }
+  const isOwn = (made: Node): boolean => memoised.has(made) || (built.executes(made) && !served.executes(made));
+  if (cursorsMovedAt(facts, node).some(isOwn)) return true;
   const isOwnGenerator = (value: Value): boolean => value.kind === 'list' && life.belongsToServer(value);
   return movesSharedCursor(facts, served, node) && facts.valuesOf(node).some(isOwnGenerator);
 }

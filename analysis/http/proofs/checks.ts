@@ -202,7 +202,7 @@ function resultFaultsOf(walks: Walks): Fault[] {
   const isById = all.flatMap((walk) => eventsOf(walk, 'result')).some(({ traits }) => traits & From.Id);
   return [
     {
-      kind: isById ? 'id-in-route' : 'check-skipped',
+      kind: isById ? 'id-in-route' : 'callback-differs',
       node: returnedExpressions(listener)[0] ?? listener,
       liftedBy: isById ? ['no-effect'] : [],
     },

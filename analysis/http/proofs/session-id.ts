@@ -17,12 +17,6 @@ export function idFaultsOf(route: Route, isInServer: (node: Node) => boolean): F
   const { facts } = route;
   const trace = new Trace(facts, { skipsChoice: (test) => !isInServer(test) });
   for (const source of idSourcesOf(route)) trace.from(source);
-  const handshake = [...facts.flow.files]
-    .flatMap((file) => file.identifiersNamed('clientInfo'))
-    .map(({ parent }) => parent);
-  const isOfRequest = (node: Node): boolean =>
-    facts.valuesOf(node).some((each) => each.kind === 'external' && /<0>.*\.params\.clientInfo$/.test(each.path));
-
   // A call that only takes it in may be a logger that the catalog does not know.
   const mayLog = ({ node }: Use): boolean => {
     const call = closest(node, (each) => isInvocation(each) || each.type.endsWith('Statement'))!;
@@ -35,12 +29,10 @@ export function idFaultsOf(route: Route, isInServer: (node: Node) => boolean): F
     if (worst) return [{ kind: 'id-in-handler', node: worst.node }];
     return own.map(({ node }) => ({ kind: 'id-in-handler', node, liftedBy: ['no-effect'] }));
   });
-  const reads = handshake.filter((node) => isInServer(node) && isOfRequest(node));
   const handedOver = [...route.served].filter((node) => givesContextAway(route, node));
   return [
     ...found,
     ...handedOver.map((node): Fault<ProofFault> => ({ kind: 'id-in-handler', node, liftedBy: ['no-effect'] })),
-    ...reads.map((node): Fault<ProofFault> => ({ kind: 'handshake-data', node })),
   ];
 }
 

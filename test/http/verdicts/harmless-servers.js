@@ -98,4 +98,6 @@ export default [
   ['extra passed to own tools', {}, { top: `const run = async (a: any, e: any) => e.authInfo?.token;`, answer: `await run({ cart }, extra)` }],
   ['headers read', {}, { tool: `const key = extra.requestInfo?.headers['x-api-key'];`, answer: `key` }],
   ['matrix in handler', {}, { top: `class S { m(n: number) { const d: any[][] = Array.from({ length: n }, () => Array(n).fill(null)); d[0][0] = 1; return d; } }`, setup: `const s = new S();`, answer: `s.m(2).length` }],
+  ['values of an object', {}, { setup: `const all = Object.values({ a: 1 });`, tool: `const [first] = all;`, answer: `first` }],
+  ['iterator made in the handler', {}, { setup: `const m = new Map([[1, 2]]);`, tool: `const [first] = m.values();`, answer: `[...m.keys()] + first` }],
 ];

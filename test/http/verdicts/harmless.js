@@ -86,4 +86,6 @@ export default [
   ['error handler', { top: `app.use((e: any, q: any, s: any, n: any) => { console.error(e, q.headers['mcp-session-id']); s.status(500).end(); });` }],
   ['ping shortcut', { first: `if (req.body.method === 'ping') return void res.json({ id: req.body.id, result: {} });` }],
   ['public listing', { first: `const open = ['initialize', 'notifications/initialized', 'tools/list'].includes(req.body.method); if (!open && req.get('x-key') !== 's') return void res.status(401).end();` }],
+  ['client name logged by a handler', { top: `import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'; `, fresh: `const who = req.body?.params?.clientInfo?.name; const build = () => { const s = new McpServer({ name: 'a', version: '1' }); s.registerTool('a', {}, async () => { console.error(who); return { content: [] }; }); return s; };` }],
+  ['header in a closure', { top: `import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'; `, fresh: `const who = req.get('x-user'); const build = () => { const s = new McpServer({ name: 'a', version: '1' }); s.registerTool('a', {}, async () => { return { content: [{ type: 'text', text: String(who) }] }; }); return s; };` }],
 ];

@@ -105,4 +105,8 @@ export default [
   ['helper changes shared argument', {}, { top: `const total = { n: 0 }; function bump(o: any) { o.n++; }`, setup: `bump({ n: 0 }); bump(total);`, answer: `total.n` }],
   ['patch with a count', {}, { setup: `let n = 0; const orig = server.registerTool.bind(server); (server as any).registerTool = (a: any, c: any, h: any) => orig(a, c, async (...x: any[]) => (++n > 3 ? { content: [] } : h(...x)));` }],
   ['client header deleted by a tool', {}, { top: `import axios from 'axios';`, setup: `const api = axios.create({});`, tool: `(api.defaults.headers as any).delete('a');` }],
+  ['iterator taken apart', {}, { setup: `const it = ['a', 'b'].values();`, tool: `const [first] = it;`, answer: `first` }],
+  ['map iterator in a loop', {}, { setup: `const it = new Map([[1, 2]]).keys();`, tool: `let first; for (first of it) break;`, answer: `first` }],
+  ['entries iterator', {}, { setup: `const it = new Map([[1, 2]]).entries();`, tool: `const [first] = it;`, answer: `first` }],
+  ['matchAll iterator', {}, { setup: `const it = 'aa'.matchAll(/a/g);`, tool: `const [first] = it;`, answer: `first` }],
 ];
