@@ -13,6 +13,7 @@ import { isReport } from '../report/recognise.js';
 import { verdictOf } from '../report/wording.js';
 import { Review } from '../rules/review.js';
 import { DEFAULT_OPTIONS } from '../rules/rule.js';
+import { tuneForAnalysis } from './tune-v8.js';
 
 export interface CheckFlags {
   format: FormatName;
@@ -23,6 +24,7 @@ export interface CheckFlags {
 
 export async function runCheck(paths: string[], flags: CheckFlags): Promise<number> {
   const { format, output, singleProcess, maxWarnings = Infinity } = flags;
+  tuneForAnalysis();
   const cwd = process.cwd();
   const project = openProject(paths);
   if (output && belongsTo(project, output)) {

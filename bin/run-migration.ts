@@ -14,6 +14,7 @@ import { nextSteps } from './next-steps.js';
 import { showProgress } from './progress.js';
 import { canPrompt, confirm } from './prompts.js';
 import { Interview } from './questions.js';
+import { tuneForAnalysis } from './tune-v8.js';
 
 export interface MigrateFlags extends Options {
   dryRun: boolean;
@@ -24,6 +25,7 @@ export interface MigrateFlags extends Options {
 
 /** Gives the exit code. */
 export async function runMigration(paths: string[], flags: MigrateFlags): Promise<number> {
+  tuneForAnalysis();
   const progress = showProgress();
   const wantsInstall = (plan: Plan): boolean | Promise<boolean> => {
     refuseEmptyProject(plan);

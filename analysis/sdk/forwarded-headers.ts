@@ -23,10 +23,11 @@ export const forwardingsOf = derive((facts): Forwarding[] => {
   const { flow, project } = facts;
   if (!facts.sdkCalls(/StreamableHTTPServerTransport$|^createMcpHandler$/).length) return [];
   const sources = new Map<Package, Node | undefined>();
+  const writesMessages = new Set([...flow.files].filter(({ text }) => text.includes('jsonrpc')));
   return flow.libraryCalls.flatMap(({ site, callee }): Forwarding[] => {
     if (site.type !== 'CallExpression' && site.type !== 'NewExpression') return [];
     const isTransport = isExternal(callee, SDK, CLIENT_TRANSPORT);
-    const isByHand = HTTP_REQUEST.test(`${callee.module} ${callee.path}`) && site.file.text.includes('jsonrpc');
+    const isByHand = writesMessages.has(site.file) && HTTP_REQUEST.test(`${callee.module} ${callee.path}`);
     if (!isTransport && !isByHand) return [];
     const properties = openHeadersAt(facts, site, isTransport);
     if (!properties) return [];
