@@ -53,7 +53,12 @@ export function eslint() {
 export function commands() {
   const row = table('Other commands', ['Command', SMALL, LARGE]);
   const dirs = [SMALL, LARGE].map((name) => fetchInput(inputNamed(name)));
-  const measure = (name, args) => row(name, ...compare(dirs.map((cwd) => ({ args, cwd }))).map(cost));
+  const measure = (name, args, more) => row(name, ...compare(dirs.map((cwd) => ({ args, cwd, ...more }))).map(cost));
+  const dryRun = [CLI, 'src', '--dry-run'];
+  const prepare = () => rmSync(moduleOf('.cache/mcp-migrate'), { recursive: true, force: true });
+  measure('--dry-run, first run after installing', dryRun, { prepare });
+  measure('--dry-run, with no code cache', dryRun, { variables: { NODE_DISABLE_COMPILE_CACHE: '1' } });
+  measure('--dry-run', dryRun);
   for (const format of ['text', 'json', 'sarif', 'markdown', 'html']) {
     measure(`check --format ${format}`, [CLI, 'check', 'src', '--format', format]);
   }

@@ -7,11 +7,12 @@ export const median = (values) => values.toSorted((a, b) => a - b)[values.length
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** `ms` is the time on the clock, or with `--cpu` that of all threads of all the command's Node processes. */
-export function runOnce({ args, cwd }) {
+export function runOnce({ args, cwd, variables, prepare }) {
+  prepare?.();
   const usageFile = join(CACHE, `usage-${process.pid}`);
   writeFileSync(usageFile, '');
   const preload = `--require ${JSON.stringify(join(ROOT, 'bench/usage.cjs'))}`;
-  const env = { ...process.env, BENCH_USAGE: usageFile, NODE_OPTIONS: preload };
+  const env = { ...process.env, ...variables, BENCH_USAGE: usageFile, NODE_OPTIONS: preload };
   const stdio = ['ignore', 'ignore', 'pipe'];
   const start = performance.now();
   const { status, stderr } = spawnSync(process.execPath, args, { cwd, env, stdio, maxBuffer: 1 << 28 });

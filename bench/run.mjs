@@ -4,10 +4,10 @@ import { mkdirSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { dryRuns } from './dry-run.mjs';
 import { commands, eslint, install } from './interfaces.mjs';
-import { table } from './measure.mjs';
+import { runOnce, table } from './measure.mjs';
 import { runtime, verify } from './runtime.mjs';
 import { scaling } from './scaling.mjs';
-import { CACHE, flags, runs, sectionNames } from './settings.mjs';
+import { CACHE, CLI, flags, runs, sectionNames } from './settings.mjs';
 
 /** Each prints a table, and gives its rows of the table of goals. */
 const SECTIONS = { migrate: dryRuns, eslint, runtime, scaling, commands, verify, install };
@@ -17,6 +17,8 @@ for (const name of names) {
   if (!SECTIONS[name]) throw new Error(`There is no section ${name}. Choose from ${Object.keys(SECTIONS).join(', ')}.`);
 }
 mkdirSync(CACHE, { recursive: true });
+// Fills the code cache. The section `commands` times the run that does so.
+runOnce({ args: [CLI, '--version'], cwd: CACHE });
 const method = `${flags.cpu ? 'CPU time' : 'Time on the clock'}, ${runs > 1 ? `medians of ${runs} runs` : 'one run'}`;
 console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}. ${method}.`);
 const goals = [];

@@ -23,7 +23,7 @@ export function runWithCodeCache(filename: string, folder: string): void {
     return script.cachedDataRejected ? undefined : script;
   };
   const intoCache = (): Script => {
-    fs.mkdirSync(folder, { recursive: true });
+    fs.mkdirSync(folder, { recursive: true, mode: 0o755 });
     fs.accessSync(folder, fs.constants.W_OK);
     const script = withEveryFunction(compile);
     writeWhole(cacheFile, Buffer.concat([script.createCachedData(), source]));
@@ -57,7 +57,12 @@ function withEveryFunction(compile: () => Script): Script {
 
 /** Another run, or one after a crash, sees all of the file or none of it. */
 function writeWhole(path: string, bytes: Buffer): void {
-  const draft = `${path}.${process.pid}`;
-  fs.writeFileSync(draft, bytes, { flag: 'wx', mode: 0o644, flush: true });
-  fs.renameSync(draft, path);
+  // Containers that share a folder may share a process id too.
+  const draft = `${path}.${Math.random().toString(36).slice(2)}`;
+  try {
+    fs.writeFileSync(draft, bytes, { flag: 'wx', mode: 0o644, flush: true });
+    fs.renameSync(draft, path);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
 }
