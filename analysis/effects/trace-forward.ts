@@ -8,6 +8,7 @@ import type { Edge } from '../flow/values.js';
 import type { FunctionNode, Identifier, Invocation, Node } from '../syntax/nodes.js';
 import { bindingOf, identifiersIn } from '../syntax/scope.js';
 import {
+  bodyOf,
   callOf,
   covers,
   enclosingFunction,
@@ -62,6 +63,8 @@ export class Trace {
   /** By keys and stack, the nodes that have been followed with them. */
   private readonly seen = new Map<string, Set<Node>>();
   private readonly pending: [Node, Keys, Stack][] = [];
+  /** The functions that get it from a field or a closure, and so give the same value to all their callers. */
+  private readonly readersOfKept = new Set<Node>();
   private source!: Node;
   private steps = 0;
   private isSought: ((use: Use) => boolean) | undefined;
@@ -156,6 +159,7 @@ export class Trace {
           ? this.follow(parent.parent, keys, stack)
           : isLogCall(this.facts, parent.parent);
       case 'MemberExpression':
+        if (parent.object !== node && this.options.followsLookups) this.follow(parent, [], stack);
         return parent.object === node && this.readFrom(parent, keys, stack);
       case 'ReturnStatement':
       case 'ArrowFunctionExpression':
@@ -202,7 +206,11 @@ export class Trace {
   private giveBack(owner: FunctionNode, keys: Keys, [caller, ...rest]: Stack): boolean {
     const edges = this.facts.flow.edgesTo(owner);
     const known = edges.filter(({ site }) => site === caller);
-    const callers = known.length ? known : edges.filter(({ site }) => this.options.returnsTo?.(site) ?? true);
+    const isKept = this.readersOfKept.has(owner);
+    const callers = known.length
+      ? known
+      : edges.filter(({ site }) => isKept || (this.options.returnsTo?.(site) ?? true));
+    if (isKept) for (const { site } of callers) this.readersOfKept.add(bodyOf(site));
     const receives = (edge: Edge): boolean =>
       runsTarget(this.facts, edge) &&
       (edge.how !== 'library' || callsWithTrait(this.facts, edge.site, 'callsBackNow')) &&
@@ -294,9 +302,14 @@ export class Trace {
     const seen = this.seenWith(keys, stack);
     for (const { node, isNow } of reads) {
       if (isNow) this.follow(node, keys, stack, seen);
-      else this.follow(node, keys, []);
+      else this.follow(this.readKept(node), keys, []);
     }
     return !isExported;
+  }
+
+  private readKept(read: Node): Node {
+    if (this.options.returnsTo) this.readersOfKept.add(bodyOf(read));
+    return read;
   }
 
   /** @param owner an expression for the object, or a field's declaration in its class */
@@ -306,6 +319,7 @@ export class Trace {
     const owners = isDeclared ? [] : facts.valuesOf(owner);
     const seen = this.seenWith(keys, []);
     for (const read of readsOfField(facts, owner)(name)) {
+      this.readKept(read);
       if (read.type === 'Property') this.bind(read.value, keys, []);
       else this.follow(read, keys, [], seen);
     }

@@ -16,12 +16,12 @@ export type ShapeFault =
   | 'too-complex'
   | 'unseen-middleware'
   | 'version-list'
+  | 'envelope-lost'
   | 'method-list'
   | 'sends-before-request'
   | 'shared-server'
   | 'shared-server-used'
   | 'shared-transport'
-  | 'made-in-middleware'
   | 'effect-in-shared-build'
   | 'change-outside-request'
   | 'hand-written-lane';

@@ -1,10 +1,10 @@
 // The code around one entry's transport: how requests get to it, where it is kept, and what its server runs.
-import { SESSION_HEADER } from '../catalog/http-exchange.js';
+import { HEADER_METHODS, SESSION_HEADER } from '../catalog/http-exchange.js';
 import { sourcesOf } from '../effects/trace-back.js';
 import { Trace } from '../effects/trace-forward.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { functionsAmong } from '../flow/hidden-calls.js';
-import { callersOf, nodesReachedFrom } from '../flow/reach.js';
+import { callersOf, nodesIn, nodesReachedFrom } from '../flow/reach.js';
 import { returnedExpressions } from '../flow/returns.js';
 import { type External, isExternal, SDK, type Value } from '../flow/values.js';
 import { cached } from '../project/paths.js';
@@ -29,7 +29,7 @@ import {
 } from '../syntax/tree.js';
 import { httpEntriesOf, type HttpEntry } from './entries.js';
 import { handshakeTestsOf, methodReadsOf } from './handshake-tests.js';
-import { protocolHeaderReadsOf } from './header-reads.js';
+import { fixedString, protocolHeaderReadsOf } from './header-reads.js';
 import { approachTo, type Listener, listenersBefore, mountsOf } from './listeners.js';
 import { isContainer, mentions } from './syntax.js';
 
@@ -144,6 +144,16 @@ export class Route {
       ...approachToTransports(facts).bodies,
       ...(this.isTransportShared ? [] : made.bodies),
     ]);
+  }
+
+  /** Whether the route answers with a session header by itself, which gives older clients a session all the same. */
+  get sendsOwnIds(): boolean {
+    const isSent = (node: Node): boolean => {
+      const [name, value] = methodCall(node)?.call.arguments ?? [];
+      const isHeader = value !== undefined && HEADER_METHODS.has(methodCall(node)!.name);
+      return isHeader && fixedString(this.facts, name!)?.toLowerCase() === SESSION_HEADER;
+    };
+    return this.headerReads.size > 0 && [...this.bodies].some((body) => nodesIn(body).some(isSent));
   }
 
   servesAny(servers: Server[]): boolean {

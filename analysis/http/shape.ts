@@ -47,7 +47,7 @@ export function wiringFaultOf(route: Route): Fault<ShapeFault> | undefined {
   if (isShared) return { kind: 'connect-shared', node: connect };
   if (!route.isTransportShared || canOpenPerRequest(route)) return undefined;
   const isInMiddleware = approachTo(facts, transports, route.handles).listeners.some(({ mounts }) => mounts.length);
-  return { kind: isInMiddleware ? 'made-in-middleware' : 'shared-transport', node: site };
+  return { kind: isInMiddleware ? 'connected-elsewhere' : 'shared-transport', node: site };
 }
 
 /** A subclass's `connect` is given another kind of transport for 2026-07-28, so it may only pass that on. */

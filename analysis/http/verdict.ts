@@ -13,6 +13,7 @@ import type { HttpEntry } from './entries.js';
 import { causeOf, type Fault, isLifted } from './fault.js';
 import { checksOpening } from './proofs/checks.js';
 import { handshakeFaultsOf } from './proofs/handshake-data.js';
+import { keptStateFaultsOf, sweepFaultsOf } from './proofs/kept-for-session.js';
 import { eventsOf } from './proofs/outcomes.js';
 import { Passage, type Walks } from './proofs/passage.js';
 import { streamFaultsOf } from './proofs/replaced.js';
@@ -77,7 +78,8 @@ export class Verdict {
     const requests = passage.runOfAll();
     const built = passage.runOf([passage.opening]).run;
     this.proveRoute(passage, requests);
-    if (route.hasSessions) this.proveServer(passage, built);
+    if (route.hasSessions || route.sendsOwnIds) this.proveServer(passage, built);
+    if (route.stores.size) this.add(sweepFaultsOf(route, requests.run));
     if (!isToBeRewritten) return;
     // Its sessions would go, and with them what makes a check on opening hold for later requests.
     if (route.isTransportShared && route.hasSessions && this.hasSessionLogic)
@@ -119,7 +121,8 @@ export class Verdict {
       built.executes(node) && !walked.has(bodyOf(node)) && !always.executes(node);
     const isInServer = (node: Node): boolean => route.served.has(node) || isBuilding(node);
     this.add([...idFaultsOf(route, isInServer), ...handshakeFaultsOf(passage, built.nodes, isInServer)]);
-    if (!route.isTransportShared)
+    if (route.hasSessions) this.add(keptStateFaultsOf(passage, built, always));
+    if (route.hasSessions && !route.isTransportShared)
       this.add(stateFaultsOf(route.facts, route.handlers, built, { run: always, writes: passage.writesOfEveryCall }));
   }
 

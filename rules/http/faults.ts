@@ -13,7 +13,7 @@ const BUILD_PER_REQUEST = 'Build the server in a function, and call that for eac
 export const SHAPE_WORDING: Record<ShapeFault, Wording> = {
   'connected-elsewhere': [
     'The calls that connect this transport and hand it requests cannot be seen, or it is connected in several places.',
-    'Connect it with one `server.connect(transport)` and call its `handleRequest` in this project, or serve the route with `createMcpHandler`.',
+    'Connect it with one `server.connect(transport)` and call its `handleRequest` in the same route, not in a later middleware, or serve the route with `createMcpHandler`.',
   ],
   'transport-subclass': [
     'A 2026-07-28 request does not pass through a transport, so it would miss what this subclass does.',
@@ -47,6 +47,10 @@ export const SHAPE_WORDING: Record<ShapeFault, Wording> = {
     'The route checks the protocol version itself, and does not know 2026-07-28.',
     "Accept '2026-07-28' here, or leave the check to the SDK.",
   ],
+  'envelope-lost': [
+    '% would drop or contradict what 2026-07-28 adds to a message, such as `_meta`, the `Mcp-*` headers or `resultType`, so the call would fail.',
+    'Keep `params._meta` and those headers as they come, and leave it to the server to answer and to rename a tool.',
+  ],
   'method-list': [
     'The route decides by the method, and would turn away `server/discover`, which 2026-07-28 clients start with.',
     "Treat 'server/discover' as you treat 'initialize', and allow 'subscriptions/listen' if the server announces changes.",
@@ -62,10 +66,6 @@ export const SHAPE_WORDING: Record<ShapeFault, Wording> = {
   'shared-server-used': [
     'All requests share one server, and its construction cannot move into a factory because of this use of it.',
     `${BUILD_PER_REQUEST} Pass the server to the code that uses it.`,
-  ],
-  'made-in-middleware': [
-    'This transport is made in one middleware and given the request in another, which cannot be followed.',
-    'Find or make the transport in the function that calls `handleRequest`, or in a helper that returns it.',
   ],
   'shared-transport': [
     'This transport is made once for all clients, but each 2026-07-28 request needs a server of its own.',

@@ -48,6 +48,7 @@ const REMEDIES = [
   ['id-in-route', { top: 'const banned = new Set(JSON.parse("[]"));', first: `if (banned.has(sessionId)) ${REFUSE}` }, {}, { first: `if (banned.has(${USER})) ${REFUSE}` }, {}],
   ['effect-each-round', { top: NOTE, first: billing('billed') }, { tool: ASK }, { top: '', first: '' }, { top: NOTE, tool: `${ASK}\nnote('billed');` }],
   ['version-list', { first: `if (!['2025-11-25', undefined].includes(req.get('mcp-protocol-version'))) ${REFUSE}` }, {}, { first: '' }, {}],
+  ['envelope-lost', { first: `if (req.body.params) req.body.params._meta = { a: 1 };` }, {}, { first: `if (req.body.params) req.body.params._meta = { ...req.body.params._meta, a: 1 };` }, {}],
   ['method-list', { first: `if (!/^(init|notif|tools)/.test(req.body.method)) ${REFUSE}` }, {}, { first: `if (!/^(init|notif|tools|server)/.test(req.body.method)) ${REFUSE}` }, {}],
   ['transport-hooked', { connected: 'created.onmessage = () => {};' }, {}, { connected: '' }, {}],
 ];

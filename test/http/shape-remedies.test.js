@@ -61,6 +61,7 @@ const REMEDIES = [
   ['shared-server', `${factory()}const pool = [build()];\n${route(serving('pool[0]'))}`, PLAIN],
   ['shared-server-used', `${MAKE}\n${route(serving('server', "if (req.query.late) server.tool('late', () => say('late'));"))}`, PLAIN],
   ['shared-transport', `${factory()}const shared = { transport: ${NEW} };\nawait build().connect(shared.transport);\n${route(HANDLE.replace('transport', 'shared.transport'))}`, PLAIN],
+  ['connected-elsewhere', `${factory()}app.use(async (req, res, next) => {\nreq.transport = ${NEW};\nawait build().connect(req.transport);\nnext();\n});\n${route(HANDLE.replace('transport', 'req.transport'))}`, PLAIN],
   ['effect-in-shared-build', `${factory("note('ready');")}const shared = build();\n${route(serving('shared'))}`, `note('ready');\n${PLAIN}`],
   ['change-outside-request', factory() + sessions() + route(`[...open.values()][0]?.${CHANGED};\nres.end();`, '/changed'),
     factory() + sessions() + route(`for (const { server } of open.values()) ${CHANGED};\nres.end();`, '/changed')],
@@ -72,7 +73,14 @@ const REMEDIES = [
 ];
 
 /** `remedies.test.js` has the first three. The others need a route of thousands of paths, or one on SDK 2. */
-const NOT_HERE = ['transport-hooked', 'version-list', 'method-list', 'too-complex', 'hand-written-lane'];
+const NOT_HERE = [
+  'transport-hooked',
+  'version-list',
+  'envelope-lost',
+  'method-list',
+  'too-complex',
+  'hand-written-lane',
+];
 
 const projectOf = (code) => ({ 'src/index.ts': `${HEAD}${code}app.listen(Number(process.env.PORT), '127.0.0.1');\n` });
 const SPEC = { transport: 'http', calls: [{ tool: 'act' }] };

@@ -4,6 +4,7 @@ import { blockersIn, sessionProject } from './samples.js';
 import frameworks from './verdicts/frameworks.js';
 import harmless from './verdicts/harmless.js';
 import harmlessServers from './verdicts/harmless-servers.js';
+import * as layouts from './verdicts/layouts.js';
 import routes from './verdicts/routes.js';
 import servers from './verdicts/servers.js';
 
@@ -21,10 +22,10 @@ function messagesOf([, route, server, files]) {
 
 const named = (rows) => rows.map((row) => [row[0], row]);
 
-test.each(named([...routes, ...servers, ...frameworks]))('blocks: %s', (_name, row) => {
+test.each(named([...routes, ...servers, ...frameworks, ...layouts.blocked]))('blocks: %s', (_name, row) => {
   expect(messagesOf(row)).not.toEqual([]);
 });
 
-test.each(named([...harmless, ...harmlessServers]))('passes: %s', (_name, row) => {
+test.each(named([...harmless, ...harmlessServers, ...layouts.harmless]))('passes: %s', (_name, row) => {
   expect(messagesOf(row)).toEqual([]);
 });

@@ -65,7 +65,7 @@ export class Passage {
   constructor(readonly route: Route) {
     this.opening = new Visit(route, this.shared, legacy('initialize', false));
     const inSession = (method: string): Visit =>
-      new Visit(route, this.shared, legacy(method, route.hasSessions), this.opening);
+      new Visit(route, this.shared, legacy(method, route.hasSessions || route.sendsOwnIds), this.opening);
     const call = inSession(IN_BOTH_ERAS[0]!);
     const usesMethod = [this.opening, call].some(({ walks }) => [...walks.values()].some((walk) => walk.usesMethod));
     this.later = [call, ...(usesMethod ? IN_BOTH_ERAS.slice(1).map(inSession) : [])];

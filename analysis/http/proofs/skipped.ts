@@ -5,7 +5,7 @@ import { isDiscarded } from '../../effects/logging.js';
 import { directionOf, type Mutation } from '../../effects/mutation.js';
 import type { AssumptionKind } from '../../project/assumptions.js';
 import type { Fault, ProofFault } from '../fault.js';
-import { From } from '../walk/terms.js';
+import { constant, From, roleOf } from '../walk/terms.js';
 import type { Event, Walk } from '../walk/walk.js';
 import { eventsOf, succeedsIn } from './outcomes.js';
 import type { Walks } from './passage.js';
@@ -18,7 +18,12 @@ export function skippedEffectsOf(effects: RouteEffects, walks: Walks): Fault[] {
   const { opening, later, modern, initialized } = walks;
   // A write that notes each request's method misses nothing where there is no handshake to note.
   const isSameButForMethod = (event: Event, other: Event): boolean => {
-    if (event.key === other.key) return true;
+    // What is added to the handshake's own message ends with it.
+    if (
+      event.key === other.key ||
+      (roleOf(event.subject ?? constant(undefined)) === 'params' && isAtSamePlace(event, other))
+    )
+      return true;
     const isByMethod = event.traits & From.Method && !(event.traits & From.Handshake) && isAtSamePlace(event, other);
     const picksListeners = callsWithTrait(opening.facts, event.node, 'runsListeners');
     return (

@@ -3,6 +3,7 @@ import type { Node } from '../../syntax/nodes.js';
 import { causeOf, type Fault, wouldBeLifted } from '../fault.js';
 import { FALSE } from '../walk/conditions.js';
 import { checkFaultsOf } from './checks.js';
+import { envelopeFaultsOf } from './envelope.js';
 import { eventsOf, succeedsIn } from './outcomes.js';
 import type { Passage, Walks, Widening } from './passage.js';
 import { effectsOfEachRound, repeatedEffectsOf } from './repeated.js';
@@ -33,6 +34,7 @@ export function bestWidening(
     const others = walks.flatMap((each) => [
       ...skippedEffectsOf(effects, each),
       ...replacedFaultsOf(effects, each),
+      ...each.modern.flatMap(envelopeFaultsOf),
       ...repeatedEffectsOf(effects, each, hasRounds),
       ...(hasRounds ? effectsOfEachRound(effects, each) : []),
     ]);
