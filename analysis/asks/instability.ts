@@ -1,6 +1,6 @@
 // Whether a node may give another value when a handler runs again in a later round.
 import { effectKindOf } from '../catalog/lookup.js';
-import { isDeclaredPrimitive } from '../effects/built-ins.js';
+import { isDeclaredPrimitive, isReadingMethod } from '../effects/built-ins.js';
 import { callsWithTrait, effectKindAt } from '../effects/calls.js';
 import { Run } from '../effects/state.js';
 import { isOnlyLogged } from '../effects/trace-forward.js';
@@ -9,14 +9,18 @@ import type { Facts } from '../flow/facts.js';
 import { withCallees } from '../flow/reach.js';
 import { GLOBAL, SDK } from '../flow/values.js';
 import type { Call, Node } from '../syntax/nodes.js';
+import { definitionOf } from '../syntax/scope.js';
 import { callOf, descendants, keyOf, methodCall, ownNodes, withWrappers } from '../syntax/tree.js';
 import { losesNarrowing } from './narrowing.js';
 import { changesWhileServing } from './serving.js';
 
 const NEVER_FAILS = ['clock', 'random', 'sameInProcess'] as const;
+const TEXT_METHOD = /^(replace(All)?|trim\w*|to(Lower|Upper)Case|(starts|ends)With|split)$/;
 
 /** A `read` is unstable too, but is a call whose result `once` can record. */
 export function instabilityAt(facts: Facts, run: Run, node: Node): 'unstable' | 'read' | undefined {
+  // A helper that changes data may be handed text too, which nothing can change.
+  if ((node.type === 'Identifier' && isConstantText(node)) || isMethodOfText(facts, node)) return undefined;
   const kind = effectKindAt(facts, node);
   const isUnstable =
     kind === 'read' ||
@@ -28,6 +32,16 @@ export function instabilityAt(facts: Facts, run: Run, node: Node): 'unstable' | 
   const mayFail = /^(read|query)$/.test(kind) && !NEVER_FAILS.some((trait) => callsWithTrait(facts, node, trait));
   if (!mayFail && isOnlyLogged(facts, node)) return undefined;
   return kind === 'read' && canBeRecorded(facts, node) ? 'read' : 'unstable';
+}
+
+function isMethodOfText(facts: Facts, member: Node): boolean {
+  const call = member.type === 'MemberExpression' && TEXT_METHOD.test(keyOf(member) ?? '') ? callOf(member) : undefined;
+  return call !== undefined && isReadingMethod(facts, call);
+}
+
+function isConstantText(name: Node): boolean {
+  const value = definitionOf(name);
+  return /^(TemplateLiteral|BinaryExpression)$/.test(value.type) || (value.type === 'Literal' && !('regex' in value));
 }
 
 /** The whole of `accepted.has(id)`, given a part of what it is called on. It gives a boolean, which `once` can record. */
@@ -58,7 +72,7 @@ function readsLibraryState(facts: Facts, run: Run, node: Node): boolean {
 }
 
 /** A replay skips the call with its arguments. Moving it into an arrow function must not strand an `await` either. */
-function canBeRecorded(facts: Facts, call: Node): boolean {
+export function canBeRecorded(facts: Facts, call: Node): boolean {
   const inside = descendants(call);
   if (inside.some(({ type }) => type === 'AwaitExpression' || type === 'YieldExpression')) return false;
   const alone = new Run(facts, withCallees(facts, ownNodes(call)));

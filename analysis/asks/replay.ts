@@ -15,6 +15,7 @@ import type { Hop } from './call-paths/call-paths.js';
 import { type Frame, isRuntimeCall } from './call-paths/frames.js';
 import { errorCallbackIn } from './call-paths/promise-use.js';
 import { executed, type Part, repeatedParts } from './call-paths/repeated.js';
+import { onlyGets } from './get-requests.js';
 import { instabilityAt, membershipTestAround } from './instability.js';
 import { type ErrorHandler, parameterOf } from './unanswered/open-catches.js';
 import { wrongOnceCalls } from './wrong-once.js';
@@ -69,28 +70,39 @@ export function judgeReplay(facts: Facts, hops: Map<Frame, Hop[]>, schemas: Fram
     finalizersAround(site).map((each): Part => [from, ownNodes(each)]),
   );
   const parsers = schemas.map((frame): Part => [frame, nodesIn(frame.body)]);
-  const origins = executed(facts, [...repeatedParts(hops), ...cleanups, ...parsers], hops);
-  const entry = steps[0]!.from.body;
-  const run = new Run(facts, [...origins.keys()], [entry]);
-  const [inCleanup, inParser] = [executed(facts, cleanups, hops), executed(facts, parsers, hops)];
   const sites = new Set(steps.map(({ site }) => site));
+  const isGet = (node: Node): boolean => !sites.has(node) && onlyGets(facts)(node);
+  const origins = executed(facts, [...repeatedParts(hops), ...cleanups, ...parsers], hops, isGet);
+  const entry = steps[0]!.from.body;
+  const repeated = [...origins.keys()];
+  const isOnce = (node: Node): boolean => isRuntimeCall(facts, node, 'once');
+  // What a recorded call makes is the handler's own too.
+  const recorded = withCallees(
+    facts,
+    repeated.filter((node) => isOnce(node) || isGet(node)),
+  );
+  const run = new Run(facts, [...repeated, ...recorded], [entry]);
+  const [inCleanup, inParser] = [executed(facts, cleanups, hops), executed(facts, parsers, hops)];
   const asks = new Set(steps.flatMap(({ site, ask }) => (ask ? site : [])));
 
-  const hazards = [...hazardsOnTheWay(steps, cleanups), ...wrongOnceCalls(facts, run, entry)];
+  const hazards = [...hazardsOnTheWay(steps, cleanups), ...wrongOnceCalls(facts, repeated.filter(isOnce), entry)];
   const reads = new Set<Invocation>();
   const effects = new Map(
-    run.nodes.map((node) => [node, asks.has(node) ? undefined : hazardAt(facts, run, node, origins, sites)]),
+    repeated.map((node) => [node, asks.has(node) ? undefined : hazardAt(facts, run, node, origins, sites)]),
   );
   // What changes while serving is a question about the whole project, which a held handler need not ask.
   const checksValues = findsAll || (!hazards.length && ![...effects.values()].some(Boolean));
   const changing = new Set([...effects].flatMap(([node, effect]) => (effect === 'change' ? origins.get(node)! : [])));
   for (const [node, origin] of inOrderOfRunning(origins)) {
     if (node.type === 'VariableDeclaration' && node.kind.endsWith('using')) hazards.push({ node, kind: 'cleanup' });
-    const hazard = effects.get(node) ?? (checksValues && !asks.has(node) ? instabilityAt(facts, run, node) : undefined);
+    const hazard =
+      effects.get(node) ??
+      (isGet(node) ? 'read' : undefined) ??
+      (checksValues && !asks.has(node) ? instabilityAt(facts, run, node) : undefined);
     const phase = inParser.has(node) ? 'early' : inCleanup.has(node) ? 'cleanup' : undefined;
     const through = origin !== node && origin.type === 'CallExpression' && !sites.has(origin) ? origin : undefined;
     const changesState = changing.has(through ?? node) || hazard === 'change';
-    const isRecorded = phase !== undefined && isRuntimeCall(facts, node, 'once');
+    const isRecorded = phase !== undefined && isOnce(node);
     const test = hazard === 'unstable' ? membershipTestAround(facts, node) : undefined;
     if (phase && (hazard || isRecorded)) hazards.push({ node: changeAround(node), kind: phase });
     else if (hazard === 'read' || test) reads.add(test ?? (node as Invocation));

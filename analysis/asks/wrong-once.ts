@@ -12,13 +12,12 @@ import { returnedExpressions } from '../flow/returns.js';
 import type { Call, Node } from '../syntax/nodes.js';
 import type { Binding } from '../syntax/scope.js';
 import { type Body, bodyOf, contains, isFunction } from '../syntax/tree.js';
-import { isRuntimeCall } from './call-paths/frames.js';
 import type { ReplayHazard } from './replay.js';
 
-/** @param run what the handler repeats */
-export function wrongOnceCalls(facts: Facts, run: Run, handler: Body): ReplayHazard[] {
-  return run.nodes.flatMap((call): ReplayHazard[] => {
-    if (call.type !== 'CallExpression' || !isRuntimeCall(facts, call, 'once')) return [];
+/** @param calls those that the handler repeats */
+export function wrongOnceCalls(facts: Facts, calls: Node[], handler: Body): ReplayHazard[] {
+  return calls.flatMap((call): ReplayHazard[] => {
+    if (call.type !== 'CallExpression') return [];
     const inside = new Run(facts, withCallees(facts, [call]));
     const skipped = skippedChanges(facts, call, inside);
     if (skipped.length) return skipped.map((node) => ({ node: changeAround(node), kind: 'skipped' }));

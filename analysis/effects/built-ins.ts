@@ -24,7 +24,9 @@ function hasUnambiguousForm({ arguments: [given] }: Call, name: string): boolean
   if (!given) return UNAMBIGUOUS_WITH.nothing.has(name);
   const first = definitionOf(given);
   if (first.type === 'Literal' && first.value instanceof RegExp) return UNAMBIGUOUS_WITH.pattern.has(name);
-  if (isFunction(first) || textOf(first) === 'Boolean') return UNAMBIGUOUS_WITH.function.has(name);
+  const declared = first.type === 'Identifier' ? bindingOf(first)?.declaration : undefined;
+  if (isFunction(first) || declared?.type === 'FunctionDeclaration' || textOf(first) === 'Boolean')
+    return UNAMBIGUOUS_WITH.function.has(name);
   // A room or a document has a name with letters in it.
   return UNAMBIGUOUS_WITH.separator.has(name) && /^\W*$/.test(stringOf(first) ?? 'no text');
 }

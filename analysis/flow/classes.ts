@@ -23,8 +23,11 @@ export function connectClass(graph: Graph, node: ClassNode): void {
   graph.add(graph.field(value, 'prototype'), value.prototype);
   for (const member of node.body.body) {
     if (member.type === 'MethodDefinition' && member.value.body) {
-      if (member.kind === 'constructor') storeParameterProperties(graph, value, member.value.params);
-      else defineMember(graph, member.static ? value : value.prototype, keyOf(member), member.kind, member.value);
+      if (member.kind === 'constructor') {
+        storeParameterProperties(graph, value, member.value.params);
+        for (const name of node.superClass ? fieldsMadeIn(member.value.body) : [])
+          graph.field(value.prototype, name).isOwn = true;
+      } else defineMember(graph, member.static ? value : value.prototype, keyOf(member), member.kind, member.value);
     } else if ((member.type === 'PropertyDefinition' || member.type === 'AccessorProperty') && member.value) {
       graph.write(member.static ? graph.of(value) : value.self, keyOf(member), graph.cellOf(member.value));
       // A field hides what the base class has under its name, unless it is made from that, as by `bind`.
@@ -38,6 +41,19 @@ export function connectClass(graph: Graph, node: ClassNode): void {
       if (type.kind === 'type') graph.add(graph.field(type, '<implementers>'), value.typical);
     });
   }
+}
+
+/** As `this.client = new Client()`, which is how a field is set once types are stripped, and hides the base class's too. */
+function fieldsMadeIn(body: Node): string[] {
+  return (body.type === 'BlockStatement' ? body.body : []).flatMap((statement) => {
+    const made = statement.type === 'ExpressionStatement' ? statement.expression : undefined;
+    if (made?.type !== 'AssignmentExpression' || made.operator !== '=' || made.right.type !== 'NewExpression')
+      return [];
+    const { left, file } = made;
+    const name = left.type === 'MemberExpression' && left.object.type === 'ThisExpression' ? keyOf(left) : undefined;
+    const readSoFar = file.text.slice(body.start, left.start) + textOf(made.right);
+    return name && !readSoFar.includes(`this.${name}`) ? name : [];
+  });
 }
 
 function storeParameterProperties(graph: Graph, owner: ClassValue, parameters: Node[]): void {

@@ -69,7 +69,7 @@ describe('an effect before the question holds the handler', () => check([
   ['in a case that falls through', '', "switch (args.id) { case 'a': write(); case 'b': await ask(); }", 'effect'],
   ['in a finally', '', 'try { await ask(); } finally { write(); }', 'cleanup'],
   ['in a finally around a returned question', '', 'try { return ask(); } finally { write(); }', 'cleanup'],
-  ['on leaving a using', 'class Lock { [Symbol.dispose]() { write(); } }', 'using lock = new Lock(); await ask();', 'cleanup'],
+  ['on leaving a using', 'class Lock { [Symbol.dispose]() { write(); } }', 'using lock = new Lock(); await ask();', 'unseen: new Lock()'],
 ]));
 
 // prettier-ignore
@@ -213,3 +213,27 @@ describe('whole programs', () => {
     expect(verdicts(project(ASK + compiled('write(); yield ask();'))).run).toContain('effect');
   });
 });
+
+const API = `class Api {
+  async request(path, options = {}) { return (await fetch(\`https://api.example\${path}\`, { ...options, headers: {} })).json(); }
+  async send(method, path, body) { const init = { method }; if (body) init.body = body; return (await fetch('https://api.example' + path, init)).json(); }
+  async tweak(path, options) { options.method = 'PUT'; return this.request(path, options); }
+  get(id) { return this.request('/' + id); }
+  list() { return this.send('GET', '/'); }
+  drop(id) { return this.request('/' + id, { method: 'DELETE' }); }
+  async reserve(id) { await this.get(id); return this.send('POST', '/', id); }
+  async counted(id) { this.calls++; return this.get(id); }
+}
+const api = new Api();`;
+
+// prettier-ignore
+describe('a client that sends every method through one fetch', () => check([
+  ['a read by default options', API, 'await ask(await api.get(args.id)); await api.drop(args.id);', 'replayed api.get()'],
+  ['a read that names its method', API, 'await ask(await api.list()); await api.reserve(args.id);', 'replayed api.list()'],
+  ['a delete', API, 'await ask(await api.drop(args.id));', 'unseen: fetch()'],
+  ['a read and then a write', API, 'await ask(await api.reserve(args.id));', 'unseen: fetch()'],
+  ['a method from the arguments', API, "await ask(await api.send(args.id, '/'));", 'unseen: fetch()'],
+  ['options that are changed on the way', API, "await ask(await api.tweak('/', {}));", 'unseen: fetch()'],
+  ['options that another function is given', `${API} const asPut = (init) => { init.method = 'PUT'; };`, "const init = {}; asPut(init); await ask(await api.request('/', init));", 'unseen: fetch()'],
+  ['a read that is counted', API, 'await ask(await api.counted(args.id));', 'change: this.calls++'],
+]));

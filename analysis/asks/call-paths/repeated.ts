@@ -31,8 +31,14 @@ export function repeatedParts(hops: Map<Frame, Hop[]>): Part[] {
 /**
  * The parts, and the whole of every function that they call off the way. Loggers and `once` are left out.
  * Each node comes with the node of a part that first leads to it.
+ * @param isRecorded says which calls are to go in `once`
  */
-export function executed(facts: Facts, parts: Part[], hops: Map<Frame, Hop[]>): Map<Node, Node> {
+export function executed(
+  facts: Facts,
+  parts: Part[],
+  hops: Map<Frame, Hop[]>,
+  isRecorded?: (call: Node) => boolean,
+): Map<Node, Node> {
   const frames = framesOf(facts);
   const seen = new Set(hops.keys());
   const pending: [...Part, origin?: Node][] = [...parts];
@@ -41,7 +47,8 @@ export function executed(facts: Facts, parts: Part[], hops: Map<Frame, Hop[]>): 
     for (const node of nodes) {
       if (!origins.has(node)) origins.set(node, origin ?? node);
       const entered = frames.enteredAt(frame, node).filter(({ edge }) => edge.via?.module !== RUNTIME);
-      const callees = entered.length && isLogCall(facts, node) ? [] : entered.map((each) => each.frame);
+      const callees =
+        entered.length && (isLogCall(facts, node) || isRecorded?.(node)) ? [] : entered.map((each) => each.frame);
       for (const callee of [...callees, ...hiddenCallsAt(facts, node).map((body) => frames.of(body))]) {
         if (seen.has(callee)) continue;
         seen.add(callee);
