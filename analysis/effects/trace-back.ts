@@ -2,9 +2,10 @@
 import { COPIES_ONE_LEVEL, MAKES_NEW_DATA, STORING_METHODS } from '../catalog/language.js';
 import { isOpaque, propertyReadAt } from '../flow/contents.js';
 import { derive, type Facts } from '../flow/facts.js';
+import { functionsAmong, schemaCallbacksOf, schemaParsedAt } from '../flow/hidden-calls.js';
 import { returnedExpressions } from '../flow/returns.js';
 import { assignedAs, exportedAs, importedBy } from '../flow/stores.js';
-import { type Edge, GLOBAL, isExternal, type Value } from '../flow/values.js';
+import { type Edge, GLOBAL, isExternal, SDK, type Value } from '../flow/values.js';
 import type { FunctionNode, Identifier, Invocation, Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, referencesTo } from '../syntax/scope.js';
 import { isFunction, isWritten, methodCall, propertyOf, unwrap } from '../syntax/tree.js';
@@ -154,8 +155,10 @@ class Step {
       'callee' in site && this.facts.valuesOf(site.callee).some(({ kind }) => kind === 'bound');
     this.isOpen ||=
       !edges.length || edges.some((edge) => isBound(edge) || (edge.how === 'library' && (!edge.via || holdsObject)));
-    return edges.flatMap(({ site, how }): Source[] => {
-      if (how === 'library' || !('arguments' in site)) return [];
+    return edges.flatMap(({ site, how, via }): Source[] => {
+      if (!('arguments' in site)) return [];
+      if (how === 'library')
+        return via?.module === SDK && parameter === owner.params[0] ? this.givenBySchemas(site.arguments) : [];
       const method = methodCall(site);
       if (how !== 'call') return [...(method ? [method.object] : []), ...site.arguments].map(inside);
       const isShifted =
@@ -197,6 +200,8 @@ class Step {
     const isCopy = call.type === 'NewExpression' || COPIES_ONE_LEVEL.has(method?.name ?? '');
     const isFollowed = this.facts.flow.edgesFrom(call).some(({ how }) => how === 'call');
     if (isFollowed && call.type === 'CallExpression') return this.returnedAt(call, isInside);
+    const schemas = this.givenBySchemas(schemaParsedAt(call));
+    if (schemas.length) return schemas;
     const isClone = this.facts.valuesOf(call.callee).some((value) => isExternal(value, GLOBAL, 'structuredClone'));
     if (isClone || MAKES_NEW_DATA.has(method?.name ?? '') || (isCopy && !isInside)) return [];
     if (method) {
@@ -208,6 +213,16 @@ class Step {
     // What a map gives is no part of the key.
     const given = method?.name === 'get' && this.properties.length ? [] : call.arguments;
     return [...this.returnedAt(call, true), ...[...(method ? [method.object] : []), ...given].map(inside)];
+  }
+
+  /** What is parsed is new, but for the objects that a transform or a default puts in. */
+  private givenBySchemas(schemas: Node[]): Source[] {
+    const returned = schemas.length
+      ? functionsAmong(schemaCallbacksOf(this.facts, schemas)).flatMap(returnedExpressions)
+      : [];
+    return returned
+      .filter((each) => this.facts.valuesOf(each).some(({ kind }) => /^(object|list|map)$/.test(kind)))
+      .map(inside);
   }
 
   private returnedAt(site: Node, isInside: boolean): Source[] {
