@@ -7,6 +7,7 @@ export const FIRST_RELEASE_WITH = {
   handlerField: '1.24.0',
   checkedToolResults: '1.24.0',
   abortOnClose: '1.26.0',
+  oneTransportAtATime: '1.26.0',
   stdioSizeCap: '1.30.0',
   strictContentType: '1.30.0',
   httpSizeCaps: '1.30.1',

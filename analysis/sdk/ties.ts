@@ -15,6 +15,7 @@ import { computedLoadsIn, localOf, type Sdk1Load, sdk1LoadsIn, usesOfVariable } 
 import { untracedRedemptionsOf } from './oauth-callbacks.js';
 import { type NameTieKind, otherNameTiesOf } from './other-names.js';
 import { oauthErrorUsesOf } from './oauth-errors.js';
+import { type ReconnectTieKind, reconnectTiesOf } from './reconnects.js';
 import { type ServerTieKind, serverTiesOf } from './server-ties.js';
 import { isOnSdk1, packagesOnSdk1 } from './sides.js';
 import { destinationOf, mainModuleOf, renamedValuesOf, SDK_1 } from '../catalog/sdk-exports.js';
@@ -24,6 +25,7 @@ import { majorOfEntry, zodEntriesOf, zodEntryAt, zodMajorOf } from './zod.js';
 type TieKind =
   | LibraryTieKind
   | NameTieKind
+  | ReconnectTieKind
   | ServerTieKind
   | 'unreadable'
   | 'component'
@@ -60,6 +62,7 @@ export const sdk1TiesOf = derive((facts): Sdk1Tie[] => {
       .flatMap((pkg) => bundlerSettingsOf(pkg).others)
       .map((node): Sdk1Tie => ({ node, kind: 'bundler-setting' })),
     ...serverTiesOf(facts),
+    ...reconnectTiesOf(facts),
     ...files.flatMap((file) => requestInfoFromTransport(facts, file)),
     ...[...packagesOnSdk1(facts)].flatMap((pkg) => mixedZod(facts, pkg)),
     ...oauthErrorsInClients(facts),

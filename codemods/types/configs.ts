@@ -1,5 +1,6 @@
 // Which compilations show whether a package's types are sound.
-import { basename } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
 import { dependencyNames } from '../../analysis/project/manifest.js';
 import { isTypeScriptSource } from '../../analysis/project/paths.js';
 import type { Package, Project } from '../../analysis/project/project.js';
@@ -15,7 +16,11 @@ export function typeChecksOf(project: Project, packages: Package[]): TypeCheck[]
   const checks = packages.flatMap((pkg): TypeCheck[] => {
     const configs = [...new Set(pkg.files.flatMap(({ path }) => project.tsconfigsOf(path)))];
     const compiled = configs.filter((config) => isCompiled(config, configs, pkg));
-    return [...compiled.map(({ path }) => ({ config: path })), ...checksOfTsJest(project, pkg)];
+    const ofTests = checksOfTsJest(project, pkg);
+    // A config that only ts-jest names is checked once, with the tests.
+    const isForTests = (path: string): boolean =>
+      basename(path) !== 'tsconfig.json' && ofTests.some(({ config }) => config === path);
+    return [...compiled.filter(({ path }) => !isForTests(path)).map(({ path }) => ({ config: path })), ...ofTests];
   });
   return [...new Map(checks.map((check) => [JSON.stringify(check), check])).values()];
 }
@@ -33,6 +38,9 @@ function checksOfTsJest(project: Project, { manifest, manifestPath, files }: Pac
   if (!config || !tests.length || !dependencyNames(manifest).includes('ts-jest')) return [];
   const scripts = files.filter(({ name }) => name.includes('jest.config.')).map(({ text }) => text);
   const onlyTranspiles = /(diagnostics"?: *false|isolatedModules"?: *true)/;
-  const isOff = [JSON.stringify(manifest.jest ?? {}), ...scripts].some((settings) => onlyTranspiles.test(settings));
-  return isOff ? [] : [{ config: config.path, tests }];
+  const settings = [JSON.stringify(manifest.jest ?? {}), ...scripts].join('\n');
+  if (onlyTranspiles.test(settings)) return [];
+  const named = /\btsconfig['"]?: *['"](?:<rootDir>\/)?([^'"]+\.json)['"]/.exec(settings)?.[1];
+  const own = named && resolve(dirname(manifestPath), named);
+  return [{ config: own && existsSync(own) ? own : config.path, tests }];
 }

@@ -49,6 +49,15 @@ const WORDING: TieWording<Sdk1Tie['kind']> = {
     remedy:
       'Have it cover @modelcontextprotocol/server, @modelcontextprotocol/client and @modelcontextprotocol/core too.',
   }),
+  'shared-by-own-transports': () => ({
+    message: 'Each new connection gets this same server, and SDK 2 refuses a second transport while it has one.',
+    remedy: 'Build the server in a function, and call that for each transport.',
+  }),
+  'close-without-onclose': () => ({
+    message:
+      'This transport never calls `onclose`, so SDK 2 would refuse to connect the server again once it is closed.',
+    remedy: "Call `this.onclose?.()` in the transport's `close`.",
+  }),
   'whole-module': ({ name }) => ({
     message: `\`${name}\` is used as a whole here, and SDK 2 has renamed, moved or dropped its exports.`,
     remedy: 'Import the names that you use, one by one.',

@@ -101,3 +101,27 @@ test('a package that moved by hand keeps its ranges', () => {
   };
   expect(migrate(files).changes).toEqual([]);
 });
+
+const SOCKET = `import { McpServer } from '@1/server/mcp.js';
+import net from 'node:net';
+class Socket { async start() {} async send() {} async close() { CLOSE } }
+const make = () => new McpServer({ name: 'a', version: '1' });
+const shared = make();
+`;
+const HELPER = `export function open(server: McpServer) { return server.connect(new Socket()); }
+export function close(server: McpServer) { return server.close(); }`;
+
+test.each([
+  [`net.createServer(() => shared.connect(new Socket()));`, '', '1.12.0', 1],
+  [`net.createServer().on('connection', () => make().connect(new Socket()));`, '', '1.12.0', 0],
+  [`await shared.connect(new Socket());`, '', '1.12.0', 0],
+  [HELPER, '', '1.12.0', 1],
+  [HELPER, 'this.onclose?.();', '1.12.0', 0],
+  [HELPER, '', '1.26.0', 0],
+])("a transport of one's own: %s %s %s", (use, close, release, count) => {
+  const files = {
+    'package.json': manifest({}, { [SDK]: release }),
+    'src/index.ts': `${SOCKET.replace('CLOSE', close)}${use}\n`,
+  };
+  expect(migrate(spelledOut(files)).review.blockers).toHaveLength(count);
+});
