@@ -5,22 +5,13 @@ import { nodesIn } from '../../flow/reach.js';
 import { importedBy } from '../../flow/stores.js';
 import type { Node } from '../../syntax/nodes.js';
 import { bindingOf, definitionOf, isReassigned } from '../../syntax/scope.js';
-import { type Body, bodyOf, contains, isFunction, isInvocation, keyOf, propertyOf } from '../../syntax/tree.js';
+import { type Body, isFunction, isInvocation, keyOf, propertyOf } from '../../syntax/tree.js';
 
 const ALWAYS_SET = /^((New|Object|Array|(Arrow)?Function)Expression)$/;
 const DEEPEST = 6;
 
-const untaken = new WeakMap<Run, Map<Body, Node[]>>();
-
-export function isNeverTaken(facts: Facts, run: Run, node: Node): boolean {
-  if (!untaken.has(run)) untaken.set(run, new Map());
-  const [known, body] = [untaken.get(run)!, bodyOf(node)];
-  if (!known.has(body))
-    known.set(
-      body,
-      nodesIn(body).flatMap((each) => fallbackAt(facts, run, each) ?? []),
-    );
-  return known.get(body)!.some((fallback) => contains(fallback, node));
+export function neverTakenIn(facts: Facts, run: Run, body: Body): Node[] {
+  return nodesIn(body).flatMap((each) => fallbackAt(facts, run, each) ?? []);
 }
 
 function fallbackAt(facts: Facts, run: Run, node: Node): Node | undefined {

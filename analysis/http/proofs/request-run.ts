@@ -1,15 +1,16 @@
 // The effects of code that ran once, for a session or for the process, and would now run for each request.
 import { callsWithTrait } from '../../effects/calls.js';
 import { type Effect, effectAt } from '../../effects/effects.js';
-import { fillingsAround } from '../../effects/first-time.js';
+import { fillingsIn } from '../../effects/first-time.js';
 import { Run } from '../../effects/state.js';
 import type { Facts } from '../../flow/facts.js';
 import { nodesIn, reachedFrom, withCallees } from '../../flow/reach.js';
 import { type Edge, isExternal, SDK, type Value } from '../../flow/values.js';
 import { assumptionOver, assumptionsIn } from '../../project/assumptions.js';
+import { cached } from '../../project/paths.js';
 import type { Node } from '../../syntax/nodes.js';
-import { type Body, bodyOf } from '../../syntax/tree.js';
-import { isNeverTaken } from './fallbacks.js';
+import { type Body, bodyOf, contains } from '../../syntax/tree.js';
+import { neverTakenIn } from './fallbacks.js';
 
 export interface FoundEffect {
   node: Node;
@@ -36,15 +37,14 @@ export class RequestRun {
   ) {
     const isOpaque = (value: Value): boolean => stores.has(value) || isExternal(value, SDK);
     const all = new Run(facts, withCallees(facts, nodes, follows), [], isOpaque);
-    this.skips = (node) =>
-      isNeverTaken(facts, all, node) || fillingsAround(facts, node).some(({ write }) => all.changesShared(write));
-    const each = withCallees(facts, nodes, (edge) => follows(edge) && !this.skips(edge.site));
-    this.run = new Run(
-      facts,
-      each.filter((node) => !this.skips(node)),
-      [],
-      isOpaque,
-    );
+    const skippedIn = cached((body: Body): Node[] => [
+      ...neverTakenIn(facts, all, body),
+      ...fillingsIn(facts, body).flatMap(({ write, code }) => (all.changesShared(write) ? code : [])),
+    ]);
+    this.skips = (node) => skippedIn(bodyOf(node)).some((skipped) => contains(skipped, node));
+    const reached = withCallees(facts, nodes, (edge) => follows(edge) && !this.skips(edge.site));
+    const each = reached.filter((node) => !this.skips(node));
+    this.run = each.length === all.nodes.length ? all : new Run(facts, each, [], isOpaque);
   }
 
   /**

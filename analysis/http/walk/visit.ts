@@ -12,6 +12,8 @@ import { type Shared, type Visitor, Walk } from './walk.js';
 
 export class Visit {
   readonly walks = new Map<FunctionNode, Walk>();
+  readonly entered: FunctionNode[] = [];
+  private knownNodes: Node[] | undefined;
 
   /** @param earlier a visit with the same verb, whose walks serve again where they did not depend on the kind */
   constructor(
@@ -23,17 +25,16 @@ export class Visit {
     for (const { node, takesPost } of route.listeners) {
       if ((!takesPost && visitor.verb === 'POST') || this.entered.includes(node)) continue;
       const known = earlier?.walks.get(node);
-      this.walks.set(node, known && !known.usesKind ? known : walkThrough(new Walk(route, shared, visitor), node));
+      const walk = known && !known.usesKind ? known : walkThrough(new Walk(route, shared, visitor), node);
+      this.walks.set(node, walk);
+      this.entered.push(...walk.entered);
     }
-  }
-
-  get entered(): FunctionNode[] {
-    return [...this.walks.values()].flatMap(({ entered }) => [...entered]);
   }
 
   /** Every node of the statements that may run, without those of the functions that are not followed. */
   get nodes(): Node[] {
-    return [...new Set(this.entered)].flatMap((body) => nodesIn(body).filter((node) => this.runs(node)));
+    this.knownNodes ??= [...new Set(this.entered)].flatMap((body) => nodesIn(body).filter((node) => this.runs(node)));
+    return this.knownNodes;
   }
 
   /** Whether the innermost statement around a node, or else its function, may run. */
