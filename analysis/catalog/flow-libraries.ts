@@ -29,6 +29,9 @@ export const LIBRARIES_GIVING_DATA =
 /** Their methods give a new schema, whatever the callbacks that they are given return. */
 export const SCHEMA_LIBRARIES = /^(zod|valibot|joi|yup)(\/|$)/;
 
+/** The functions among the options of `route` that are given the request. */
+export const FASTIFY_ROUTE_OPTIONS = ['onRequest', 'preValidation', 'preHandler', 'handler'];
+
 export const RUNTIME_GIVING_DATA = /^(elicit|sample|request(Roots|Input)|client(Capabilities|Version))$/;
 
 /** The runtime's helpers that give back the server, handler or promise that they wrap. */

@@ -1,6 +1,7 @@
 // Functions that the language or a library runs where the source shows no call of them.
 import { deriveFor, type Facts } from './facts.js';
 import { NONE } from './graph.js';
+import { returnedExpressions } from './returns.js';
 import { GLOBAL, isExternal, type Value } from './values.js';
 import type { FunctionNode, Node, NodeOf } from '../syntax/nodes.js';
 import { descendants, isFunction, isWritten, keyOf, methodCall } from '../syntax/tree.js';
@@ -23,6 +24,12 @@ function hiddenCallsBy(facts: Facts, node: Node): readonly FunctionNode[] {
   switch (node.type) {
     case 'AwaitExpression':
       return membersOf(facts, node.argument, isThenable);
+    case 'ForOfStatement':
+      return stepsOfIterator(facts, node.right);
+    case 'SpreadElement':
+      return stepsOfIterator(facts, node.argument);
+    case 'VariableDeclarator':
+      return node.init && node.id.type === 'ArrayPattern' ? stepsOfIterator(facts, node.init) : NONE;
     case 'MemberExpression': {
       const name = keyOf(node);
       const isSetter = (each: Definition): boolean => each.kind === 'set' && (!name || keyOf(each) === name);
@@ -50,6 +57,12 @@ const isObject = ({ kind }: Value): boolean => kind === 'object';
 function membersOf(facts: Facts, owner: Node, test: (member: Definition) => boolean): readonly FunctionNode[] {
   const values = facts.valuesOf(owner);
   return values.some(isObject) ? functionsOf(definitionsOf(values).filter(test)) : NONE;
+}
+
+/** The `next` and `return` of an iterator that the project writes by hand. */
+function stepsOfIterator(facts: Facts, iterable: Node): FunctionNode[] {
+  const iterators = membersOf(facts, iterable, (member) => keyOf(member) === undefined).flatMap(returnedExpressions);
+  return iterators.flatMap((each) => membersOf(facts, each, (member) => /^(next|return)$/.test(keyOf(member) ?? '')));
 }
 
 function functionsOf(members: Definition[]): FunctionNode[] {

@@ -1,5 +1,6 @@
 // Library functions whose handling of their arguments is known.
 import {
+  FASTIFY_ROUTE_OPTIONS,
   GLOBAL_FUNCTIONS,
   GLOBALS_GIVING_DATA,
   LIBRARIES_GIVING_DATA,
@@ -29,6 +30,10 @@ export function callKnownLibrary(graph: Graph, callee: External, call: Invoke): 
     handOver(graph, { ...call, result: new Cell() }, callee);
     graph.add(call.result, graph.derive(callee, '()', call.site));
     return true;
+  }
+  if (callee.module === 'fastify' && callee.path.endsWith('.route') && call.args[0]) {
+    const listeners = FASTIFY_ROUTE_OPTIONS.map((name) => graph.read(call.args[0]!, name));
+    handOver(graph, { ...call, args: listeners, result: new Cell() }, callee);
   }
   const [store, callback] = call.args;
   if (!/^AsyncLocalStorage\(\)\.(run|enterWith)$/.test(callee.path) || !store) return false;

@@ -23,6 +23,8 @@ import {
 import { announcementsOf, isAnnounced, isUnconditional } from './announcements.js';
 import type { Fault, ShapeFault } from './fault.js';
 import { approachTo, mountsBefore } from './listeners.js';
+import { eventsOf } from './proofs/outcomes.js';
+import type { Passage } from './proofs/passage.js';
 import type { Route } from './route.js';
 import { usesSessions } from './session-needs.js';
 import type { Rebuild } from './shared/rebuilds.js';
@@ -74,6 +76,16 @@ function canOpenPerRequest(route: Route): boolean {
   const isPlain = route.members.every((member) => route.membersNamed('handleRequest', 'close').includes(member));
   const needsSessions = route.hasSessions && (usesSessions(route) || route.stores.size + route.headerReads.size > 0);
   return binding !== undefined && isAlone && isDirect && isPlain && !needsSessions && transports.length === 1;
+}
+
+/** What comes after such a middleware runs only for requests with no session, which the walks do not tell. */
+export function sessionMiddlewareOf({ opening, later: [call] }: Passage): Fault<ShapeFault>[] {
+  return [...call!.walks].flatMap(([listener, walk]) => {
+    const [arrival] = eventsOf(walk, 'arrival');
+    const own = opening.walks.get(listener);
+    const passesOn = own && eventsOf(own, 'pass').length > 0 && !eventsOf(own, 'arrival').length;
+    return arrival && passesOn ? { kind: 'connected-elsewhere', node: arrival.node } : [];
+  });
 }
 
 /** Middleware that cannot be followed, or a library's that is told of the handshake or the session. */

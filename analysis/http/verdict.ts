@@ -23,7 +23,13 @@ import { idFaultsOf } from './proofs/session-id.js';
 import { stateFaultsOf } from './proofs/state.js';
 import { bestWidening } from './proofs/widening.js';
 import { type Route, routesOf } from './route.js';
-import { notificationFaultsOf, outlivesRequest, unseenMiddlewareOf, wiringFaultOf } from './shape.js';
+import {
+  notificationFaultsOf,
+  outlivesRequest,
+  sessionMiddlewareOf,
+  unseenMiddlewareOf,
+  wiringFaultOf,
+} from './shape.js';
 import { type Rebuild, rebuildsOf, useInTheWayOf } from './shared/rebuilds.js';
 import { TooComplex } from './walk/conditions.js';
 import { From } from './walk/terms.js';
@@ -95,7 +101,12 @@ export class Verdict {
       return route.servesAny(handler.servers) && (route.hasSessions || !heldBy);
     });
     const { widest, best } = bestWidening(passage, new RouteEffects(route, requests), hasRounds);
-    this.add([...best.faults, ...streamFaultsOf(passage, best.widening), ...unseenMiddlewareOf(route)]);
+    this.add([
+      ...best.faults,
+      ...streamFaultsOf(passage, best.widening),
+      ...unseenMiddlewareOf(route),
+      ...sessionMiddlewareOf(passage),
+    ]);
     this.canAlwaysOpen = !widest.faults.length;
     this.hasSessionLogic = widest.walks.some((walks) => checksOpening(walks) || keepsRecords(walks));
     this.widened = best.widening.tests;

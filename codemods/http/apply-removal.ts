@@ -1,6 +1,6 @@
 // Carries out a removal that the analysis has worked out.
 import type { Route } from '../../analysis/http/route.js';
-import { variableOf } from '../../analysis/http/syntax.js';
+import { declaredBy, variableOf } from '../../analysis/http/syntax.js';
 import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { referencesTo } from '../../analysis/syntax/scope.js';
 import { ancestors, isFunction, isWritten, statementOf } from '../../analysis/syntax/tree.js';
@@ -34,6 +34,17 @@ export function applyRemoval(edit: Editor, route: Route, removal: Removal): void
     if (!removal.has(declarator)) edit.replace({ file, start: id.end, end: init!.end });
   }
   for (const parameter of removal.unused) if (!removal.has(parameter)) edit.wrap(parameter, '_');
+  checkNothingDangles(edit, statements, removal);
+}
+
+/** JavaScript would still parse, and fail only at the first request. */
+function checkNothingDangles(edit: Editor, statements: Set<Node>, removal: Removal): void {
+  const uses = [...statements].flatMap(declaredBy).flatMap(referencesTo);
+  const left = uses.find((use) => removal.has(use) && edit.survives(use));
+  if (left)
+    throw new Error(
+      `A fault in mcp-migrate would have left \`${left.name}\` undeclared in ${left.file.path}, so nothing was written`,
+    );
 }
 
 function needsParentheses(kept: Node, place: Node): boolean {

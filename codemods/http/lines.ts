@@ -44,7 +44,10 @@ export function movedTo(indent: string, statements: Node[]): Part {
   const [first] = statements;
   const lines = { ...linesOf(first!), end: linesOf(statements.at(-1)!).end };
   if (startsLine(first!) && lines.start < first!.start) return { parts: [lines], from: indentOf(first!), to: indent };
-  return { parts: [`\n${indentOf(first!)}`, { ...lines, start: first!.start }], from: indentOf(first!), to: indent };
+  // The space before the first is kept, since edits of that statement start there.
+  const space = first!.file.text.slice(lines.start, first!.start);
+  const margin = indent.endsWith(space) ? indent.slice(0, indent.length - space.length) : indent;
+  return { parts: [`\n${margin}`, { parts: [lines], from: indentOf(first!), to: indent }], from: '', to: '' };
 }
 
 /** Whether the statement is the first after the imports, which are edited with the line breaks that end them. */

@@ -13,7 +13,7 @@ const BUILD_PER_REQUEST = 'Build the server in a function, and call that for eac
 export const SHAPE_WORDING: Record<ShapeFault, Wording> = {
   'connected-elsewhere': [
     'The calls that connect this transport and hand it requests cannot be seen, or it is connected in several places.',
-    'Connect it with one `server.connect(transport)` and call its `handleRequest` in the same route, not in a later middleware, or serve the route with `createMcpHandler`.',
+    'Connect it with one `server.connect(transport)` and call its `handleRequest` in the same route, not in another middleware, or serve the route with `createMcpHandler`.',
   ],
   'transport-subclass': [
     'A 2026-07-28 request does not pass through a transport, so it would miss what this subclass does.',

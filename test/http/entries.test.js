@@ -265,6 +265,17 @@ test('a server that never asks gets none of the asking code', () => {
   expect(copied.filter((name) => /\/(asks|hold|replay)\//.test(name))).toEqual([]);
 });
 
+test('a branch that is written on one line loses its transport too', () => {
+  const before = sessionProject();
+  before['src/index.ts'] = before['src/index.ts'].replace(
+    /let transport[^]*(?=await transport.handleRequest)/,
+    `let transport = transports.get(sessionId!);
+  if (!transport) { transport = new StreamableHTTPServerTransport({ sessionIdGenerator: randomUUID, onsessioninitialized: (id) => { transports.set(id, transport!); } }); const server = build(); await server.connect(transport); }
+  `,
+  );
+  expect(migrate(before).files['src/index.ts']).not.toContain('transport');
+});
+
 test('a file that holds nothing but the session map goes with it', () => {
   const map = 'const transports = new Map<string, StreamableHTTPServerTransport>();';
   const type = `import type { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';`;

@@ -158,7 +158,7 @@ function sessionTestsIn(walks: Walk[], passes: Condition): (atom: Atom) => boole
     // One that only decides whether something else is checked is no such test.
     if (traits === From.Id || traits === From.Version)
       return [condition, conditions.not(condition)].some((each) => conditions.and(each, passes) === FALSE);
-    if (!(traits & (From.Session | From.Id)) || traits & OF_THE_CALLER) return false;
+    if (!(traits & (From.Session | From.Id)) || traits & (OF_THE_CALLER | From.Amount)) return false;
     const status = leadsTo.get(atom) ?? 0;
     return SESSION_IS_GONE.includes(status) || (status === 400 && (traits & From.Clock) !== 0);
   };

@@ -213,7 +213,9 @@ function binary(walk: Walk, operator: string, left: Choice, right: Choice, node:
     }[operator];
     if (result !== undefined) return only(constant(result, a.traits | b.traits));
   }
-  return only(opaque(walk, operator, [a, b]));
+  const result = opaque(walk, operator, [a, b]);
+  const isAmount = /^[<>]=?$/.test(operator) && result.traits & From.Session && !(result.traits & From.Clock);
+  return only(isAmount ? { ...result, traits: result.traits | From.Amount } : result);
 }
 
 export function equality(walk: Walk, left: Choice, right: Choice, node: Node, isLoose: boolean = false): Choice {

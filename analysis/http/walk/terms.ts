@@ -24,6 +24,8 @@ export const From = {
   OtherSessions: 1024,
   /** The names of what a request holds, among which a session's header may be. */
   Names: 2048,
+  /** Whether an amount that is no time has passed a bound. */
+  Amount: 4096,
 } as const;
 
 export const WHOLE_BODY = From.Body | From.Message;

@@ -171,4 +171,6 @@ export default [
   ['invite spent', { top: `const invites = new Map<any, any>([['a', {}]]);`, fresh: `const invite = invites.get(req.get('x-key')); if (!invite || invite.usedAt) return void res.status(401).end(); invite.usedAt ??= Date.now();` }],
   ['invite spent in a helper', { top: `const used = new Set(); const spend = (k: any) => { if (!used.has(k)) used.add(k); };`, fresh: `if (used.has(req.get('x-key'))) return void res.status(401).end(); spend(req.get('x-key'));` }],
   ['first caller owns it', { top: `let owner: any;`, fresh: `if (owner) return void res.status(401).end(); owner ??= req.get('x-user');` }],
+  ['a count of requests that ends in 404', { top: `const used = new Map<string, number>();`, known: `const n = (used.get(sessionId!) ?? 0) + 1; used.set(sessionId!, n); if (n > 100) return void res.status(404).end();` }],
+  ['a middleware that serves the sessions', { top: `app.use((q, s, n) => { const t = transports.get(q.get('mcp-session-id')!); return t ? t.handleRequest(q, s, q.body) : n(); });` }],
 ];

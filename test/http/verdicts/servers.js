@@ -109,4 +109,5 @@ export default [
   ['map iterator in a loop', {}, { setup: `const it = new Map([[1, 2]]).keys();`, tool: `let first; for (first of it) break;`, answer: `first` }],
   ['entries iterator', {}, { setup: `const it = new Map([[1, 2]]).entries();`, tool: `const [first] = it;`, answer: `first` }],
   ['matchAll iterator', {}, { setup: `const it = 'aa'.matchAll(/a/g);`, tool: `const [first] = it;`, answer: `first` }],
+  ['an iterator class', {}, { top: `class Pages { n = 0; next() { return { value: this.n++, done: false }; } [Symbol.iterator]() { return this; } }`, setup: `const pages = new Pages();`, tool: `const [page] = pages;`, answer: `page` }],
 ];
