@@ -9,6 +9,7 @@ import { isRecord, loadLibrary, parseJsonc } from '../project/formats.js';
 import { dependencyNames, type Manifest } from '../project/manifest.js';
 import { readIfPresent } from '../project/paths.js';
 import type { Package } from '../project/project.js';
+import { agentsPinOf, isLoaded } from './frameworks/exact-sdk.js';
 import { installedManifest } from './frameworks/releases.js';
 import { loadsIn, sdk1LoadsIn } from './loads.js';
 import { packagesOnSdk1, sdkPackageFor } from './sides.js';
@@ -30,19 +31,28 @@ function peersOfZod3({ project }: Facts, pkg: Package): Sdk1Tie[] {
   return load && holder ? [{ node: load.source, kind: 'peer-of-zod-3', name: holder }] : [];
 }
 
-/** The version that `agents` wants is taken in place of ours. */
+/** Where `agents` is loaded, the version that it wants is taken in place of ours. */
 function peersOfOtherSdk2(facts: Facts, pkg: Package): Sdk1Tie[] {
-  const holders = peerRangesOf(pkg, NAMES_SDK_2).filter(
-    ([name, peers]) => name !== AGENTS && (peers[SERVER] || peers[CLIENT] || peers[CORE]),
-  );
+  const holder = refusersOf(facts, pkg).find((name) => name !== AGENTS && isLoaded(pkg, name));
+  const [load] = holder ? pkg.files.flatMap(sdk1LoadsIn) : [];
+  return load && holder ? [{ node: load.source, kind: 'peer-of-other-sdk-2', name: holder }] : [];
+}
+
+/** The dependencies that may refuse our SDK 2, and whose code never runs. */
+export function unloadedRefusersOf(facts: Facts, pkg: Package): string[] {
+  const names = new Set([...refusersOf(facts, pkg), ...(agentsPinOf(facts.project, pkg) ? [AGENTS] : [])]);
+  return [...names].filter((name) => !isLoaded(pkg, name));
+}
+
+function refusersOf(facts: Facts, pkg: Package): string[] {
+  const holders = peerRangesOf(pkg, NAMES_SDK_2).filter(([, peers]) => peers[SERVER] || peers[CLIENT] || peers[CORE]);
   if (holders.length === 0) return [];
   const accepts: typeof satisfies = loadLibrary('semver/functions/satisfies.js');
   const loads = pkg.files.flatMap(sdk1LoadsIn);
   const needed = [...new Set(loads.map(({ source }) => sdkPackageFor(facts, source.file))), CORE];
   const isRefused = (range: string | undefined): boolean =>
     !!range && /^[\^~<>=\d]/.test(range) && !accepts(SDK_2_RELEASE, range);
-  const [holder] = holders.find(([, peers]) => needed.some((name) => isRefused(peers[name]))) ?? [];
-  return loads[0] && holder ? [{ node: loads[0].source, kind: 'peer-of-other-sdk-2', name: holder }] : [];
+  return holders.filter(([, peers]) => needed.some((name) => isRefused(peers[name]))).map(([name]) => name);
 }
 
 /**

@@ -2,6 +2,7 @@
 import { writtenRange } from '../../analysis/project/manifest.js';
 import type { Package, Project } from '../../analysis/project/project.js';
 import { packageNameOf } from '../../analysis/sdk/libraries.js';
+import { unloadedRefusersOf } from '../../analysis/sdk/peers.js';
 import { packagesOnSdk1 } from '../../analysis/sdk/sides.js';
 import { CLIENT, CORE, EXPRESS, EXT_APPS, LEGACY, NODE, SDK_1, SERVER } from '../../analysis/catalog/sdk-exports.js';
 import { SDK_2_RELEASE } from '../../analysis/catalog/sdk-releases.js';
@@ -10,6 +11,7 @@ import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { FileChange } from '../disk/change.js';
 import { Documents } from '../manifest/documents.js';
 import { type DependencyRequest, engineWarning, updateDependencies } from '../manifest/index.js';
+import { overridePeers } from '../manifest/peer-overrides.js';
 import type { Migration } from '../migration.js';
 import { moveBundlerSettings, moveManifestSettings } from './bundler-settings.js';
 import { specifiersLoadedBy } from './loaded-packages.js';
@@ -91,6 +93,16 @@ export function updateManifests(migration: Migration, runtimePackages: Map<Sourc
   for (const [pkg, specifiers] of successors) {
     moveBundlerSettings(edit, pkg, specifiers);
     moveManifestSettings(documents.manifestOf(pkg), pkg, specifiers);
+    const { add = {} } = requests.find((request) => request.pkg === pkg)!;
+    const ranges = Object.fromEntries(
+      [CLIENT, CORE, SERVER].flatMap((name) => (add[name] ? [[name, add[name].range]] : [])),
+    );
+    for (const holder of unloadedRefusersOf(facts, pkg)) {
+      if (!overridePeers(project, documents, pkg, holder, ranges)) continue;
+      notes.push({
+        message: `\`${holder}\` wants another SDK 2 as a peer. Nothing loads it, so package.json overrides that.`,
+      });
+    }
   }
   return updateDependencies(project, requests, documents);
 }

@@ -86,12 +86,14 @@ test.each([
 ])('a dependency that wants SDK %s as a peer', (range, count) => {
   const packages = { 'node_modules/kit': { peerDependencies: { '@modelcontextprotocol/server': range } } };
   const files = { 'package.json': manifest({}, { kit: '^1.0.0' }), 'package-lock.json': JSON.stringify({ packages }) };
-  expect(migrate(spelledOut({ ...SOURCE, ...files })).review.blockers).toHaveLength(count);
+  expect(migrate(spelledOut({ ...SOURCE, ...files, 'src/kit.ts': `import 'kit';\n` })).review.blockers).toHaveLength(
+    count,
+  );
 });
 
-test('`agents` with an unknown peer counts although nothing imports it', () => {
-  const { changes, review } = migrate(spelledOut({ ...SOURCE, 'package.json': manifest({}, { agents: '^0.21.0' }) }));
-  expect([changes, review.blockers.length]).toEqual([[], 1]);
+test('the peer of a dependency that nothing loads is overridden', () => {
+  const files = moved({ ...SOURCE, 'package.json': manifest({}, { agents: '^0.21.0' }) });
+  expect(JSON.parse(files['package.json']).overrides).toEqual({ agents: { '@core': '~2.6.0', '@server': '~2.6.0' } });
 });
 
 test('a package that moved by hand keeps its ranges', () => {

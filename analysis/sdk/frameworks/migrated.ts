@@ -8,11 +8,11 @@ import type { Package } from '../../project/project.js';
 import { specifiersIn } from '../../project/read-source.js';
 import { handshakeUsesOf } from '../../server/handshake.js';
 import type { Node } from '../../syntax/nodes.js';
-import { type Load, loadsIn, localOf, sdk1LoadsIn, usesOfVariable } from '../loads.js';
+import { type Load, loadsIn, localOf, usesOfVariable } from '../loads.js';
 import { packagesOnSdk1 } from '../sides.js';
 import type { Sdk1Tie } from '../ties.js';
 import { zodMajorOf } from '../zod.js';
-import { exactSdkOf, needsNewerAgents } from './exact-sdk.js';
+import { exactSdkOf, isOfAgents, needsNewerAgents } from './exact-sdk.js';
 import { honoTiesOf } from './hono.js';
 import type { PerRequestTieKind } from './per-request.js';
 import { type FrameworkLoad, migratedLoadsIn } from './releases.js';
@@ -81,13 +81,9 @@ function agentsTiesIn(facts: Facts, pkg: Package): Sdk1Tie[] {
   const { project } = facts;
   const exact = exactSdkOf(project, pkg);
   const loads = exact ? agentsLoadsIn(pkg) : [];
-  if (exact && !exact.version) {
-    // Its peer range decides the install, whether or not anything imports it.
-    const [load] = loads.length ? loads : pkg.files.flatMap(sdk1LoadsIn);
-    return load ? [{ node: load.source, kind: 'unknown-exact-sdk' }] : [];
-  }
   if (!exact || !loads[0]) return [];
   const { source } = loads[0];
+  if (!exact.version) return [{ node: source, kind: 'unknown-exact-sdk' }];
   const others = needsNewerAgents(project, pkg) ? loads.filter(({ specifier }) => specifier !== 'agents/mcp') : [];
   return [
     ...others.slice(0, 1).map((load): Sdk1Tie => ({ node: load.source, kind: 'rest-of-agents' })),
@@ -97,7 +93,6 @@ function agentsTiesIn(facts: Facts, pkg: Package): Sdk1Tie[] {
 }
 
 function agentsLoadsIn({ files }: Package): Load[] {
-  const isOfAgents = (specifier: string): boolean => /^(agents|hono-agents|@cloudflare\/ai-chat)(\/|$)/.test(specifier);
   return files.filter((file) => specifiersIn(file).some(isOfAgents)).flatMap((file) => loadsIn(file, isOfAgents));
 }
 
