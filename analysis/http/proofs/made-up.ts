@@ -72,7 +72,7 @@ function mayDiffer(life: ServerLife, node: Node): boolean {
     return !callsWithTrait(facts, node, 'sameInProcess') && !readsOwnFile(life, node);
   }
   if ((node.type !== 'Identifier' && node.type !== 'MemberExpression') || served.executes(node)) return false;
-  if (node.type === 'MemberExpression' && isRequest(life, node.object)) return false;
+  if (isRequest(life, node.type === 'MemberExpression' ? node.object : node)) return false;
   const isChanged = changesWhileServing(facts).areReadAt(node, {
     owns: (owner) => built.executes(originOfOwner(owner)),
   });

@@ -1,4 +1,5 @@
 // Works out what a call is, and enters the functions that the walk holds.
+import { RETURNS_ITS_ARGUMENT } from '../../catalog/flow-libraries.js';
 import { callsWithTrait } from '../../effects/calls.js';
 import { isLogCall } from '../../effects/logging.js';
 import { isExternal, RUNTIME } from '../../flow/values.js';
@@ -80,6 +81,9 @@ function dispatch(walk: Walk, node: Invocation, subject: Term, name: Term | unde
   ) {
     return only(walk.symbol(`log ${walk.shared.name(node)}`, 0));
   }
+  // What a migration has wrapped runs when it did before.
+  if (args[0] && facts.valuesOf(node.callee).some((each) => isExternal(each, RUNTIME, RETURNS_ITS_ARGUMENT)))
+    return args[0];
   if (isCoroutineCall(node)) return callValue(walk, node, args.at(-1)!, []);
   const own = name ? (isComposite(subject) ? subject.fields.get(method?.name ?? '') : undefined) : only(subject);
   const callee = own && walk.collapse(own);

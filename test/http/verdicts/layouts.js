@@ -316,6 +316,12 @@ export const blocked = [
 ];
 
 export const harmless = [
+  inline(
+    'a handler that asks',
+    '',
+    `await s.server.elicitInput({ message: 'Sure?', requestedSchema: { type: 'object', properties: {} } }); done.push(1); ${showing('done.length')}`,
+    'const done: number[] = [];',
+  ),
   inClass('plain session class', {
     fields: 'last = Date.now();',
     handle: `this.last = Date.now();`,
