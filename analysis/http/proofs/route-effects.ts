@@ -12,10 +12,10 @@ import type { Node } from '../../syntax/nodes.js';
 import { type Body, bodyOf, callOf, contains, isFunction, isWritten } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
 import type { Route } from '../route.js';
-import { type Condition, FALSE } from '../walk/conditions.js';
+import { type Condition, FALSE, TRUE } from '../walk/conditions.js';
 import { From, roleOf, traitsOf } from '../walk/terms.js';
 import type { Event, Walk } from '../walk/walk.js';
-import { anyOf, eventsOf } from './outcomes.js';
+import { eventsOf } from './outcomes.js';
 import type { FoundEffect, RequestRun } from './request-run.js';
 
 export const isAtSamePlace = (a: Event, b: Event): boolean =>
@@ -29,10 +29,27 @@ export function missingFrom(
   isSame: (event: Event, other: Event) => boolean = (a, b) => a.key === b.key,
 ): Event[] {
   const { conditions } = walk;
-  return eventsOf(walk, 'call', 'write').filter((event) => {
+  const events = eventsOf(walk, 'call', 'write');
+  return events.filter((event, index) => {
     const same = other.events.filter((each) => each.phase === 'route' && isSame(event, each));
-    return conditions.without(conditions.and(event.when, succeeds), anyOf(other, same)) !== FALSE;
+    // What is done twice has to be done twice there too.
+    const earlier = events.slice(0, index).filter(({ key, phase }) => key === event.key && phase === event.phase);
+    const matched = countsOf(other, same);
+    return countsOf(walk, earlier).some((when, count) => {
+      return conditions.without(conditions.and(event.when, when, succeeds), matched[count + 1] ?? FALSE) !== FALSE;
+    });
   });
+}
+
+/** For each number, where at least so many of the events happen. */
+function countsOf({ conditions }: Walk, events: Event[]): Condition[] {
+  let counts = [TRUE];
+  for (const { when } of events) {
+    counts = [...counts, FALSE].map((known, count) =>
+      conditions.or(known, conditions.and(when, counts[count - 1] ?? FALSE)),
+    );
+  }
+  return counts;
 }
 
 /** Later middleware, the SDK and handlers may all read what is put on the request. */
