@@ -22,7 +22,7 @@ export const RUNTIME_FOLDER = 'mcp-runtime';
 export const FOR_LINKED_FILES =
   '// For files that are compiled through a symbolic link, when a tool loads them from here.';
 
-const ASIDE = /^(examples?|demos?|samples?|docs?|bench(marks?)?|playground)\//;
+export const ASIDE = /^(examples?|demos?|samples?|docs?|bench(marks?)?|playground)\//;
 
 /** `runtimeHome` for users that may lie in several packages, or in forms that cannot load one copy. */
 export function runtimeHomes(project: Project, users: SourceFile[]): Map<SourceFile, RuntimeHome> {

@@ -1,6 +1,7 @@
 import { derive, type Facts } from '../flow/facts.js';
 import { writtenRange } from '../project/manifest.js';
 import type { Package } from '../project/project.js';
+import { ASIDE } from '../project/runtime-home.js';
 import type { SourceFile } from '../syntax/source-file.js';
 import { migratedLoadsIn, oldAppsLoadsIn } from './frameworks/releases.js';
 import { computedLoadsIn, sdk1LoadsIn } from './loads.js';
@@ -20,7 +21,11 @@ const packageSides = derive((): Map<Package, string> => new Map());
 export function sdkPackageFor(facts: Facts, file: SourceFile): string {
   const pkg = facts.project.packageOf(file);
   const sides = packageSides(facts);
-  if (!sides.has(pkg)) sides.set(pkg, sideOf(pkg.files.filter(({ isTest }) => !isTest)) ?? sideOf(pkg.files) ?? SERVER);
+  if (!sides.has(pkg)) {
+    // A client with an example server must not load the server's package for its errors.
+    const own = pkg.files.filter(({ isTest, name }) => !isTest && !ASIDE.test(name));
+    sides.set(pkg, sideOf(own) ?? sideOf(pkg.files) ?? SERVER);
+  }
   return sideOf([file]) ?? sides.get(pkg)!;
 }
 

@@ -9,6 +9,9 @@ import type { TypeCheck } from './configs.js';
 /** Where ts-morph pretends that TypeScript's own declarations lie. */
 export const LIB_FOLDER = '/node_modules/typescript/lib';
 
+/** The latest compilation's files. Repairing and tightening each make one, and most of that is parsing libraries. */
+let latestParsed: { config: string; files: Map<string, ts.SourceFile | undefined> } | undefined;
+
 export class Compilation {
   private readonly options: ts.CompilerOptions;
   private readonly roots: string[];
@@ -16,6 +19,7 @@ export class Compilation {
   /** In place of what is on disk, by path. `undefined` stands for no file. */
   private readonly texts = new Map<string, string | undefined>();
   private readonly parsed = new Map<string, ts.SourceFile | undefined>();
+  private readonly earlier: Map<string, ts.SourceFile | undefined> | undefined;
   private latest: ts.Program | undefined;
   private isStale = true;
 
@@ -29,6 +33,8 @@ export class Compilation {
     const isOld = Number.parseInt(installedVersion(dirname(config), 'typescript') ?? '5') < 6;
     this.options = { ...options, ...(isOld && typeScript5Defaults(options)), noEmit: true };
     this.roots = [...fileNames, ...tests];
+    this.earlier = latestParsed?.config === config ? latestParsed.files : undefined;
+    latestParsed = { config, files: this.parsed };
     this.host = this.createHost();
   }
 
@@ -84,7 +90,10 @@ export class Compilation {
         const key = resolve(path);
         if (!this.parsed.has(key)) {
           const text = readFile(path);
-          this.parsed.set(key, text === undefined ? undefined : ts.createSourceFile(path, text, format));
+          const earlier = this.earlier?.get(key);
+          const isReusable = earlier?.isDeclarationFile && earlier.text === text;
+          if (isReusable) this.parsed.set(key, earlier);
+          else this.parsed.set(key, text === undefined ? undefined : ts.createSourceFile(path, text, format));
         }
         return this.parsed.get(key);
       },

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { behavesAsBefore, serverProject } from './behaviour.js';
-import { movedText, spelledOut } from './support.js';
+import { moved, movedText, SERVER, spelledOut } from './support.js';
 
 const THROWS = `import { ErrorCode, McpError } from '@1/types.js';
 import * as types from '@1/types.js';
@@ -28,4 +28,13 @@ import { McpError } from '@1/types.js';
 export const all = [Client, new McpError(-1, 'a')${more}];\n`)['src/index.ts'];
   expect(movedText(client(`, 'MCP error -1: a'`))).toContain('import { ClientMcpError as McpError }');
   expect(movedText(client(''))).toContain('new ProtocolError(');
+});
+
+test("a client with an example server takes its errors from the client's package", () => {
+  const files = moved({
+    'src/index.ts': `export { Client } from '@1/client/index.js';\n`,
+    'src/errors.ts': `import { McpError } from '@1/types.js';\nexport const isOurs = (e: unknown) => e instanceof McpError;\n`,
+    'examples/server.ts': SERVER,
+  });
+  expect(files['src/errors.ts']).toContain(`from '@client'`);
 });
