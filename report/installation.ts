@@ -16,6 +16,7 @@ export interface Installation {
 }
 
 const LINES_OF_OUTPUT = 15;
+const MOST_ERRORS = 30;
 const LONGEST_MESSAGE = 300;
 
 /** Titles, each with its lines. */
@@ -48,7 +49,10 @@ export function installationSections({ sites, failure, types }: Installation, cw
       ? [`No tsconfig.json covers ${unchecked.length} of the edited files, such as ${nameOf(unchecked[0]!)}.`]
       : []),
   ];
-  const left = errors.map(({ path, line, message }) => `${nameOf(path)}${line ? `:${line}` : ''} ${gistOf(message)}`);
+  const left = errors
+    .slice(0, MOST_ERRORS)
+    .map(({ path, line, message }) => `${nameOf(path)}${line ? `:${line}` : ''} ${gistOf(message)}`);
+  if (errors.length > MOST_ERRORS) left.push(`and ${errors.length - MOST_ERRORS} more, which \`tsc\` lists`);
   return [
     ['Packages and types', lines],
     ['Type errors left to you', left],

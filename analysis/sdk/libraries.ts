@@ -10,6 +10,7 @@ import type { Node } from '../syntax/nodes.js';
 import { groupBy } from '../syntax/source-file.js';
 import { type FrameworkTieKind, frameworkTiesOf } from './frameworks/migrated.js';
 import { installedManifest, oldAppsLoadsIn, runsReleaseBelow, sdk1FrameworkLoadsIn } from './frameworks/releases.js';
+import { sdk1LoadsIn } from './loads.js';
 import { peerTiesOf } from './peers.js';
 import type { Sdk1Tie } from './ties.js';
 import { isOnSdk1 } from './sides.js';
@@ -22,6 +23,7 @@ export type LibraryTieKind =
   | 'old-wrapper'
   | 'library-on-sdk-1'
   | 'unknown-library'
+  | 'old-typescript'
   | 'apps-with-zod-3'
   | 'peer-of-other-sdk-2'
   | 'peer-of-zod-3';
@@ -41,6 +43,7 @@ export function libraryTiesOf(facts: Facts): Sdk1Tie[] {
   const ofPackages = facts.project.packages.flatMap((pkg) => [
     ...frameworksIn(facts, pkg),
     ...appsWithZod3(facts, pkg),
+    ...oldTypeScript(facts, pkg),
     ...peerTiesOf(facts, pkg),
   ]);
   const given = handovers(facts);
@@ -77,6 +80,13 @@ function appsWithZod3(facts: Facts, pkg: Package): Sdk1Tie[] {
   const [load] = oldAppsLoadsIn(facts.project, pkg);
   if (!load || zodMajorOf(facts.project, pkg) === 4) return [];
   return [{ node: load.source, kind: 'apps-with-zod-3' }];
+}
+
+/** zod 4's declarations, which SDK 2's import, have syntax that TypeScript 4 cannot parse. `skipLibCheck` does not help. */
+function oldTypeScript({ project }: Facts, pkg: Package): Sdk1Tie[] {
+  if (!/^[\^~]?[34]\b[^|]*$/.test(project.declaredRange(pkg, 'typescript') ?? '')) return [];
+  const [load] = pkg.files.filter(({ isTypeScript }) => isTypeScript).flatMap(sdk1LoadsIn);
+  return load ? [{ node: load.source, kind: 'old-typescript' }] : [];
 }
 
 function frameworksIn({ project }: Facts, pkg: Package): Sdk1Tie[] {

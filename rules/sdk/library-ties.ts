@@ -35,6 +35,10 @@ export const LIBRARY_WORDING: TieWording<LibraryTieKind> = {
     remedy: `Install a release of \`${name}\` that depends on SDK 2, or do without it.`,
     assumption: { kind: 'works-with-sdk-2', above: placeOfAssumption(node) },
   }),
+  'old-typescript': () => ({
+    message: "SDK 2's types need TypeScript 5 or later, and this package declares an older one.",
+    remedy: 'Upgrade `typescript`.',
+  }),
   'apps-with-zod-3': () => ({
     message: `\`${EXT_APPS}\` 1 needs SDK 1, and its release 2 needs zod 4.`,
     remedy: 'Raise zod to ^4.2.0. Importing `zod/v3` keeps your schemas as they are.',

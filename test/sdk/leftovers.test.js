@@ -127,3 +127,11 @@ test.each([
   };
   expect(migrate(spelledOut(files)).review.blockers).toHaveLength(count);
 });
+
+test.each([
+  ['^4.9.5', 1],
+  ['^5.0.0', 0],
+])('TypeScript %s', (typescript, count) => {
+  const files = { ...SOURCE, 'package.json': manifest({ devDependencies: { typescript } }) };
+  expect(migrate(spelledOut(files)).review.blockers).toHaveLength(count);
+});
