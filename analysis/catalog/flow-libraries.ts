@@ -13,6 +13,7 @@ export const GLOBAL_FUNCTIONS = {
   identity: ['Object.freeze', 'Object.seal', 'Promise.resolve', 'Promise.all', 'Proxy'],
   apply: ['Reflect.apply'],
   anyItem: ['Promise.race', 'Promise.any'],
+  outcomes: ['Promise.allSettled'],
   promise: ['Promise'],
   timer: ['setTimeout', 'setInterval', 'setImmediate'],
   resolve: ['Promise<0>'],

@@ -48,6 +48,11 @@ export const COPIES_ONE_LEVEL = names(
 /** Types whose values have only built-in methods. */
 export const BUILT_IN_TYPES = names('Array ReadonlyArray Map ReadonlyMap WeakMap Set ReadonlySet WeakSet Date RegExp');
 
+/** Built-ins that pass their later arguments on to the callback that is their first. */
+export const GIVES_REST_TO_CALLBACK = names(
+  'setTimeout setInterval setImmediate nextTick forEach map flatMap filter some every',
+);
+
 /** Built-ins that call an argument, with its positions. */
 export const CALLBACK_POSITIONS = new Map<string, number[]>([
   ...[...UNAMBIGUOUS_WITH.function, ...names('Promise catch finally find sort toSorted')].map(at(0)),

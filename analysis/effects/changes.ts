@@ -1,4 +1,5 @@
 // The places that some code changes, and who reads them.
+import { GIVES_REST_TO_CALLBACK } from '../catalog/language.js';
 import { isOpaque, isReadWhole, propertyReadAt, withContents } from '../flow/contents.js';
 import { derive, deriveFor, type Facts } from '../flow/facts.js';
 import { exportedAs, importedBy } from '../flow/stores.js';
@@ -7,7 +8,7 @@ import type { Identifier, Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf, isVariable } from '../syntax/scope.js';
 import { append } from '../syntax/source-file.js';
 import { methodCall, unwrap } from '../syntax/tree.js';
-import { effectKindAt } from './calls.js';
+import { callsWithTrait, effectKindAt } from './calls.js';
 import { changeAround, directionOf, type Mutation, mutationAt } from './mutation.js';
 import { isBinding, originOfOwner, type Place, placesChangedBy } from './state.js';
 import { type Sources, sourcesOf } from './trace-back.js';
@@ -41,7 +42,7 @@ export class Changes {
     // Mutations of the same plain data share one list of places.
     const lists = new Set<Place[]>();
     for (const node of nodes) {
-      for (const owner of handedToPackageAt(this.facts, node)) lists.add([{ owner }]);
+      for (const owner of handedAwayAt(this.facts, node)) lists.add([{ owner }]);
       const mutation = mutationAt(this.facts, node);
       if (!mutation || this.storesSdkObject(node)) continue;
       const { name, values } = mutation;
@@ -144,12 +145,23 @@ export function mayRead(facts: Facts, node: Node): boolean {
 
 export const isFromPackage = (value: Value): boolean => value.kind === 'external' && !/^(<|node:)/.test(value.module);
 
-/** A package that the catalog does not know may change the objects that it is given. */
-export function handedToPackageAt(facts: Facts, node: Node): Value[] {
+/** The objects that go where the flow does not follow them, and where they may be changed. */
+export function handedAwayAt(facts: Facts, node: Node): Value[] {
+  const given = operandsHandedAway(facts, node);
+  return given.flatMap((each) => facts.valuesOf(each)).filter(({ kind }) => /^(object|list|map)$/.test(kind));
+}
+
+function operandsHandedAway(facts: Facts, node: Node): Node[] {
+  if (node.type === 'ThrowStatement') return [node.argument];
+  if (node.type === 'TaggedTemplateExpression') return facts.flow.edgesFrom(node).length ? node.quasi.expressions : [];
   if (node.type !== 'CallExpression' && node.type !== 'NewExpression') return [];
   const runsAnyCode = (callee: Value): boolean => isFromPackage(callee) || isExternal(callee, 'node:vm');
-  if (!facts.valuesOf(node.callee).some(runsAnyCode) || effectKindAt(facts, node) !== 'unknown') return [];
-  return node.arguments.flatMap((each) => facts.valuesOf(each)).filter(({ kind }) => /^(object|list|map)$/.test(kind));
+  if (facts.valuesOf(node.callee).some(runsAnyCode) && effectKindAt(facts, node) === 'unknown') return node.arguments;
+  if (callsWithTrait(facts, node, 'runsListeners')) return node.arguments;
+  // What follows a built-in's callback is given to it, as its `this` or as arguments.
+  const name = methodCall(node)?.name ?? (node.callee.type === 'Identifier' ? node.callee.name : '');
+  const givesRest = GIVES_REST_TO_CALLBACK.has(name) && !facts.flow.edgesFrom(node).some(({ how }) => how === 'call');
+  return givesRest ? node.arguments.slice(1) : [];
 }
 
 /** The program's mutations, by the variable or the object that each changes. */

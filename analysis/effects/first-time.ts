@@ -63,9 +63,17 @@ function filling(facts: Facts, write: Node, slot: Slot, value: Node): Filling | 
   if (stored.type === 'LogicalExpression' && stored.operator !== '&&' && isSlot(stored.left)) {
     return { ...found, code: [write, stored.right] };
   }
+  const isEarlierLocal = (name: Node): boolean => {
+    const declared = name.type === 'Identifier' ? bindingOf(name)?.identifier : undefined;
+    const guard = closest(write, ({ type }) => type === 'IfStatement');
+    return !!declared && !!guard && bodyOf(declared) === bodyOf(write) && !contains(guard, declared);
+  };
   // A caller that can tell the first time from later ones, as with a ticket that is used up, is no mere filling.
   const hidesWhich = (node: Node): boolean => {
     const result = node.type === 'ReturnStatement' && node.argument ? bare(node.argument) : undefined;
+    const assigned = node.type === 'AssignmentExpression' ? unwrap(node.left) : undefined;
+    if (assigned && isEarlierLocal(assigned) && !isSlot(assigned) && textOf(assigned) !== textOf(bare(value)))
+      return false;
     return !result || isSlot(result) || textOf(result) === textOf(bare(value)) || contains(result, write);
   };
   for (let at = write; !isFunction(at) && at.type !== 'Program'; at = at.parent) {

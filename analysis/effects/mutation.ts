@@ -3,10 +3,10 @@ import { CHANGING_METHODS } from '../catalog/language.js';
 import { SETTINGS_OF_CLIENT } from '../catalog/libraries/http-clients.js';
 import { effectKindOf, hasTrait, makerOf } from '../catalog/lookup.js';
 import type { Facts } from '../flow/facts.js';
-import type { Value } from '../flow/values.js';
+import { GLOBAL, type Value } from '../flow/values.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, bindingOf } from '../syntax/scope.js';
-import { closest, isFunction, isWritten, keyOf, methodCall, unwrap, withWrappers } from '../syntax/tree.js';
+import { bodyOf, closest, isFunction, isWritten, keyOf, methodCall, unwrap, withWrappers } from '../syntax/tree.js';
 
 export interface Mutation {
   node: Node;
@@ -38,16 +38,30 @@ export function mutationAt(facts: Facts, node: Node): Mutation | undefined {
     return isUnderConstruction(first) ? undefined : of(first);
   }
   const method = methodCall(node);
+  const callee = unwrap(node.callee);
+  // A method that is picked at run time may be any of a collection's.
+  if (!method && callee.type === 'MemberExpression' && !facts.flow.edgesFrom(node).length) {
+    const values = facts.valuesOf(callee.object).filter(({ kind }) => kind === 'list' || kind === 'map');
+    return values.length ? { node, target: callee.object, values } : undefined;
+  }
   if (!method) return undefined;
   if (libraries.some((each) => hasTrait(each, 'changesReceiver'))) return of(method.object);
   if (first && borrowsChangingMethod(node) && !facts.valuesOf(method.object).some(({ kind }) => kind === 'function'))
     return of(first);
   if (!CHANGING_METHODS.has(method.name)) return undefined;
-  // The project's own method of that name is followed like any other call.
-  const values = facts
-    .valuesOf(method.object)
-    .filter((each) => !/^(object|class|function)$/.test(each.kind) && !sendsRequest(each, method.name));
+  // The project's own method of that name is followed like any other call, but a class may extend `Map`.
+  const isInherited = libraries.some(({ module }) => module === GLOBAL);
+  const hasOwnMethod = ({ kind }: Value): boolean =>
+    kind === 'class' || kind === 'function' || (kind === 'object' && !isInherited);
+  const receivers = method.object.type === 'Super' ? receiversOf(facts, node) : facts.valuesOf(method.object);
+  const values = receivers.filter((each) => !hasOwnMethod(each) && !sendsRequest(each, method.name));
   return values.length ? { node, target: method.object, values } : undefined;
+}
+
+/** What the method around a node is called on. */
+function receiversOf(facts: Facts, node: Node): Value[] {
+  const calls = facts.flow.edgesTo(bodyOf(node)).flatMap(({ site }) => methodCall(site) ?? []);
+  return calls.flatMap(({ object }) => facts.valuesOf(object));
 }
 
 /** `api.delete()` and `client.tags.add()` go to a server, where the client is known to hold only its settings. */

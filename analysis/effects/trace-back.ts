@@ -3,6 +3,7 @@ import { COPIES_ONE_LEVEL, MAKES_NEW_DATA, STORING_METHODS } from '../catalog/la
 import { isOpaque, propertyReadAt } from '../flow/contents.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { functionsAmong, schemaCallbacksOf, schemaParsedAt } from '../flow/hidden-calls.js';
+import { nodesIn } from '../flow/reach.js';
 import { returnedExpressions } from '../flow/returns.js';
 import { assignedAs, exportedAs, importedBy } from '../flow/stores.js';
 import { type Edge, GLOBAL, isExternal, SDK, type Value } from '../flow/values.js';
@@ -90,6 +91,9 @@ class Step {
       case 'CallExpression':
       case 'NewExpression':
         return this.ofCall(node, isInside);
+      case 'Super':
+        this.isOpen = true;
+        return [];
       case 'ThisExpression':
         for (const value of this.facts.valuesOf(node)) if (!isOpaque(value)) this.properties.push([value, undefined]);
         this.isOpen = !this.properties.length;
@@ -175,9 +179,18 @@ class Step {
     const owners = this.facts.valuesOf(node.object);
     const isNamed =
       propertyReadAt(node)!.name !== undefined && owners.every(({ kind }) => /^(object|class)$/.test(kind));
-    const isSpread = owners.some((owner) => owner.kind === 'object' && !owner.class && owner.parents?.values.length);
+    const isMadeFromOthers = owners.some(
+      (owner) =>
+        owner.kind === 'object' &&
+        !owner.class &&
+        (owner.parents?.values.length || owner.node.type === 'CallExpression'),
+    );
     const fromGetters = this.returnedAt(node, isInside);
-    return [...this.storedAt(node, isInside), ...fromGetters, ...(isNamed && !isSpread ? [] : [inside(node.object)])];
+    return [
+      ...this.storedAt(node, isInside),
+      ...fromGetters,
+      ...(isNamed && !isMadeFromOthers ? [] : [inside(node.object)]),
+    ];
   }
 
   /** What the project's objects have under the name that a node reads. */
@@ -227,7 +240,11 @@ class Step {
 
   private returnedAt(site: Node, isInside: boolean): Source[] {
     const functions = this.facts.flow.edgesFrom(site).flatMap(({ target }) => (isFunction(target) ? target : []));
-    return functions.flatMap(returnedExpressions).map((each) => [each, isInside]);
+    const yielded = functions
+      .filter(({ generator }) => generator)
+      .flatMap(nodesIn)
+      .filter(({ type }) => type === 'YieldExpression');
+    return [...functions.flatMap(returnedExpressions), ...yielded].map((each) => [each, isInside]);
   }
 }
 

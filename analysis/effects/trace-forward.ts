@@ -49,6 +49,8 @@ export interface TraceOptions {
   returnsTo?: (call: Node) => boolean;
   /** Whether what is looked up by the value counts as made from it. */
   followsLookups?: boolean;
+  /** Whether a call that would only pass the value on counts as a use. */
+  endsAt?: (call: Node) => boolean;
   /** Whether to leave out what an `if` that tests the value only chooses. */
   skipsChoice?: (test: Node) => boolean;
 }
@@ -143,6 +145,17 @@ export class Trace {
       }
       case 'IfStatement':
         return keys.length > 0 || !!this.options.skipsChoice?.(node) || this.decidesNothing(node, stack);
+      case 'ForOfStatement':
+      case 'ForInStatement':
+      case 'ForStatement':
+      case 'WhileStatement':
+      case 'SwitchStatement':
+        if ('left' in parent && parent.right === node) {
+          const item = parent.left.type === 'VariableDeclaration' ? parent.left.declarations[0]!.id : parent.left;
+          this.bind(item, keys.slice(1), stack);
+        }
+        if (!keys.length && !this.options.skipsChoice?.(node)) this.decidesNothing(node, stack);
+        return false;
       case 'VariableDeclarator':
       case 'AssignmentPattern':
         return this.bind(parent.type === 'AssignmentPattern' ? parent.left : parent.id, keys, stack);
@@ -178,6 +191,7 @@ export class Trace {
     let isIdle = !acts;
     for (const node of chosen) {
       if (node.type === 'AssignmentExpression') isIdle = this.bind(node.left, [], stack) && isIdle;
+      else if (node.type === 'CallExpression') this.bind(methodCall(node)!.object, [], stack);
       else for (const each of returnedExpressions(enclosingFunction(node)!)) this.follow(each, [], stack);
     }
     return isIdle;
@@ -221,6 +235,7 @@ export class Trace {
   private handOver(call: Invocation, argument: Node, keys: Keys, stack: Stack): boolean {
     const { facts } = this;
     if (isLogCall(facts, call)) return true;
+    if (this.options.endsAt?.(call)) return false;
     if (callsWithTrait(facts, call, 'carriesContext')) return this.followContext(call, keys);
     const method = methodCall(call);
     const position = (call.arguments as Node[]).indexOf(argument);
@@ -245,7 +260,7 @@ export class Trace {
       return STORING_METHODS.has(method.name) && this.bind(method.object, ['*', ...keys], stack) && !isKey;
     }
     const [changed] = mutationAt(facts, call) ? call.arguments : [];
-    if (changed && changed !== argument) return this.bind(changed, [], stack);
+    if (changed && changed !== argument) return this.follow(call, [], stack) && this.bind(changed, [], stack);
     const isLookup = position === 0 && /^(get|has|includes|indexOf)$/.test(method?.name ?? '');
     const isPassedOn = !isLookup && (kind === 'pure' || (kind === 'setup' && call.type !== 'NewExpression'));
     if (isPassedOn || (this.options.followsLookups && kind !== 'register')) this.follow(call, [], stack);
@@ -332,7 +347,7 @@ export class Trace {
   }
 }
 
-/** The assignments and returns that depend on a test, and whether anything else does, logs aside. */
+/** The assignments, additions to lists and returns that depend on a test, and whether anything else does, logs aside. */
 const choiceBy = deriveFor((facts, test: Node) => {
   const logs: Node[] = [];
   const nodes = ownNodes(test.parent).filter((node) => {
@@ -345,7 +360,10 @@ const choiceBy = deriveFor((facts, test: Node) => {
     facts.flow.edgesFrom(node).length > 0 ||
     (node.type !== 'Identifier' && mutationAt(facts, node) !== undefined) ||
     /^((Return|Throw|Break|Continue)Statement|UpdateExpression)$/.test(node.type);
-  const chosen = nodes.filter(({ type }) => type === 'AssignmentExpression' || type === 'ReturnStatement');
+  const fills = (node: Node): boolean =>
+    STORING_METHODS.has(methodCall(node)?.name ?? '') &&
+    !!mutationAt(facts, node)?.values.some(({ kind }) => kind === 'list');
+  const chosen = nodes.filter((node) => /^(AssignmentExpression|ReturnStatement)$/.test(node.type) || fills(node));
   return { chosen, acts: nodes.some(acts) };
 });
 

@@ -13,7 +13,7 @@ import { callFramework } from './framework-model.js';
 import type { Graph } from './graph.js';
 import { callSdk } from './sdk-model.js';
 import { Cell } from './solver.js';
-import { type External, GLOBAL, type ObjectValue, RUNTIME, SDK } from './values.js';
+import { DATA, type External, GLOBAL, type ObjectValue, RUNTIME, SDK, UNKNOWN } from './values.js';
 
 /** Returns false where the library is not known, so that the caller assumes the worst. */
 export function callKnownLibrary(graph: Graph, callee: External, call: Invoke): boolean {
@@ -100,6 +100,13 @@ const GLOBAL_MODELS = modelsByName<Model, typeof GLOBAL_FUNCTIONS>(GLOBAL_FUNCTI
     invoke(graph, target, { ...call, receiver, args: list ? spreadCells(graph, list) : [] });
   },
   anyItem: (graph, first, { result }) => graph.iterate(first, result),
+  outcomes: (graph, first, { site, result }) => {
+    const outcome: ObjectValue = { kind: 'object', node: site };
+    graph.iterate(first, graph.field(outcome, 'value'));
+    graph.add(graph.field(outcome, 'status'), DATA);
+    graph.add(graph.field(outcome, 'reason'), UNKNOWN);
+    graph.add(result, graph.list(site, graph.of(outcome)));
+  },
   promise: (graph, _executor, call, callee) => handOver(graph, { ...call, result: new Cell() }, callee),
   timer: (graph, _callback, call, callee) => {
     handOver(graph, { ...call, result: new Cell() }, callee);

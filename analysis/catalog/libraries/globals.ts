@@ -58,7 +58,7 @@ export const GLOBALS: Library[] = [
     holdsState: [
       'EventTarget|WeakRef',
       // These give back what they were given, which may be a connection whose `exec` or `get` is no built-in method.
-      'Object|Object.{groupBy|definePropert*|setPrototypeOf|getPrototypeOf}|Reflect.get|Promise.allSettled',
+      'Object|Object.{groupBy|definePropert*|setPrototypeOf|getPrototypeOf}|Reflect.get',
     ],
     changesReceiver: ['AbortController().abort', '{Headers|FormData|Request|Response}().{**.}?append'],
     changesArgument: ['Object.{assign|definePropert*|setPrototypeOf}', 'Reflect.{set|deleteProperty|defineProperty}'],

@@ -8,9 +8,20 @@ import { originOfOwner } from '../../effects/state.js';
 import { sourcesOf } from '../../effects/trace-back.js';
 import { Trace, type TraceOptions, type Use } from '../../effects/trace-forward.js';
 import { isGivenByLibrary, propertyReadAt } from '../../flow/contents.js';
+import { returnedExpressions } from '../../flow/returns.js';
 import type { Node } from '../../syntax/nodes.js';
 import { definitionOf, isVariable } from '../../syntax/scope.js';
-import { callOf, descendants, isInvocation, isWritten, methodCall, ownNodes, stringOf } from '../../syntax/tree.js';
+import {
+  callOf,
+  contains,
+  descendants,
+  enclosingFunction,
+  isInvocation,
+  isWritten,
+  methodCall,
+  ownNodes,
+  stringOf,
+} from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
 import { variableOf } from '../syntax.js';
 import { readsWhatIsOnlyFilled } from './memos.js';
@@ -22,19 +33,29 @@ export function madeUpValuesIn(life: ServerLife): Fault[] {
   const optionsFor = (node: Node): TraceOptions => ({
     returnsTo: (call) => built.executes(call),
     followsLookups: true,
+    endsAt: keepsForHandlers,
     skipsChoice: () => !!life.always?.executes(node),
   });
+  const isForHandlers = ({ node, entry }: Use): boolean =>
+    (served.executes(entry) && !built.executes(entry)) || (built.executes(node) && keepsForHandlers(node.parent));
   return built.nodes
     .filter((node) => mayDiffer(life, node))
-    .map(
-      (node) =>
-        (node.type === 'MemberExpression' && callOf(node)) ||
-        (node.parent.type === 'UpdateExpression' ? node.parent : node),
-    )
-    .filter((node) =>
-      new Trace(facts, optionsFor(node)).reaches(node, ({ entry }) => served.executes(entry) && !built.executes(entry)),
-    )
-    .map((node) => ({ kind: 'made-up-in-server', node, liftedBy: ['resettable'] }));
+    .flatMap((read): Fault[] => {
+      const call = read.type === 'MemberExpression' ? callOf(read) : undefined;
+      const node = call ?? (read.parent.type === 'UpdateExpression' ? read.parent : read);
+      // From the receiver, the trace also gets to the callback of a `forEach`.
+      const sources = [
+        node.type === 'RestElement' ? node.argument : node,
+        ...(call ? [methodCall(call)?.object ?? call] : []),
+      ];
+      const isUsed = sources.some((source) => new Trace(facts, optionsFor(node)).reaches(source, isForHandlers));
+      return isUsed ? [{ kind: 'made-up-in-server', node, liftedBy: ['resettable'] }] : [];
+    });
+}
+
+/** A bound argument, and the default of a tool's input. */
+function keepsForHandlers(call: Node): boolean {
+  return /^(bind|default|prefault)$/.test(methodCall(call)?.name ?? '');
 }
 
 /** A check that a session met once, of something that a handler changes, would lock its caller out halfway. */
@@ -71,12 +92,19 @@ function mayDiffer(life: ServerLife, node: Node): boolean {
   if (/^(read|query)$/.test(effectKindAt(facts, node))) {
     return !callsWithTrait(facts, node, 'sameInProcess') && !readsOwnFile(life, node);
   }
-  if ((node.type !== 'Identifier' && node.type !== 'MemberExpression') || served.executes(node)) return false;
+  if (node.type !== 'Identifier' && !propertyReadAt(node)) return false;
+  // Of a helper that handlers run too, only what it returns can be left over from the build.
+  if (served.executes(node) && !isReturned(node)) return false;
   if (isRequest(life, node.type === 'MemberExpression' ? node.object : node)) return false;
   const isChanged = changesWhileServing(facts).areReadAt(node, {
     owns: (owner) => built.executes(originOfOwner(owner)),
   });
   return isChanged && !readsWhatIsOnlyFilled(facts, node);
+}
+
+function isReturned(node: Node): boolean {
+  const owner = enclosingFunction(node);
+  return !!owner && returnedExpressions(owner).some((each) => contains(each, node));
 }
 
 /** An id or a port that a framework or a client gives each request. */

@@ -6,11 +6,12 @@ import { effectAt } from '../../effects/effects.js';
 import { type Filling, fillingsIn } from '../../effects/first-time.js';
 import type { Mutation } from '../../effects/mutation.js';
 import { Run } from '../../effects/state.js';
+import { isReadWhole } from '../../flow/contents.js';
 import type { Facts } from '../../flow/facts.js';
-import { withCallees } from '../../flow/reach.js';
+import { nodesIn, withCallees } from '../../flow/reach.js';
 import type { Node } from '../../syntax/nodes.js';
 import { type Binding, bindingOf, definitionOf, isReassigned, isVariable } from '../../syntax/scope.js';
-import { bodyOf, callOf, contains, descendants, isWritten, keyOf, ownNodes } from '../../syntax/tree.js';
+import { bodyOf, callOf, closest, contains, descendants, isWritten, keyOf, ownNodes } from '../../syntax/tree.js';
 import { variableOf } from '../syntax.js';
 
 const variablesIn = (nodes: Node[]): Binding[] =>
@@ -29,7 +30,19 @@ export function memoAt(facts: Facts, served: Run, mutation: Mutation, filling: F
   };
   const isSeenElsewhere = (): boolean =>
     served.nodes.some((node) => bodyOf(node) !== body && place.areReadAt(node, run));
-  return !usesMoreThanKey(served, filling) && run.nodes.every(isFixed) && !isSeenElsewhere() ? run.nodes : undefined;
+  const showsFilling = nodesIn(body).some((node) => place.areReadAt(node, run) && tellsWhatIsFilled(facts, node));
+  return !showsFilling && !usesMoreThanKey(served, filling) && run.nodes.every(isFixed) && !isSeenElsewhere()
+    ? run.nodes
+    : undefined;
+}
+
+/** A count or a list of the entries, or a test for one that is more than the memo's own guard. */
+function tellsWhatIsFilled(facts: Facts, read: Node): boolean {
+  if (read.type !== 'MemberExpression') return isReadWhole(facts, read) && read.parent.type === 'CallExpression';
+  const name = keyOf(read) ?? '';
+  const isGuard =
+    closest(read, ({ type }) => type.endsWith('Statement') || type === 'VariableDeclaration')?.type === 'IfStatement';
+  return name === 'has' ? !isGuard : /^(size|length|keys|values|entries|forEach)$/.test(name) && !isGuard;
 }
 
 /** Anything else that belongs to the call would be frozen at its first value. */

@@ -2,7 +2,7 @@
 // differently when it is made again.
 import { makerOf } from '../../catalog/lookup.js';
 import { callsWithTrait, effectKindAt } from '../../effects/calls.js';
-import { handedToPackageAt, isChangedAnywhere } from '../../effects/changes.js';
+import { handedAwayAt, isChangedAnywhere } from '../../effects/changes.js';
 import { isKnownToHoldState } from '../../effects/effects.js';
 import { isLogCall } from '../../effects/logging.js';
 import type { Place, Run } from '../../effects/state.js';
@@ -14,8 +14,17 @@ import { nodesReachedFrom } from '../../flow/reach.js';
 import { GLOBAL, isExternal, LOST, SDK, type Value } from '../../flow/values.js';
 import type { Handler } from '../../server/handlers.js';
 import { serversAt } from '../../server/servers.js';
-import type { Node } from '../../syntax/nodes.js';
-import { bodyOf, descendants, isInvocation, methodCall, ownNodes, statementOf, textOf } from '../../syntax/tree.js';
+import type { Invocation, Node } from '../../syntax/nodes.js';
+import {
+  bodyOf,
+  descendants,
+  isClass,
+  isInvocation,
+  methodCall,
+  ownNodes,
+  statementOf,
+  textOf,
+} from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
 import { isContainer } from '../syntax.js';
 import { changedStateIn } from './changed-state.js';
@@ -42,7 +51,7 @@ export function stateFaultsOf(facts: Facts, handlers: Handler[], built: Run, alw
 /** Code that cannot be followed, and that may get at something of the server's. */
 function unseenChangesIn(life: ServerLife): Fault[] {
   const { facts, built, served } = life;
-  const handed = served.nodes.filter((node) => handedToPackageAt(facts, node).some((each) => life.madeOnlyOnce(each)));
+  const handed = served.nodes.filter((node) => handedAwayAt(facts, node).some((each) => life.madeOnlyOnce(each)));
   const hasLost = [...facts.flow.lostValues].some((each) => each.kind !== 'external' && built.executes(originOf(each)));
   const lost = hasLost && served.nodes.find((node) => isInvocation(node) && facts.valuesOf(node.callee).includes(LOST));
   const evaluated = served.nodes.filter((node) => node.type === 'CallExpression' && textOf(node.callee) === 'eval');
@@ -54,16 +63,28 @@ function unseenChangesIn(life: ServerLife): Fault[] {
 }
 
 /** A library's object holds state unless the catalog says that it does not. */
-function libraryObjectsIn({ facts, built, served }: ServerLife): Fault[] {
+function libraryObjectsIn(life: ServerLife): Fault[] {
+  const { facts, built, served } = life;
   const calls = served.nodes.filter(isInvocation).filter((node) => effectKindAt(facts, node) === 'unknown');
   const values = calls.flatMap((call) => [call.callee, ...call.arguments]).flatMap((node) => facts.valuesOf(node));
-  return [...new Set(values)].flatMap((value): Fault[] => {
+  const isInherited = (call: Invocation): boolean =>
+    facts
+      .valuesOf(call.callee)
+      .some((each) => each.kind === 'external' && each.module !== SDK && !!each.site && isClass(each.site));
+  const instances = calls.filter(isInherited).flatMap((call) => facts.valuesOf(methodCall(call)?.object ?? call));
+  const ofSubclasses = [...new Set(instances)]
+    .filter((each) => life.madeOnlyOnce(each))
+    .map((each): Fault => {
+      return { kind: 'library-state', node: originOf(each)!, liftedBy: ['resettable'] };
+    });
+  const ofLibraries = [...new Set(values)].flatMap((value): Fault[] => {
     const node = value.kind === 'external' && value.module !== SDK && makerOf(value) ? value.site : undefined;
     if (!node || !built.executes(node) || served.executes(node)) return [];
     if (isKnownToHoldState(value)) return [{ kind: 'library-state', node, liftedBy: ['resettable'] }];
     const isUnknown = /^(unknown|write)$/.test(effectKindAt(facts, node));
     return isUnknown ? [{ kind: 'library-state', node, liftedBy: ['no-effect', 'resettable'] }] : [];
   });
+  return [...ofSubclasses, ...ofLibraries];
 }
 
 /** Tools that are added, enabled or changed by a request. */

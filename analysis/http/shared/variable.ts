@@ -150,7 +150,7 @@ function declarationBehind({ facts }: Route, name: Identifier): Binding | undefi
 }
 
 /** Where the variable is named: in its own file, in those that import it, and as the route's parameter. */
-export function namesFor(route: Route, { binding, passed }: Pick<Factory, 'binding' | 'passed'>): Identifier[] {
+function namesFor(route: Route, { binding, passed }: Pick<Factory, 'binding' | 'passed'>): Identifier[] {
   const imports = [...route.facts.flow.files]
     .filter((file) => route.facts.flow.importsOf(file).has(binding.identifier.file))
     .flatMap((file) => [...file.nodesOf('ImportSpecifier'), ...file.nodesOf('ImportDefaultSpecifier')])

@@ -100,4 +100,5 @@ export default [
   ['matrix in handler', {}, { top: `class S { m(n: number) { const d: any[][] = Array.from({ length: n }, () => Array(n).fill(null)); d[0][0] = 1; return d; } }`, setup: `const s = new S();`, answer: `s.m(2).length` }],
   ['values of an object', {}, { setup: `const all = Object.values({ a: 1 });`, tool: `const [first] = all;`, answer: `first` }],
   ['iterator made in the handler', {}, { setup: `const m = new Map([[1, 2]]);`, tool: `const [first] = m.values();`, answer: `[...m.keys()] + first` }],
+  ['handler reads shared state live', {}, { top: `export const shared: any = { n: 0, list: [], inner: { n: 0 } }; let current = 'a';`, setup: `const get = () => current; const s = shared;`, tool: `shared.n++; shared.list.push(1); shared.inner.n++; current = cart!;`, answer: `get() + s.n` }],
 ];
