@@ -31,6 +31,7 @@ type TieKind =
   | 'component'
   | 'computed-load'
   | 'bundler-setting'
+  | 'main-module'
   | 'whole-module'
   | 'removed-export'
   | 'request-info'
@@ -86,6 +87,11 @@ function unreadable(file: SourceFile): Sdk1Tie[] {
 }
 
 function unmovable(load: Sdk1Load): Sdk1Tie[] {
+  const ties = withoutSuccessor(load);
+  return load.path === '' && ties.length > 0 ? [{ node: load.source, kind: 'main-module' }] : ties;
+}
+
+function withoutSuccessor(load: Sdk1Load): Sdk1Tie[] {
   const { path, specifier, form, escape, source } = load;
   const isLost = (form === 'star' || escape) && !mainModuleOf(path);
   if (isLost || (escape && renamedValuesOf(path).length)) {

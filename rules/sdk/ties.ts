@@ -58,6 +58,10 @@ const WORDING: TieWording<Sdk1Tie['kind']> = {
       'This transport never calls `onclose`, so SDK 2 would refuse to connect the server again once it is closed.',
     remedy: "Call `this.onclose?.()` in the transport's `close`.",
   }),
+  'main-module': () => ({
+    message: 'SDK 1 ships no main module, so it cannot be told what this import stands for.',
+    remedy: 'Import each name from its own module, such as @modelcontextprotocol/sdk/types.js.',
+  }),
   'whole-module': ({ name }) => ({
     message: `\`${name}\` is used as a whole here, and SDK 2 has renamed, moved or dropped its exports.`,
     remedy: 'Import the names that you use, one by one.',

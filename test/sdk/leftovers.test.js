@@ -135,3 +135,8 @@ test.each([
   const files = { ...SOURCE, 'package.json': manifest({ devDependencies: { typescript } }) };
   expect(migrate(spelledOut(files)).review.blockers).toHaveLength(count);
 });
+
+test('an import of the main module, which SDK 1 lacks, is named as such', () => {
+  const { review } = migrate(`import type { Tool } from '${SDK}';\nexport const tools: Tool[] = [];\n`);
+  expect(review.blockers.map(({ message }) => message)).toEqual([expect.stringContaining('no main module')]);
+});
