@@ -102,6 +102,8 @@ export class Trace {
     else this.follow(source, [], []);
     for (let next; !this.isFound && (next = this.pending.pop());) {
       if (++this.steps > MOST_STEPS || !this.passOn(...next)) this.use(next[0], next[2]);
+      // What has not been followed may be the very use that is sought.
+      this.isFound ||= this.steps > MOST_STEPS && this.isSought !== undefined;
     }
     return this;
   }

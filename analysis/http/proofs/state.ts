@@ -2,32 +2,33 @@
 // differently when it is made again.
 import { makerOf } from '../../catalog/lookup.js';
 import { callsWithTrait, effectKindAt } from '../../effects/calls.js';
-import { handedAwayAt, isChangedAnywhere } from '../../effects/changes.js';
-import { isKnownToHoldState } from '../../effects/effects.js';
+import { handedAwayAt } from '../../effects/changes.js';
+import { effectAt, isKnownToHoldState } from '../../effects/effects.js';
 import { isLogCall } from '../../effects/logging.js';
-import type { Place, Run } from '../../effects/state.js';
-import { sourcesOf } from '../../effects/trace-back.js';
+import { Run } from '../../effects/state.js';
 import { isOnlyLogged } from '../../effects/trace-forward.js';
-import { isOpaque, originOf } from '../../flow/contents.js';
+import { originOf } from '../../flow/contents.js';
 import type { Facts } from '../../flow/facts.js';
+import { functionsAmong } from '../../flow/hidden-calls.js';
 import { nodesReachedFrom } from '../../flow/reach.js';
-import { GLOBAL, isExternal, LOST, SDK, type Value } from '../../flow/values.js';
+import { LOST, SDK } from '../../flow/values.js';
 import type { Handler } from '../../server/handlers.js';
 import { serversAt } from '../../server/servers.js';
-import type { Invocation, Node } from '../../syntax/nodes.js';
+import type { Invocation, Member, Node } from '../../syntax/nodes.js';
 import {
   bodyOf,
   descendants,
   isClass,
   isInvocation,
+  keyOf,
   methodCall,
   ownNodes,
   statementOf,
   textOf,
 } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
-import { isContainer } from '../syntax.js';
 import { changedStateIn } from './changed-state.js';
+import { keysIn } from './identity.js';
 import { madeUpValuesIn, openingChecksIn } from './made-up.js';
 import { type EveryRequest, ServerLife } from './server-life.js';
 
@@ -43,6 +44,7 @@ export function stateFaultsOf(facts: Facts, handlers: Handler[], built: Run, alw
     registrationsIn,
     closingsIn,
     connectionTestsIn,
+    closeOverridesIn,
     keysIn,
   ];
   return finders.flatMap((find) => find(life));
@@ -129,43 +131,25 @@ function connectionTestsIn({ facts, served }: ServerLife): Fault[] {
     .map(({ site }) => ({ kind: 'state-in-server', node: site, liftedBy: ['resettable'] }));
 }
 
-/** Tables and variables that outlive the server, and know a caller by the server or a part of it. */
-function keysIn(life: ServerLife): Fault[] {
-  const { facts, served } = life;
-  const isPart = (value: Value): boolean =>
-    (value.kind === 'object' || isExternal(value, GLOBAL, 'Symbol()')) && life.madeOnlyOnce(value);
-  const isConnection = (node: Node): boolean =>
-    serversAt(facts, node).length > 0 || facts.sdkValuesOf(node, /(Transport\(\)|\.transport)$/).length > 0;
-  const holdsOwn = (node: Node): boolean => isConnection(node) || facts.valuesOf(node).some(isPart);
-  const isOwn = (node: Node): boolean => isConnection(node) || (holdsOwn(node) && !facts.valuesOf(node).some(isOpaque));
-  const isLasting = (table: Value): boolean => isContainer(table) && !served.executes(table.node);
-  // Such as who holds a lock.
-  const isKept = (node: Node): boolean => {
-    const { bindings, properties } = sourcesOf(facts, node);
-    const places: Place[] = [
-      ...bindings.map((owner) => ({ owner })),
-      ...properties.map(([owner, name]) => ({ owner, name })),
-    ];
-    return places.some(
-      (place) => !life.belongsToServer(place.owner) && !served.owns(place.owner) && isChangedAnywhere(facts, place),
-    );
-  };
-  return served.nodes.flatMap((node): Fault[] => {
-    const { table, key } = lookupAt(node) ?? {};
-    const isKeyed = key && facts.valuesOf(table!).some(isLasting) && isOwn(key);
-    if (isKeyed) return [{ kind: 'keyed-by-server', node, subject: table }];
-    const sides = comparedAt(node);
-    const owner = sides.find((side, index) => isOwn(sides[1 - index]!) && holdsOwn(side) && isKept(side));
-    return owner ? [{ kind: 'keyed-by-server', node, subject: owner }] : [];
+/** The SDK closes the server after each 2026-07-28 request, where a session's server was closed once or never. */
+function closeOverridesIn({ facts, handlers, built }: ServerLife): Fault[] {
+  const servers = handlers.flatMap((each) => each.servers);
+  const assigned = built.nodes.flatMap((node) => {
+    const isClose =
+      node.type === 'AssignmentExpression' && node.left.type === 'MemberExpression' && keyOf(node.left) === 'close';
+    return isClose && serversAt(facts, (node.left as Member).object).length
+      ? functionsAmong(facts.valuesOf(node.right))
+      : [];
   });
-}
-
-function lookupAt(node: Node): { table: Node; key: Node | undefined } | undefined {
-  if (node.type === 'MemberExpression' && node.computed) return { table: node.object, key: node.property };
-  const { call, object, name = '' } = methodCall(node) ?? {};
-  return /^(get|set|has|includes|indexOf)$/.test(name) ? { table: object!, key: call!.arguments[0] } : undefined;
-}
-
-function comparedAt(node: Node): Node[] {
-  return node.type === 'BinaryExpression' && /^[!=]==?$/.test(node.operator) ? [node.left, node.right] : [];
+  const members = [...new Set(servers)].flatMap(({ site }) => (isClass(site) ? site.body.body : []));
+  const overrides = members.flatMap((each) =>
+    each.type === 'MethodDefinition' && keyOf(each) === 'close' ? functionsAmong(facts.valuesOf(each.value)) : [],
+  );
+  return [...assigned, ...overrides].flatMap((close): Fault[] => {
+    const run = new Run(facts, nodesReachedFrom(facts, [close]));
+    const node = run.nodes.find(
+      (each) => effectAt(facts, run, each) && !('callee' in each && facts.sdkValuesOf(each.callee).length),
+    );
+    return node ? [{ kind: 'done-on-closing', node, liftedBy: ['no-effect'], assumeAt: close }] : [];
+  });
 }
