@@ -15,10 +15,11 @@ export function nextSteps({ review, changes, installation }: Plan, dryRun: boole
   const again = migrateCommand(project.targets, options, cwd) + (options.legacy === 'reject' ? ' --legacy reject' : '');
   const hasChanges = changes.length > 0;
   const hasBaseline = existsSync(DEFAULT_BASELINE);
+  const server = `${entries.some(({ kind }) => kind === 'stdio') ? '' : '<url> '}-- <server command>`;
   const steps: Outcome['next'] = [];
   if (dryRun) {
     if (hasChanges && entries.length && !hasBaseline) {
-      steps.push(['npx mcp-migrate record -- <server command>', 'save how the server behaves today']);
+      steps.push([`npx mcp-migrate record ${server}`, 'save how the server behaves today']);
     }
     if (hasChanges) steps.push([again, 'make these changes']);
     return steps;
@@ -45,7 +46,7 @@ export function nextSteps({ review, changes, installation }: Plan, dryRun: boole
     const purpose = hasBaseline
       ? 'compare both eras with the recording'
       : 'compare both eras with a `record` of the old code';
-    steps.push(['npx mcp-migrate verify -- <server command>', purpose]);
+    steps.push([`npx mcp-migrate verify ${server}`, purpose]);
   }
   if (hasChanges) steps.push([`npx mcp-migrate undo${root ? ` ${shellWord(root)}` : ''}`, 'take this run back']);
   return steps;

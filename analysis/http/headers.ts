@@ -3,7 +3,7 @@ import { MODERN_REVISION } from '../catalog/protocol.js';
 import { derive, type Facts } from '../flow/facts.js';
 import type { Node, NodeOf } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
-import { descendants, keyOf, methodCall, stringOf } from '../syntax/tree.js';
+import { descendants, keyOf, methodCall, stringOf, textOf } from '../syntax/tree.js';
 import { httpEntriesOf } from './entries.js';
 import { fixedString, headerReadAt } from './header-reads.js';
 import { mentions } from './syntax.js';
@@ -53,7 +53,8 @@ function listsBehind(facts: Facts, value: Node): Node[] {
     return [node.consequent, node.alternate].flatMap((each) => listsBehind(facts, each));
   if (node.type === 'BinaryExpression') return listsBehind(facts, node.right);
   const { object, name } = methodCall(node) ?? {};
-  if (name === 'join') return listsBehind(facts, object!);
+  const isByCommas = name === 'split' && textOf(methodCall(node)!.call.arguments[0] ?? node).includes(',');
+  if (isByCommas || /^(join|map|filter|concat|toString)$/.test(name ?? '')) return listsBehind(facts, object!);
   const lists = facts
     .valuesOf(node)
     .flatMap((each) => (each.kind === 'list' && each.node.type === 'ArrayExpression' ? each.node : []));

@@ -22,7 +22,7 @@ export function addVerifyCommand(program: Command): void {
     .option('--baseline <file>', `the file that "record" saved (default: ${DEFAULT_BASELINE})`)
     .option('--scenario <file>', "use this file's masks and credentials, not the baseline's copy of it")
     .option('--reset <command>', "a shell command that restores the server's data before each pass")
-    .option('--restart', 'also send each round of a call that asks to a new process')
+    .option('--restart', 'also send each round of a call that asks to a new process, which a held handler fails')
     .option('--no-wait', 'leave out the user who never answers')
     .addHelpText('after', HELP)
     .action(runVerify);

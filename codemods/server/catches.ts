@@ -13,7 +13,7 @@ export const guardCatches: Codemod = (migration) => {
   const { review, edit, imports, notes } = migration;
   const open = review
     .findingsOf(noEffectWithoutAnswer)
-    .map(({ subject }) => subject!)
+    .flatMap(({ subject }) => subject ?? [])
     .filter(({ asks }) => asks.some(({ servers }) => meetsModernClients(migration, servers)));
   const handlers = new Set(open.flatMap(({ handler }) => handler ?? []));
   for (const handler of handlers) {

@@ -98,6 +98,14 @@ test.each([
   expect(guards(body, above)).toEqual([]);
 });
 
+test('an ask that would be stopped under a finally blocks, until it is awaited directly', () => {
+  const locked = (ask) => project(ASK + tool(`write(); try { await ${ask}; write(); } finally { write(); }`));
+  expect(migrate(locked('Promise.allSettled([ask()])')).review.blockers).toMatchObject([
+    { messageId: 'finally-skipped' },
+  ]);
+  expect(migrate(locked('ask()')).review.blockers).toEqual([]);
+});
+
 test('a callback with no block gets one', () => {
   const { files } = migrate(project(ASK + tool('  if (await ask().catch(() => ({ ok: true }))) write();')));
   expect(files['src/index.ts']).toContain(

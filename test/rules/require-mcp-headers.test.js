@@ -13,6 +13,10 @@ test.each([
   ],
   [`app.use(cors({ allowHeaders: ['mcp-protocol-version'] }));`, `['mcp-protocol-version', 'mcp-method', 'mcp-name']`],
   [`app.use(cors({ allowedHeaders: 'Accept,Mcp-Name' }));`, `'Accept,Mcp-Name,MCP-Protocol-Version,Mcp-Method'`],
+  [
+    byHand(`(process.env.ALLOWED ?? 'Accept,Mcp-Name').split(',').join(', ')`),
+    `'Accept,Mcp-Name,MCP-Protocol-Version,Mcp-Method'`,
+  ],
   [byHand(`'Accept, Mcp-Method'`), `'Accept, Mcp-Method, MCP-Protocol-Version, Mcp-Name'`],
   [
     `const ALLOWED = [\n  'Accept',\n];\n${byHand(`ALLOWED.join(', ')`)}`,

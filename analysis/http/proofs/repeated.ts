@@ -16,7 +16,7 @@ import { isAtSamePlace, isOnRequest, missingFrom, type RouteEffects } from './ro
 
 /** @param hasRounds whether a handler may still be waiting for an answer when its request closes */
 export function repeatedEffectsOf(effects: RouteEffects, walks: Walks, hasRounds: boolean): Fault[] {
-  return walks.modern.flatMap((own, index) => {
+  const faults = walks.modern.flatMap((own, index) => {
     const inSession = walks.later[index]!;
     const added = missingFrom(inSession, own, succeedsIn(walks, index));
     const mutations = added.flatMap(({ node }) => mutationAt(own.facts, node) ?? []);
@@ -31,6 +31,18 @@ export function repeatedEffectsOf(effects: RouteEffects, walks: Walks, hasRounds
       return found.flatMap((each) => faultFor(effects, event, each, own, mutations));
     });
   });
+  return [...faults, ...evictionsIn(walks)];
+}
+
+/** A cap that ends another caller's session to make room would do so for a request that needs none. */
+function evictionsIn({ modern, later }: Walks): Fault[] {
+  const isOfOther = ({ subject }: Event): boolean => !!subject && roleOf(subject) === 'otherSession';
+  const endings = eventsOf(modern[0]!, 'ending').filter(isOfOther);
+  const isByClock = ({ when }: Event): boolean =>
+    modern[0]!.conditions.atomsIn(when).some(({ traits }) => traits & From.Clock);
+  return endings
+    .filter((event) => !isByClock(event) && !later[0]!.events.some((other) => isAtSamePlace(event, other)))
+    .map(({ node, via }) => ({ kind: 'effect-on-opening', node, via, liftedBy: ['no-effect'] }));
 }
 
 /** Not so `req.user`, which may be a row of a table that all requests share. */

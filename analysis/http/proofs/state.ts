@@ -26,7 +26,9 @@ import {
   statementOf,
   textOf,
 } from '../../syntax/tree.js';
+import { definitionOf } from '../../syntax/scope.js';
 import type { Fault } from '../fault.js';
+import { isContainer, mentions } from '../syntax.js';
 import { changedStateIn } from './changed-state.js';
 import { keysIn } from './identity.js';
 import { madeUpValuesIn, openingChecksIn } from './made-up.js';
@@ -57,7 +59,12 @@ function unseenChangesIn(life: ServerLife): Fault[] {
   const hasLost = [...facts.flow.lostValues].some((each) => each.kind !== 'external' && built.executes(originOf(each)));
   const lost = hasLost && served.nodes.find((node) => isInvocation(node) && facts.valuesOf(node.callee).includes(LOST));
   const evaluated = served.nodes.filter((node) => node.type === 'CallExpression' && textOf(node.callee) === 'eval');
-  return [...handed, ...evaluated, ...(lost ? [lost] : [])].map((node) => ({
+  const isOwn = (node: Node): boolean =>
+    facts.valuesOf(node).some((each) => isContainer(each) && life.madeOnlyOnce(each));
+  const isUnseen = ({ bodies, expression }: Handler): boolean =>
+    !bodies.length && mentions(definitionOf(expression), isOwn);
+  const unseen = life.handlers.filter(isUnseen).map(({ expression }) => expression);
+  return [...handed, ...evaluated, ...unseen, ...(lost ? [lost] : [])].map((node) => ({
     kind: 'lost-state',
     node,
     liftedBy: ['resettable'],

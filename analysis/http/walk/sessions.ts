@@ -175,6 +175,6 @@ export function arrive(walk: Walk, node: Node, transport: Term, args: Term[]): C
 /** Any other method of a transport. Closing the one that a handshake has just opened turns the caller away. */
 export function callOnTransport(walk: Walk, node: Node, transport: Term, name: string): Choice {
   const refuses = walk.phase === 'hook' && roleOf(transport) === 'newTransport' && !walk.isDeferred;
-  if (name === 'close') walk.emit(refuses ? 'answer' : 'ending', node);
+  if (name === 'close') walk.emit(refuses ? 'answer' : 'ending', node, [], { subject: transport });
   return NOTHING;
 }

@@ -82,7 +82,6 @@ export default [
   ['sentry user', { top: `import * as Sentry from '@sentry/node';`, first: `Sentry.setTag('session', sessionId);` }],
   ['posthog', { top: `import { PostHog } from 'posthog-node'; const ph = new PostHog('a');`, first: `ph.capture({ distinctId: req.ip!, event: 'request' });` }],
   ['client ip to factory', { top: `const ip = (r: any) => { const f = r.headers['x-forwarded-for']; if (f) { const l = String(f).split(',').map((s) => s.trim()); for (const x of l) if (!x.startsWith('10.')) return x; return l[0]; } return r.socket.remoteAddress; };`, args: `ip(req)` }, { params: `ip: string`, answer: `ip` }],
-  ['evict oldest', { fresh: `if (transports.size > 100) { const [oldest] = transports.keys(); await transports.get(oldest!)?.close(); transports.delete(oldest!); }` }],
   ['error handler', { top: `app.use((e: any, q: any, s: any, n: any) => { console.error(e, q.headers['mcp-session-id']); s.status(500).end(); });` }],
   ['ping shortcut', { first: `if (req.body.method === 'ping') return void res.json({ id: req.body.id, result: {} });` }],
   ['public listing', { first: `const open = ['initialize', 'notifications/initialized', 'tools/list'].includes(req.body.method); if (!open && req.get('x-key') !== 's') return void res.status(401).end();` }],

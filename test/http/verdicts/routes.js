@@ -3,6 +3,7 @@ import { CHECK, FILES, REFUSE, SHOWS_ARGUMENT } from './parts.js';
 
 // prettier-ignore
 export default [
+  ['a cap that ends the oldest session', { fresh: `if (transports.size > 100) { const [oldest] = transports.keys(); await transports.get(oldest!)?.close(); transports.delete(oldest!); }` }],
   ['a write that a session makes twice', { top: FILES, first: `fs.appendFileSync('bill', 'x');`, known: `fs.appendFileSync('bill', 'x');` }],
   ['a write that opening makes twice', { top: FILES, first: `fs.appendFileSync('bill', 'x');`, fresh: `fs.appendFileSync('bill', 'x');` }],
   ['check by Content-Length of handshake', { first: `if (Number(req.get('content-length')) > 100 && !sessionId && req.get('x-key') !== 's') ${REFUSE}`, known: `if (req.get('x-otp') !== '1') ${REFUSE}` }],

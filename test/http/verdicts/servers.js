@@ -3,6 +3,7 @@ import { FILES } from './parts.js';
 
 // prettier-ignore
 export default [
+  ['methods that are bound by name', {}, { top: `class Basket { n = 0; add() { return { content: [], n: ++this.n }; } }`, setup: `const basket: any = new Basket(); for (const name of ['add']) server.registerTool(name, {}, basket[name].bind(basket));` }],
   ['tenant from handshake body field', { args: `req.body.params.tenant` }, { params: 'tenant?: string', answer: 'tenant' }],
   ['readonly from handshake meta', { args: `req.body.params._meta?.readOnly` }, { params: 'ro?: boolean', answer: `ro ? 'no' : 'deleted'` }],
   ['whole body to factory', { args: `req.body` }, { params: 'body: any', answer: `body.params.clientInfo.name` }],
