@@ -10,18 +10,17 @@ import { bindingOf, identifiersIn } from '../syntax/scope.js';
 import {
   bodyOf,
   callOf,
-  covers,
   enclosingFunction,
   isFunction,
   isWritten,
   keyOf,
   methodCall,
   operandOf,
-  ownNodes,
   stringOf,
   unwrap,
 } from '../syntax/tree.js';
 import { callsWithTrait, effectKindAt } from './calls.js';
+import { choiceBy } from './choices.js';
 import { isLogCall } from './logging.js';
 import { mutationAt } from './mutation.js';
 import { isFieldDeclaration, readsByName, readsOfField, readsOfVariable } from './reads.js';
@@ -348,26 +347,6 @@ export class Trace {
     );
   }
 }
-
-/** The assignments, additions to lists and returns that depend on a test, and whether anything else does, logs aside. */
-const choiceBy = deriveFor((facts, test: Node) => {
-  const logs: Node[] = [];
-  const nodes = ownNodes(test.parent).filter((node) => {
-    if (node.start < test.end) return false;
-    if (isLogCall(facts, node)) logs.push(node);
-    return !logs.some((log) => covers(log, node));
-  });
-  const acts = (node: Node): boolean =>
-    effectKindAt(facts, node) !== 'pure' ||
-    facts.flow.edgesFrom(node).length > 0 ||
-    (node.type !== 'Identifier' && mutationAt(facts, node) !== undefined) ||
-    /^((Return|Throw|Break|Continue)Statement|UpdateExpression)$/.test(node.type);
-  const fills = (node: Node): boolean =>
-    STORING_METHODS.has(methodCall(node)?.name ?? '') &&
-    !!mutationAt(facts, node)?.values.some(({ kind }) => kind === 'list');
-  const chosen = nodes.filter((node) => /^(AssignmentExpression|ReturnStatement)$/.test(node.type) || fills(node));
-  return { chosen, acts: nodes.some(acts) };
-});
 
 function isDeclaration(node: Node): boolean {
   return node.type === 'Identifier' && bindingOf(node)?.identifier === node;

@@ -1,5 +1,6 @@
 // Where code reads a header, known by the header's name and never by what the project calls its variables.
 import { sourcesOf } from '../effects/trace-back.js';
+import { Trace } from '../effects/trace-forward.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { isExternal } from '../flow/values.js';
 import type { Node } from '../syntax/nodes.js';
@@ -94,4 +95,13 @@ export function headerReadAt(facts: Facts, node: Node): string | undefined {
     values.some((each) => isExternal(each, 'hono', /<0>$/)) ||
     (node.type === 'CallExpression' && node.arguments.length === 2);
   return (isRequest && !isVariable) || ((isRequest || isUnknown) && name.includes('-')) ? name : undefined;
+}
+
+/** Where what these read is got back from an `AsyncLocalStorage`. */
+export function readsFromContext(facts: Facts, sources: Node[]): Node[] {
+  if (!facts.libraryCalls('node:async_hooks', /\.getStore$/).length) return [];
+  const trace = new Trace(facts);
+  for (const source of sources) trace.from(source);
+  const isStore = (node: Node): boolean => methodCall(definitionOf(node))?.name === 'getStore';
+  return [...trace.holders].filter((node) => isStore(node.type === 'MemberExpression' ? node.object : node));
 }

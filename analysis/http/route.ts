@@ -1,13 +1,11 @@
 // The code around one entry's transport: how requests get to it, where it is kept, and what its server runs.
 import { HEADER_METHODS, SESSION_HEADER } from '../catalog/http-exchange.js';
 import { sourcesOf } from '../effects/trace-back.js';
-import { Trace } from '../effects/trace-forward.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { functionsAmong } from '../flow/hidden-calls.js';
 import { callersOf, nodesIn, nodesReachedFrom } from '../flow/reach.js';
 import { returnedExpressions } from '../flow/returns.js';
-import { type External, isExternal, SDK, type Value } from '../flow/values.js';
-import { cached } from '../project/paths.js';
+import type { Value } from '../flow/values.js';
 import { type Handler, handlersOf } from '../server/handlers.js';
 import { type Server, serversAt } from '../server/servers.js';
 import { isUnused } from '../server/unused.js';
@@ -29,36 +27,18 @@ import {
 } from '../syntax/tree.js';
 import { httpEntriesOf, type HttpEntry } from './entries.js';
 import { handshakeTestsOf, methodReadsOf } from './handshake-tests.js';
-import { fixedString, protocolHeaderReadsOf } from './header-reads.js';
+import { fixedString, protocolHeaderReadsOf, readsFromContext } from './header-reads.js';
 import { approachTo, type Listener, listenersBefore, mountsOf } from './listeners.js';
 import { isContainer, mentions } from './syntax.js';
+import {
+  approachToTransports,
+  isSomeTransport,
+  membersOf,
+  membersOfTransports,
+  transportsByStore,
+} from './transports.js';
 
 export const SESSION_OPTIONS = ['sessionIdGenerator', 'onsessioninitialized', 'onsessionclosed'];
-
-const membersOf = derive((facts): Member[] => facts.flow.nodesOf('MemberExpression'));
-
-const isSomeTransport = (value: Value): value is External =>
-  isExternal(value, SDK) && value.path.endsWith('Transport()');
-
-const membersOfTransports = derive((facts) =>
-  membersOf(facts).filter(({ object }) => facts.valuesOf(object).some(isSomeTransport)),
-);
-
-/** Each map or object in use that keeps transports by key, bare or in records, with those transports. */
-const transportsByStore = derive((facts): Map<Value, Value[]> => {
-  const transportsIn = cached((value: Value): Value[] => {
-    if (value.kind !== 'object') return isSomeTransport(value) ? [value] : [];
-    return [...(value.fields?.values() ?? [])].flatMap(({ values }) => values.filter(isSomeTransport));
-  });
-  const found = new Map<Value, Value[]>();
-  for (const owners of new Set(membersOf(facts).map(({ object }) => facts.valuesOf(object)))) {
-    for (const owner of owners) {
-      const kept = owner.kind === 'list' || found.has(owner) ? undefined : owner.fields?.get('*');
-      if (kept) found.set(owner, kept.values.flatMap(transportsIn));
-    }
-  }
-  return found;
-});
 
 export class Route {
   /** The properties of the transport's options. */
@@ -290,20 +270,6 @@ export class Route {
     return listeners.some((each) => own.has(each.node) || (isInPackage && !servesAnother(each)));
   }
 }
-
-function readsFromContext(facts: Facts, sources: Node[]): Node[] {
-  if (!facts.libraryCalls('node:async_hooks', /\.getStore$/).length) return [];
-  const trace = new Trace(facts);
-  for (const source of sources) trace.from(source);
-  const isStore = (node: Node): boolean => methodCall(definitionOf(node))?.name === 'getStore';
-  return [...trace.holders].filter((node) => isStore(node.type === 'MemberExpression' ? node.object : node));
-}
-
-const approachToTransports = derive((facts) => {
-  const calls = facts.sdkCalls(/Transport\(\)\.handle(Request|PostMessage)$/).map(({ site }) => site);
-  const own = calls.filter(({ file }) => !facts.isTest(file));
-  return approachTo(facts, own, own);
-});
 
 /** One for each entry that has a Streamable HTTP transport. */
 export const routesOf = derive((facts): Route[] =>
