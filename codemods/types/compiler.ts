@@ -17,11 +17,15 @@ export interface Compiled {
   files: Set<string>;
   /** Of the project's TypeScript, if that did the work. */
   version?: string;
+  /** Then its one error says so, and nothing is known of the types. */
+  ranOutOfMemory?: boolean;
 }
 
 const ERROR = /^(?:(.+?)\((\d+),(\d+)\): )?error TS(\d+): (.*(?:\n .*)*)/gm;
 /** After a syntax error, or one in its settings, `tsc` does not go on to types. */
 const LAST_SYNTAX_CODE = 1999;
+const OUT_OF_MEMORY =
+  '`tsc` ran out of memory, so these types were not checked. `NODE_OPTIONS=--max-old-space-size=8192` gives it more.';
 
 export class Compiler {
   /** Holds what `tsc` remembers between calls, which makes each check after the first one quick. */
@@ -32,6 +36,8 @@ export class Compiler {
   /** Where the project has no `tsc`, or that stops before it looks at types, our own TypeScript does the rest. */
   async compile(check: TypeCheck): Promise<Compiled> {
     const own = await this.runTsc(check);
+    // Our own TypeScript would run out too, and take this process with it.
+    if (own?.ranOutOfMemory) return own;
     const hasStopped = ({ line, path, code }: Diagnostic): boolean =>
       !line || path.endsWith('.json') || code <= LAST_SYNTAX_CODE;
     if (own && !(own.errors.length > 0 && own.errors.every(hasStopped))) return own;
@@ -61,7 +67,11 @@ export class Compiler {
     if (check.tests) rmSync(config);
     const text = output.replaceAll('\r\n', '\n');
     const errors = errorsIn(text, check.config);
-    // It crashed, as when it runs out of memory.
+    if (!succeeded && text.includes('JavaScript heap out of memory')) {
+      const error = { path: check.config, line: 0, column: 0, lineText: '', code: 0, message: OUT_OF_MEMORY };
+      return { check, errors: [error], files: new Set(), ranOutOfMemory: true };
+    }
+    // It crashed.
     if (!succeeded && errors.length === 0) return undefined;
     const files = text.split('\n').filter((line) => isAbsolute(line) && !line.includes('/node_modules/'));
     const real = files.map((file) => realPath(resolve(file)));
