@@ -4,8 +4,10 @@ import { isOnlyLogged } from '../effects/trace-forward.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { isExternal, RUNTIME, SDK, type Value } from '../flow/values.js';
 import type { Package } from '../project/project.js';
+import { isRuntimeCopy } from '../project/runtime-copy.js';
 import type { Invocation, Node, NodeOf } from '../syntax/nodes.js';
 import { bindingOf, definitionOf, referencesTo } from '../syntax/scope.js';
+import type { SourceFile } from '../syntax/source-file.js';
 import { bodyOf, descendants, keyOf, methodCall, propertyOf, stringOf, withWrappers } from '../syntax/tree.js';
 
 export interface Forwarding {
@@ -23,7 +25,7 @@ export const forwardingsOf = derive((facts): Forwarding[] => {
   const { flow, project } = facts;
   if (!facts.sdkCalls(/StreamableHTTPServerTransport$|^createMcpHandler$/).length) return [];
   const sources = new Map<Package, Node | undefined>();
-  const writesMessages = new Set([...flow.files].filter(({ text }) => text.includes('jsonrpc')));
+  const writesMessages = filesNearMessages(facts);
   return flow.libraryCalls.flatMap(({ site, callee }): Forwarding[] => {
     if (site.type !== 'CallExpression' && site.type !== 'NewExpression') return [];
     const isTransport = isExternal(callee, SDK, CLIENT_TRANSPORT);
@@ -38,6 +40,20 @@ export const forwardingsOf = derive((facts): Forwarding[] => {
     return source ? [{ site, source, properties, sendsOwnMessage }] : [];
   });
 });
+
+/** Those that write JSON-RPC, and their neighbours: one file may build a request, and another send it. */
+function filesNearMessages({ flow }: Facts): Set<SourceFile> {
+  const writers = [...flow.files].filter(({ text }) => text.includes('jsonrpc'));
+  const builders = writers.filter(
+    (file) => !isRuntimeCopy(file.text) && file.nodesOf('ObjectExpression').some(isMessage),
+  );
+  const importers = [...flow.files].filter((file) => builders.some((each) => flow.importsOf(file).has(each)));
+  return new Set([...writers, ...importers, ...builders.flatMap((file) => [...flow.importsOf(file)])]);
+}
+
+function isMessage(node: Node): boolean {
+  return node.type === 'ObjectExpression' && Boolean(propertyOf(node, 'jsonrpc') && propertyOf(node, 'method'));
+}
 
 /** Undefined where the request has no headers but those that the code names. */
 function openHeadersAt(facts: Facts, site: Invocation, isTransport: boolean): NodeOf<'Property'>[] | undefined {
@@ -85,9 +101,7 @@ function isClosed(headers: Value): boolean {
 /** Whether the function that makes the request reads a request's body, and writes no JSON-RPC request of its own. */
 function passesBodyOn(site: Node): boolean {
   const nodes = descendants(bodyOf(site));
-  const writesMessage = nodes.some(
-    (node) => node.type === 'ObjectExpression' && propertyOf(node, 'jsonrpc') && propertyOf(node, 'method'),
-  );
+  const writesMessage = nodes.some(isMessage);
   return (
     !writesMessage && nodes.some((node) => node.type === 'MemberExpression' && /^(body|pipe)$/.test(keyOf(node) ?? ''))
   );

@@ -35,6 +35,24 @@ test.each([
   expect(found(call)).toMatchObject([{ remedy: undefined }]);
 });
 
+test.each([
+  [
+    'builds the request',
+    `import { ping } from './b.js';`,
+    'await fetch(url, { headers: req.headers, body: ping() });',
+    `export const ping = () => JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'ping' });`,
+  ],
+  [
+    'sends it',
+    `import { post } from './b.js';`,
+    `await post(url, req.headers, { jsonrpc: '2.0', id: 1, method: 'ping' });`,
+    'export const post = (url, headers, message) => fetch(url, { headers, body: JSON.stringify(message) });',
+  ],
+])('filters them where another file %s', (_, load, call, helper) => {
+  const files = spelledOut({ 'a.js': `${load}\n${gateway(call)}`, 'b.js': helper });
+  expect(findings('no-forwarded-protocol-headers', files)).toMatchObject([{ remedy: undefined }]);
+});
+
 test('wraps them where they are given', () => {
   const after = movedText(
     gateway(`const { headers } = extra.requestInfo;\nnew Upstream(url, { requestInit: { headers } });`),
