@@ -6,10 +6,10 @@ import { bodyTestedAt } from '../../analysis/http/handshake-tests.js';
 import type { Route } from '../../analysis/http/route.js';
 import { mentions, rootOf } from '../../analysis/http/syntax.js';
 import type { Verdict } from '../../analysis/http/verdict.js';
-import type { Node } from '../../analysis/syntax/nodes.js';
+import type { Node, NodeOf } from '../../analysis/syntax/nodes.js';
 import { definitionOf, lookUp } from '../../analysis/syntax/scope.js';
 import { isInvocation, keyOf, unwrap } from '../../analysis/syntax/tree.js';
-import type { Part } from '../edit/editor.js';
+import type { Part, Range } from '../edit/editor.js';
 import { quoted, styleOf } from '../edit/style.js';
 import type { Migration } from '../migration.js';
 import type { Removal } from './plan/removal.js';
@@ -30,7 +30,7 @@ export function letThrough(migration: Migration, { route, widened, earlyRecords 
     const name = imports.runtime(test, 'needsNoSession');
     if (test.type === 'CallExpression') {
       const isPassed = facts.sdkValuesOf(test.arguments[0]!, /^isInitializeRequest$/).length > 0;
-      edit.replace(isPassed ? test.arguments[0]! : test.callee, name);
+      edit.replace(isPassed ? test.arguments[0]! : calleeWithParentheses(test), name);
       if (!isPassed && request && test.arguments.length === 1) edit.wrap(test.arguments[0]!, '', request);
     } else if (test.type === 'BinaryExpression') {
       edit.replace(
@@ -44,6 +44,12 @@ export function letThrough(migration: Migration, { route, widened, earlyRecords 
   }
   for (const record of earlyRecords.filter(({ statement }) => !removal.has(statement)))
     edit.replace(record.statement, 'if (', ...legacyTest(migration, record), ') ', record.statement);
+}
+
+/** Compiled code calls an import as `(0, types.name)(…)`. */
+function calleeWithParentheses({ file, start, callee }: NodeOf<'CallExpression'>): Range {
+  const isEnclosed = start === callee.start - 1 && file.text[callee.end] === ')';
+  return isEnclosed ? { file, start, end: callee.end + 1 } : callee;
 }
 
 /** `, req`, where the request is in reach. Only its header tells that one with no `_meta` is meant for 2026-07-28. */

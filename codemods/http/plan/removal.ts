@@ -1,5 +1,6 @@
 import type { Route } from '../../../analysis/http/route.js';
 import { declaredBy } from '../../../analysis/http/syntax.js';
+import { sdk1LoadsIn } from '../../../analysis/sdk/loads.js';
 import type { Call, Node, NodeOf } from '../../../analysis/syntax/nodes.js';
 import { type Binding, bindingOf, isVariable, referencesTo } from '../../../analysis/syntax/scope.js';
 import { contains, descendants, isWritten, statementOf } from '../../../analysis/syntax/tree.js';
@@ -79,6 +80,13 @@ export class Removal {
       return;
     }
     const declaration = statementOf(binding.declaration);
+    // The imports codemod takes out an unused `require` of SDK 1, as it does an `import`.
+    if (
+      sdk1LoadsIn(declaration.file).some(
+        (load) => statementOf(load.source) === declaration && (load.namespace || load.form === 'list'),
+      )
+    )
+      return;
     const assignments = left.map(statementOf);
     const isOwnStatement = left.every(
       ({ parent }) => parent.parent.type === 'ExpressionStatement' && parent.parent === statementOf(parent),
