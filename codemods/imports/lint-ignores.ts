@@ -1,5 +1,6 @@
 // The copied runtime cannot follow every project's lint rules, so linters are told to skip it, as other vendored code.
 import { basename, dirname, join } from 'node:path';
+import { ESLINT_JSON, ESLINT_SCRIPTS } from '../../analysis/catalog/linters.js';
 import { isRecord } from '../../analysis/project/formats.js';
 import { foldersUp, isInside, readIfPresent } from '../../analysis/project/paths.js';
 import type { Project } from '../../analysis/project/project.js';
@@ -14,10 +15,6 @@ import { JsonText } from '../manifest/json-text.js';
 import type { Migration } from '../migration.js';
 
 const GLOB = `**/${RUNTIME_FOLDER}`;
-const ESLINT_SCRIPTS = ['js', 'mjs', 'cjs', 'ts', 'mts', 'cts']
-  .map((ending) => `eslint.config.${ending}`)
-  .concat('.eslintrc.js', '.eslintrc.cjs');
-const ESLINT_JSON = ['.eslintrc.json', '.eslintrc'];
 const BIOME_JSON = ['biome.json', 'biome.jsonc'];
 
 /** Only for a new copy, so that an entry that the user has taken out stays out. */

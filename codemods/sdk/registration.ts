@@ -31,11 +31,11 @@ function addEmptyConfig({ edit }: Migration, call: Call): void {
 function gather(migration: Migration, args: Node[], keys: string[]): void {
   const first = args[0]!;
   const { file } = first;
+  const handler = (first.parent as Call).arguments.at(-1)!;
   const fields = args.flatMap((arg, index): Part[] => {
     const key = keys[index]!;
     const gap = index ? [{ file, start: args[index - 1]!.end, end: arg.start }] : [];
-    const adapter =
-      key.endsWith('Schema') && adapterFor(migration, arg, needsSchemaFor((first.parent as Call).arguments.at(-1)!));
+    const adapter = key.endsWith('Schema') && adapterFor(migration, arg, needsSchemaFor(migration.facts, handler));
     if (adapter) return [...gap, `${key}: ${adapter}(`, arg, ')'];
     return arg.type === 'Identifier' && arg.name === key ? [...gap, arg] : [...gap, `${key}: `, arg];
   });

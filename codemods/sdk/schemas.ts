@@ -1,6 +1,7 @@
 // Makes the schemas of tools and prompts into what SDK 2 takes, where they are registered.
 import type { Facts } from '../../analysis/flow/facts.js';
 import type { Value } from '../../analysis/flow/values.js';
+import { mayLintForDeprecation } from '../../analysis/sdk/deprecation-lint.js';
 import { isOnSdk1 } from '../../analysis/sdk/sides.js';
 import { checksAsynchronously, mayNotBeObject, zodEntriesOf, zodMajorAt } from '../../analysis/sdk/zod.js';
 import { argumentsOf, isIndirectCall } from '../../analysis/syntax/arguments.js';
@@ -25,7 +26,7 @@ export function adaptSchemas(migration: Migration): void {
     const [config, handler] = args.slice(-2);
     const isForwarded = config?.type === 'SpreadElement' || (isIndirectCall(site) && !argumentsOf(site));
     if (args.length >= 3 && isOnSdk1(facts, site.file) && !isAdaptedAtRunTime && !isForwarded)
-      adaptConfig(migration, config!, needsSchemaFor(handler!));
+      adaptConfig(migration, config!, needsSchemaFor(facts, handler!));
   }
   for (const { site, callee } of facts.sdkCalls(UPDATE)) {
     const [updates] = argumentsOf(site) ?? [];
@@ -39,9 +40,11 @@ export function adaptSchemas(migration: Migration): void {
 
 /**
  * SDK 2 takes an object of schemas in its second overload. By then TypeScript has widened the `type: 'text'` that a
- * handler returns, unless the handler waited for the types of its parameters or declares its own.
+ * handler returns, unless the handler waited for the types of its parameters or declares its own. That overload is
+ * also deprecated.
  */
-export function needsSchemaFor(handler: Node): boolean {
+export function needsSchemaFor(facts: Facts, handler: Node): boolean {
+  if (mayLintForDeprecation(facts, handler.file)) return true;
   if (!handler.file.isTypeScript || !isFunction(handler)) return false;
   const isUntyped = (each: Node): boolean => !('typeAnnotation' in each && each.typeAnnotation);
   return !handler.returnType && !handler.params.some(isUntyped);

@@ -2,8 +2,10 @@
 import { SDK_1 } from '../../analysis/catalog/sdk-exports.js';
 import type { FIRST_RELEASE_WITH } from '../../analysis/catalog/sdk-releases.js';
 import { wordedErrorClassesOf } from '../../analysis/error-codes/messages.js';
+import { ownResourceCodesOf } from '../../analysis/error-codes/own-codes.js';
 import type { Facts } from '../../analysis/flow/facts.js';
 import type { Package } from '../../analysis/project/project.js';
+import { mayLintForDeprecation } from '../../analysis/sdk/deprecation-lint.js';
 import { sdkObjectInApiOf } from '../../analysis/sdk/published-api.js';
 import { predates } from '../../analysis/sdk/releases.js';
 import { expectsToolErrorResults } from '../../analysis/sdk/tool-errors.js';
@@ -44,6 +46,8 @@ const TOOL = /^McpServer\(\)\.(tool|registerTool)$/;
 /** The SDK makes them too: for bad arguments, an unknown name, and a request to the client that fails. */
 const MAKES_MCP_ERRORS =
   /^(McpError|McpServer\(\)\.(tool|prompt|resource|register\w+)|Server\(\)\.(elicitInput|createMessage|listRoots|request|ping)|Context\.sendRequest)$/;
+const DEPRECATED_METHOD =
+  /^(Mcp)?Server\(\)\.(sendLoggingMessage|createMessage|listRoots|getClientCapabilities|getClientVersion)$/;
 const HTTP_TRANSPORT = /StreamableHTTPServerTransport$/;
 
 const CHANGES: LastingChange[] = [
@@ -69,8 +73,17 @@ const CHANGES: LastingChange[] = [
       'SDK 2 drops the "MCP error <code>: " prefix from messages, also in results, as for a wrong argument. The codes are the same.',
   },
   {
-    find: calls(/^McpError$/, (facts, { arguments: [code] }) => code && facts.constantsOf(code).includes(-32002)),
+    find: calls(/^McpError$/, (facts, site) => {
+      const [code] = site.arguments;
+      // An application's own -32002 has a note of its own, at each place.
+      return code && facts.constantsOf(code).includes(-32002) && !ownResourceCodesOf(facts).includes(site);
+    }),
     message: 'SDK 2 sends error -32002 as -32602, which 2026-07-28 uses for a resource that is not found.',
+  },
+  {
+    find: calls(DEPRECATED_METHOD, (facts, { file }) => mayLintForDeprecation(facts, file)),
+    message:
+      'SDK 2 marks logging, sampling, roots and some other methods as deprecated. A lint rule against deprecated APIs reports their uses.',
   },
   {
     find: calls(/^createMcpExpressApp$/),

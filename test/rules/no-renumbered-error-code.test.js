@@ -140,7 +140,8 @@ describe('a resource that was not found', () => {
   test("shares its number with the application's own error, which gets a note", () => {
     const { files, notes } = migrate(`${SERVER}throw new McpError(-32002, 'The mailbox is locked');`);
     expect(files['src/index.ts']).toContain('(-32002');
-    expect(notes.map(({ message }) => message)).toContainEqual(expect.stringContaining('sends -32002 as -32602'));
+    const said = notes.map(({ message }) => message).filter((message) => message.includes('-32002'));
+    expect(said).toEqual([expect.stringContaining('sends -32002 as -32602')]);
   });
 
   test.for([
