@@ -3,10 +3,13 @@ import type { StandardSchemaWithJSON } from '@modelcontextprotocol/server';
 import { zodToJsonSchema } from 'zod-to-json-schema';
 import { z } from 'zod/v3';
 
-type Source = z.ZodRawShape | z.ZodTypeAny;
-type Parsed<From> = From extends z.ZodTypeAny
-  ? z.output<From>
-  : { [Key in keyof From]: From[Key] extends z.ZodTypeAny ? z.output<From[Key]> : never };
+// By shape alone: under `moduleResolution: node`, `zod` and `zod/v3` have separate declarations, and comparing
+// the two exhausts the compiler's memory.
+type Schema = { readonly _output: unknown };
+type Source = { [key: string]: Schema } | Schema;
+type Parsed<From> = From extends Schema
+  ? From['_output']
+  : { [Key in keyof From]: From[Key] extends Schema ? From[Key]['_output'] : never };
 
 /** The type argument of `ToolCallback` or `PromptCallback`, for a schema or an object of them. */
 export type Zod3Schema<From> = From extends Source ? StandardSchemaWithJSON<unknown, Parsed<From>> : undefined;
@@ -19,7 +22,7 @@ export function withZod3<From extends Source>(source: From): Standard<From>;
 export function withZod3<From extends Source>(source: From | undefined): Standard<From> | undefined;
 export function withZod3(source: Source | undefined): unknown {
   if (!source) return undefined;
-  const schema = ('_def' in source ? source : z.object(source)) as z.ZodTypeAny;
+  const schema = ('_def' in source ? source : z.object(source as z.ZodRawShape)) as z.ZodTypeAny;
   const convert = (pipeStrategy: 'input' | 'output'): unknown => {
     if (!('shape' in schema) || Object.keys(source).length === 0) return { type: 'object', properties: {} };
     return (zodToJsonSchema as (...args: unknown[]) => unknown)(schema, { strictUnions: true, pipeStrategy });
