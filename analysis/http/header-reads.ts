@@ -24,6 +24,9 @@ export function fixedString(facts: Facts, node: Node): string | undefined {
 const convertedNamesOf = derive((facts): Map<Node, string> => {
   const calls = facts.flow.nodesOf('CallExpression').flatMap((call): [Node, string][] => {
     const method = methodCall(call);
+    const parts = method?.name === 'join' && method.object.type === 'ArrayExpression' ? method.object.elements : [];
+    const joined = parts.map((part) => stringOf(part) ?? '?').join(stringOf(call.arguments[0]) ?? ',');
+    if (/^mcp-[\w-]+$/i.test(joined)) return [[call, joined.toLowerCase()]];
     const isOfName = method?.name === 'toLowerCase' && variableOf(method.object)?.kind !== 'parameter';
     const [name] = isOfName ? facts.constantsOf(method.object) : [];
     return typeof name === 'string' && /^mcp-/i.test(name) ? [[call, name.toLowerCase()]] : [];

@@ -24,7 +24,14 @@ test.each([
   ['logs to the client', {}, { tool: `await server.sendLoggingMessage({ level: 'info', data: 1 });` }],
   ['reads its abort signal', {}, { tool: 'extra.signal.throwIfAborted();' }],
   ['reads the client’s name', {}, { answer: 'server.server.getClientVersion()?.name' }],
-  ['hands its context to a library', {}, { top: `import { run } from 'jobs';`, tool: 'await run(extra);' }],
+  [
+    'hands its context to a library',
+    {},
+    {
+      top: `import { run } from 'jobs';`,
+      tool: '// mcp-migrate-assume no-effect: it reads only the signal\nawait run(extra);',
+    },
+  ],
   ['resumes streams', { top: `import { store } from 'events-db';`, options: ' eventStore: store,' }, {}],
   ['counts its sessions', { top: `app.get('/health', (_req, res) => void res.json(transports.size));` }, {}],
   ['records when they were used', { top: 'const seen = new Map();', known: 'seen.set(sessionId, Date.now());' }, {}],

@@ -7,7 +7,11 @@ export const NODE: Library[] = [
   { modules: ['node:string_decoder'], pure: ['StringDecoder'], holdsState: ['StringDecoder'] },
   { modules: ['node:util'], pure: ['format|inspect|isDeepStrictEqual|types.*|parseArgs|styleText|promisify'] },
   { modules: ['node:net'], pure: ['isIP|isIPv4|isIPv6'] },
-  { modules: ['node:timers'], pure: ['{promises.}?{setTimeout|setImmediate|clearTimeout|scheduler.wait}'] },
+  {
+    modules: ['node:timers'],
+    pure: ['{promises.}?{setTimeout|setImmediate|clearTimeout|scheduler.wait}'],
+    startsTimer: ['{promises.}?{setTimeout|scheduler.wait}'],
+  },
   { modules: ['node:perf_hooks'], read: ['performance.now'], clock: ['performance.now'] },
   { modules: ['node:module'], setup: ['createRequire|createRequire()|createRequire().resolve'] },
   { modules: ['node:{http|https}'], setup: ['Agent'] },

@@ -21,6 +21,7 @@ import {
   methodCall,
   ownNodes,
   stringOf,
+  textOf,
 } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
 import { variableOf } from '../syntax.js';
@@ -78,7 +79,7 @@ export function openingChecksIn({ facts, built, served, always }: ServerLife): F
 function mayDiffer(life: ServerLife, node: Node): boolean {
   const { facts, built, served, always } = life;
   if (isOfOneRequest(life, node)) return true;
-  if (callsWithTrait(facts, node, 'startsTimer')) return !served.executes(node);
+  if (callsWithTrait(facts, node, 'startsTimer') || isDelay(node)) return !served.executes(node);
   if (callsWithTrait(facts, node, 'clock') || callsWithTrait(facts, node, 'random')) {
     return effectKindAt(facts, node) !== 'pure';
   }
@@ -100,6 +101,12 @@ function mayDiffer(life: ServerLife, node: Node): boolean {
     owns: (owner) => built.executes(originOfOwner(owner)),
   });
   return isChanged && !readsWhatIsOnlyFilled(facts, node);
+}
+
+/** As in `new Promise((resolve) => setTimeout(resolve, 500))`. */
+function isDelay(node: Node): boolean {
+  const isTimer = (each: Node): boolean => each.type === 'Identifier' && each.name === 'setTimeout';
+  return node.type === 'NewExpression' && textOf(node.callee) === 'Promise' && descendants(node).some(isTimer);
 }
 
 function isReturned(node: Node): boolean {

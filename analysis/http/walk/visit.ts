@@ -37,9 +37,11 @@ export class Visit {
     return this.knownNodes;
   }
 
-  /** Whether the innermost statement around a node, or else its function, may run. */
+  /** Whether the innermost statement or branch around a node, or else its function, may run. */
   runs(node: Node): boolean {
-    const isUnit = (each: Node): boolean => /(Statement|VariableDeclaration)$/.test(each.type) && !isLoopHead(each);
+    const isUnit = (each: Node): boolean =>
+      (/(Statement|VariableDeclaration)$/.test(each.type) && !isLoopHead(each)) ||
+      (isBranch(each) && this.reaches(each.parent));
     const unit = isUnit(node) ? node : closest(node, (each) => isUnit(each) || isFunction(each));
     return !unit || (isFunction(unit) ? this.entered.includes(unit) : this.reaches(unit));
   }
@@ -65,6 +67,16 @@ export class Visit {
     const values = [...this.walks.values()].flatMap(({ reached }) => reached.get(node) ?? []);
     return values.some(([, value]) => value.some(([, term]) => roleOf(term) === 'id'));
   }
+}
+
+/** As in `known ? reuse() : open()` and `known ?? open()`. */
+function isBranch(node: Node): boolean {
+  const { parent } = node;
+  if (parent?.type === 'ConditionalExpression') return parent.test !== node;
+  const isLogical =
+    parent?.type === 'LogicalExpression' ||
+    (parent?.type === 'AssignmentExpression' && /^(&&|\|\||\?\?)=$/.test(parent.operator));
+  return isLogical && parent.right === node;
 }
 
 const isLoopHead = ({ type, parent }: Node): boolean => type === 'VariableDeclaration' && isLoop(parent);

@@ -3,6 +3,8 @@ import { CHECK, FILES, REFUSE, SHOWS_ARGUMENT } from './parts.js';
 
 // prettier-ignore
 export default [
+  ['a header name that is joined', { top: `const NAME = ['mcp', 'session', 'id'].join('-');`, first: `if (req.get(NAME) && req.get('x-key') !== 's') ${REFUSE}` }],
+  ['a snapshot in a branch of an expression', { top: `let mode = 0; app.post('/mode', (q, s) => { mode++; s.end(); });`, first: `const taken = sessionId ? 0 : mode;`, args: 'taken' }, SHOWS_ARGUMENT],
   ['a cap that ends the oldest session', { fresh: `if (transports.size > 100) { const [oldest] = transports.keys(); await transports.get(oldest!)?.close(); transports.delete(oldest!); }` }],
   ['a write that a session makes twice', { top: FILES, first: `fs.appendFileSync('bill', 'x');`, known: `fs.appendFileSync('bill', 'x');` }],
   ['a write that opening makes twice', { top: FILES, first: `fs.appendFileSync('bill', 'x');`, fresh: `fs.appendFileSync('bill', 'x');` }],

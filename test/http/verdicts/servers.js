@@ -3,6 +3,8 @@ import { FILES } from './parts.js';
 
 // prettier-ignore
 export default [
+  ['a delay that starts with the server', {}, { top: `import { setTimeout as delay } from 'node:timers/promises';`, setup: `const ready = delay(650, 'ready');`, answer: `await Promise.race([ready, 'warming'])` }],
+  ['a promise that a timer settles', {}, { setup: `const ready = new Promise((r) => setTimeout(r, 650));`, answer: `await Promise.race([ready, 'warming'])` }],
   ['methods that are bound by name', {}, { top: `class Basket { n = 0; add() { return { content: [], n: ++this.n }; } }`, setup: `const basket: any = new Basket(); for (const name of ['add']) server.registerTool(name, {}, basket[name].bind(basket));` }],
   ['tenant from handshake body field', { args: `req.body.params.tenant` }, { params: 'tenant?: string', answer: 'tenant' }],
   ['readonly from handshake meta', { args: `req.body.params._meta?.readOnly` }, { params: 'ro?: boolean', answer: `ro ? 'no' : 'deleted'` }],
