@@ -96,6 +96,8 @@ export class Run {
   /** Whether the run has declared the variable or made the object, and no older code can get at it. */
   owns(owner: Binding | Value | undefined): boolean {
     if (!owner || !this.executes(originOfOwner(owner))) return false;
+    // Running a function is not making it.
+    if (!isBinding(owner) && owner.kind === 'function' && !this.executes(owner.node.parent)) return false;
     return isBinding(owner) ? !this.captured.has(owner) : !this.shared.has(owner);
   }
 

@@ -16,6 +16,7 @@ describe('an effect before the question holds the handler', () => check([
   ["to what a schema's transform gives", 'const all = { n: 0 }; const Id = z.string().transform(() => all);', 'Id.parse(args.id).n++; await ask();', 'change'],
   ['to a shared argument of a helper', 'const all = { n: 0 }; const bump = (o) => o.n++;', 'bump({ n: 0 }); bump(all); await ask();', 'change'],
   ['by settling a shared promise', 'let go; const gate = new Promise((resolve) => (go = resolve));', 'go(); await ask();', 'change'],
+  ['to a property of the function that makes it', 'function note() { note.count = (note.count ?? 0) + 1; }', 'note(); await ask();', 'change'],
   ['under an alias', 'const { rmSync: tidy } = fs;', 'tidy(args.id); await ask();', 'effect: tidy()'],
   ['with bound arguments', "const tidy = fs.rmSync.bind(fs, 'x');", 'tidy(); await ask();', 'effect: tidy()'],
   ['as a callback', '', '[args.id].forEach(fs.rmSync); await ask();', 'effect'],

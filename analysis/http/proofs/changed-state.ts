@@ -5,7 +5,7 @@ import { cursorsMovedAt, movesSharedCursor } from '../../effects/cursors.js';
 import { promisesSettledAt } from '../../effects/effects.js';
 import { fillingsIn } from '../../effects/first-time.js';
 import { changeAround, directionOf, type Mutation, mutationAt } from '../../effects/mutation.js';
-import { originOfOwner, type Place, placesChangedBy } from '../../effects/state.js';
+import { isBinding, originOfOwner, type Place, placesChangedBy } from '../../effects/state.js';
 import { type Sources, sourcesOf } from '../../effects/trace-back.js';
 import { isOnlyLogged, isTestedByIf } from '../../effects/trace-forward.js';
 import { isOpaque, propertyReadAt } from '../../flow/contents.js';
@@ -118,7 +118,9 @@ function ownerChangedBy(life: ServerLife, mutation: Mutation): Owner | undefined
   const isForEachRequest = ({ owner }: Place): boolean =>
     isFromContext && !!life.always?.executes(originOfOwner(owner));
   const object = places.find((place) => !place.holdsData && !isForEachRequest(place));
-  if (object && (holder || isFromContext || sources.isOpen)) return object.owner;
+  // A function's name is declared inside it, so no holder shows.
+  const isOnFunction = object && !isBinding(object.owner) && object.owner.kind === 'function';
+  if (object && (holder || isOnFunction || isFromContext || sources.isOpen)) return object.owner;
   const isOwnData =
     values.some(isOpaque) && (sources.isOpen || sources.nodes.some((node) => makesForServer(life, node)));
   return isOwnData ? holder : undefined;

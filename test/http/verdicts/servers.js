@@ -3,6 +3,7 @@ import { FILES } from './parts.js';
 
 // prettier-ignore
 export default [
+  ['a handler that counts on itself', {}, { setup: `async function hint() { hint.used = (hint.used ?? 0) + 1; return { content: [], used: hint.used }; } server.registerTool('hint', {}, hint);` }],
   ['a delay that starts with the server', {}, { top: `import { setTimeout as delay } from 'node:timers/promises';`, setup: `const ready = delay(650, 'ready');`, answer: `await Promise.race([ready, 'warming'])` }],
   ['a promise that a timer settles', {}, { setup: `const ready = new Promise((r) => setTimeout(r, 650));`, answer: `await Promise.race([ready, 'warming'])` }],
   ['methods that are bound by name', {}, { top: `class Basket { n = 0; add() { return { content: [], n: ++this.n }; } }`, setup: `const basket: any = new Basket(); for (const name of ['add']) server.registerTool(name, {}, basket[name].bind(basket));` }],
