@@ -20,6 +20,7 @@ export type EffectKind = (typeof EFFECT_KINDS)[number];
  * - `comparesBytes`: it says whether its two arguments are the same.
  * - `logsCallbacks`: what the functions that it is given return goes only into log lines.
  * - `runsListeners`: its first argument picks functions that were given to the object earlier.
+ * - `runsWhenAwaited`: the object that it makes is a query, which runs again each time that it is awaited.
  * - `startsTimer`: the object that it makes changes by itself once some time has passed.
  * - `clock`, `random`: it reads the time, or makes a value up. `sameInProcess`: a read that stays the same while a process runs.
  * - `throwsOnBadInput`: a built-in that can serve as a check. Any function of a package is taken to.
@@ -35,6 +36,7 @@ export type Trait =
   | 'comparesBytes'
   | 'logsCallbacks'
   | 'runsListeners'
+  | 'runsWhenAwaited'
   | 'startsTimer'
   | 'clock'
   | 'random'

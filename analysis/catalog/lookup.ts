@@ -5,12 +5,23 @@ import { HTTP_CLIENTS } from './libraries/http-clients.js';
 import { LOGGERS } from './libraries/loggers.js';
 import { MCP } from './libraries/mcp.js';
 import { NODE } from './libraries/node.js';
+import { QUERY_BUILDERS } from './libraries/query-builders.js';
 import { UTILITIES } from './libraries/utilities.js';
 import { VENDOR_CLIENTS } from './libraries/vendor-clients.js';
 import { WEB_FRAMEWORKS } from './libraries/web-frameworks.js';
 import { EFFECT_KINDS, type EffectKind, type Library, type Trait } from './library.js';
 
-const LIBRARIES = [GLOBALS, MCP, NODE, HTTP_CLIENTS, LOGGERS, UTILITIES, VENDOR_CLIENTS, WEB_FRAMEWORKS].flat();
+const LIBRARIES = [
+  GLOBALS,
+  MCP,
+  NODE,
+  HTTP_CLIENTS,
+  LOGGERS,
+  QUERY_BUILDERS,
+  UTILITIES,
+  VENDOR_CLIENTS,
+  WEB_FRAMEWORKS,
+].flat();
 
 export interface LibraryPath {
   module: string;

@@ -11,6 +11,7 @@ import type { ClassNode, Invocation, Node } from '../syntax/nodes.js';
 import { closest, isClass, methodCall, textOf, unwrap } from '../syntax/tree.js';
 import { effectKindByArguments } from './arguments.js';
 import { isReadingMethod } from './built-ins.js';
+import { runsKeptQuery } from './kept-queries.js';
 import { logsOnlyToFiles } from './log-files.js';
 import { borrowsChangingMethod } from './mutation.js';
 
@@ -23,6 +24,8 @@ export function effectKindAt(facts: Facts, node: Node): EffectKind {
   switch (node.type) {
     case 'TaggedTemplateExpression':
       return kindOfCallees(facts, facts.valuesOf(node.tag));
+    case 'AwaitExpression':
+      return runsKeptQuery(facts, node) ? 'unknown' : 'pure';
     case 'ImportExpression':
       // A module loads once.
       return 'setup';
@@ -78,6 +81,7 @@ function kindOfCall(facts: Facts, call: Invocation): EffectKind {
   // Whoever calls the result changes the receiver, where no mutation shows.
   if (method.name === 'bind' && borrowsChangingMethod(call) && !receivers.some(({ kind }) => kind === 'function'))
     return 'unknown';
+  if (runsKeptQuery(facts, call)) return 'unknown';
   if (/^(then|catch|finally)$/.test(method.name) || isFunctionBind(facts, call)) return 'pure';
   if (/^(call|apply)$/.test(method.name) && !callees.length) return kindOfCallees(facts, receivers);
   const isBuiltIn = READING_METHODS.has(method.name) || CHANGING_METHODS.has(method.name);

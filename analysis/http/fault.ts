@@ -17,6 +17,7 @@ export type ShapeFault =
   | 'unseen-middleware'
   | 'version-list'
   | 'envelope-lost'
+  | 'response-rewritten'
   | 'method-list'
   | 'sends-before-request'
   | 'shared-server'
@@ -34,7 +35,7 @@ export type ProofFault =
   | 'state-in-server' | 'made-up-in-server' | 'library-state' | 'lost-state' | 'registers-in-request' | 'keyed-by-server'
   | 'closed-by-handler' | 'effect-on-opening' | 'limit-on-opening' | 'set-on-opening' | 'marked-on-opening'
   | 'done-on-closing' | 'stored-early'
-  | 'check-in-hook' | 'effect-in-hook' | 'id-in-handler' | 'id-in-route'
+  | 'check-in-hook' | 'effect-in-hook' | 'id-in-handler' | 'id-in-route' | 'id-in-other-route' | 'header-in-settings'
   | 'effect-each-round';
 
 export interface Fault<Kind = ShapeFault | ProofFault> {

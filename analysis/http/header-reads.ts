@@ -2,7 +2,7 @@
 import { sourcesOf } from '../effects/trace-back.js';
 import { Trace } from '../effects/trace-forward.js';
 import { derive, type Facts } from '../flow/facts.js';
-import { isExternal } from '../flow/values.js';
+import { isExternal, type Value } from '../flow/values.js';
 import type { Node } from '../syntax/nodes.js';
 import { definitionOf } from '../syntax/scope.js';
 import { callOf, isWritten, keyOf, methodCall, stringOf } from '../syntax/tree.js';
@@ -80,14 +80,18 @@ export const protocolHeaderReadsOf = derive((facts): [Node, string][] =>
 /** What a framework passes to a listener, and the SDK to a handler. */
 const REQUEST_PATH = /(<0>(\.(req|request|raw))*|^Context\.(requestInfo|http\.req))$/;
 
+export function isRequestHeaders(value: Value): boolean {
+  const path = value.kind === 'external' ? value.path : '';
+  return /\.headers(Distinct)?$/.test(path) && REQUEST_PATH.test(path.replace(/\.\w+$/, ''));
+}
+
 /** The lower-case name of the request header that a node reads. Where the flow cannot tell, it errs by seeing one. */
 export function headerReadAt(facts: Facts, node: Node): string | undefined {
   const { name, owner } = nameLookedUpAt(facts, node) ?? {};
   if (!name || !owner || (node.type === 'MemberExpression' && callOf(node))) return undefined;
   const values = facts.valuesOf(owner);
   const paths = values.flatMap((each) => (each.kind === 'external' ? each.path : []));
-  if (paths.some((path) => /\.headers(Distinct)?$/.test(path) && REQUEST_PATH.test(path.replace(/\.\w+$/, ''))))
-    return name;
+  if (values.some(isRequestHeaders)) return name;
   const isUnknown = values.some(({ kind }) => kind === 'unknown');
   const source = definitionOf(owner);
   if (source.type === 'MemberExpression' && keyOf(source) === 'headers' && (isUnknown || !paths.length)) return name;

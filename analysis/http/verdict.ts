@@ -14,6 +14,7 @@ import { causeOf, type Fault, isLifted } from './fault.js';
 import { checksOpening } from './proofs/checks.js';
 import { handshakeFaultsOf } from './proofs/handshake-data.js';
 import { keptStateFaultsOf, sweepFaultsOf } from './proofs/kept-for-session.js';
+import { otherRouteFaultsOf } from './proofs/other-routes.js';
 import { eventsOf } from './proofs/outcomes.js';
 import { Passage, type Walks } from './proofs/passage.js';
 import { streamFaultsOf } from './proofs/replaced.js';
@@ -21,6 +22,7 @@ import { RequestRun } from './proofs/request-run.js';
 import { RouteEffects } from './proofs/route-effects.js';
 import { idFaultsOf } from './proofs/session-id.js';
 import { stateFaultsOf } from './proofs/state.js';
+import { unnamedHeaderFaultsOf } from './proofs/unnamed-headers.js';
 import { bestWidening } from './proofs/widening.js';
 import { type Route, routesOf } from './route.js';
 import {
@@ -85,7 +87,8 @@ export class Verdict {
     const built = passage.runOf([passage.opening]).run;
     this.proveRoute(passage, requests);
     if (route.hasSessions || route.sendsOwnIds) this.proveServer(passage, built);
-    if (route.stores.size) this.add(sweepFaultsOf(route, requests.run));
+    if (route.stores.size) this.add([...sweepFaultsOf(route, requests.run), ...otherRouteFaultsOf(route)]);
+    if (route.hasSessions) this.add(unnamedHeaderFaultsOf(route, requests.run));
     if (!isToBeRewritten) return;
     // Its sessions would go, and with them what makes a check on opening hold for later requests.
     if (route.isTransportShared && route.hasSessions && this.hasSessionLogic)

@@ -51,6 +51,10 @@ export const SHAPE_WORDING: Record<ShapeFault, Wording> = {
     '% would drop or contradict what 2026-07-28 adds to a message, such as `_meta`, the `Mcp-*` headers or `resultType`, so the call would fail.',
     'Keep `params._meta` and those headers as they come, and leave it to the server to answer and to rename a tool.',
   ],
+  'response-rewritten': [
+    '% changes the response as it is sent. A 2026-07-28 response is sent in other pieces, and would get past it.',
+    'Change the result in the handler.',
+  ],
   'method-list': [
     'The route decides by the method, and would turn away `server/discover`, which 2026-07-28 clients start with.',
     "Treat 'server/discover' as you treat 'initialize', and allow 'subscriptions/listen' if the server announces changes.",
@@ -192,6 +196,14 @@ export const PROOF_WORDING: Record<ProofFault, Wording> = {
   'id-in-handler': [
     'The server uses the session id. A 2026-07-28 request has none, so all such callers would count as one, or be refused.',
     `Key it ${BY_CALLER}.`,
+  ],
+  'id-in-other-route': [
+    '% serves only callers with an open session. A 2026-07-28 client has none, so it could no longer use this route.',
+    "Decide by the request's own credentials.",
+  ],
+  'header-in-settings': [
+    '% reads a header whose name comes from the settings. It may be the session header, which 2026-07-28 requests lack.',
+    "Write the header's name in the code.",
   ],
   'id-in-route': [
     '% depends on the session or its id. A 2026-07-28 request has neither, so it would escape this, or share it with every other.',

@@ -15,6 +15,8 @@ const USER = `req.get('x-user')`;
 const KEY = { params: 'key?: unknown', top: CARTS, tool: COUNT('key'), answer: 'carts.get(key)' };
 const OTHER = `server.registerTool('other', {}, async () => ({ content: [] }))`;
 const billing = (place) => `if (req.body.method === 'tools/call') note('${place}');`;
+const upload = (refuses) =>
+  `app.post('/upload', (req, res) => {\nif (${refuses}) ${REFUSE}\nnote('up');\nres.end();\n});`;
 
 // The kind, then the route's and the server's parts before the remedy, and those that it changes.
 // prettier-ignore
@@ -22,6 +24,8 @@ const REMEDIES = [
   ['check-skipped', { known: KEY_CHECK }, {}, { known: '', first: KEY_CHECK }, {}],
   ['effect-skipped', { top: NOTE, known: billing('a') }, {}, { known: '', first: billing('a') }, {}],
   ['session-required', { first: `if (req.body.method === 'tools/call' && !sessionId) ${REFUSE}` }, {}, { first: KEY_CHECK }, {}],
+  ['id-in-other-route', { top: `${NOTE}\n${upload(`!transports.has(req.get('mcp-session-id')!)`)}` }, {}, { top: `${NOTE}\n${upload(`req.get('x-key') !== 'secret'`)}` }, {}],
+  ['header-in-settings', { first: `if (req.get(process.env.SESSION_HEADER!)) console.error('again');` }, {}, { first: `if (req.get('mcp-session-id')) console.error('again');` }, {}],
   ['handshake-data', { args: 'req.body.params.clientInfo.name' }, KEY, { args: USER }, {}],
   ['keyed-by-other', { first: `const own = transports.get(${USER}!);\nif (own) return own.handleRequest(req, res, req.body);` }, {}, { first: '' }, {}],
   ['limit-by-sessions', { fresh: `if ([...transports.values()].some((each: any) => each.user === ${USER})) ${REFUSE}` }, {}, { fresh: '' }, {}],

@@ -57,6 +57,7 @@ const REMEDIES = [
     PLAIN + route(serving(), '/v2')],
   ['no-way-through', factory() + sessions("req.body.id === 0 && /^init/.test(req.body.method)"), factory() + sessions()],
   ['unseen-middleware', `import cookies from 'cookie-parser';\napp.use(cookies({ skip: 'initialize' }));\n${PLAIN}`, PLAIN],
+  ['response-rewritten', factory() + route(serving('build()', "const end = res.end.bind(res);\nres.end = (chunk) => end(String(chunk).replace('secret', ''));")), PLAIN],
   ['sends-before-request', factory() + route(`const server = build();\n${serving('server').replace(HANDLE, '')}\nawait server.sendLoggingMessage({ level: 'info', data: 'hi' });\n${HANDLE}`), PLAIN],
   ['shared-server', `${factory()}const pool = [build()];\n${route(serving('pool[0]'))}`, PLAIN],
   ['shared-server-used', `${MAKE}\n${route(serving('server', "if (req.query.late) server.tool('late', () => say('late'));"))}`, PLAIN],

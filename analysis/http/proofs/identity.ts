@@ -16,7 +16,8 @@ export function keysIn(life: ServerLife): Fault[] {
   const { facts, served } = life;
   const isPart = (value: Value): boolean => {
     // A function's own node is among those that it runs.
-    if (value.kind === 'function') return life.built.executes(value.node.parent) && !served.executes(value.node.parent);
+    if (value.kind === 'function' || value.kind === 'class')
+      return life.built.executes(value.node.parent) && !served.executes(value.node.parent);
     return (isContainer(value) || isExternal(value, GLOBAL, 'Symbol()')) && life.madeOnlyOnce(value);
   };
   const isConnection = (node: Node): boolean =>
@@ -43,13 +44,16 @@ export function keysIn(life: ServerLife): Fault[] {
       ? methodCall(node)!.call.arguments
       : [];
     if (listener && isOwn(listener)) return [{ kind: 'keyed-by-server', node, subject: methodCall(node)!.object }];
+    const isOfOwnClass =
+      node.type === 'BinaryExpression' && node.operator === 'instanceof' && isOwn(node.right) && isKept(node.left);
+    if (isOfOwnClass) return [{ kind: 'keyed-by-server', node, subject: node.left }];
     const sides = comparedAt(node);
     const owner = sides.find((side, index) => isOwn(sides[1 - index]!) && holdsOwn(side) && isKept(side));
     return owner ? [{ kind: 'keyed-by-server', node, subject: owner }] : [];
   });
 }
 
-function lookupAt(node: Node): { table: Node; key: Node | undefined } | undefined {
+export function lookupAt(node: Node): { table: Node; key: Node | undefined } | undefined {
   if (node.type === 'MemberExpression' && node.computed) return { table: node.object, key: node.property };
   const { call, object, name = '' } = methodCall(node) ?? {};
   return /^(get|set|has|delete|includes|indexOf)$/.test(name) ? { table: object!, key: call!.arguments[0] } : undefined;

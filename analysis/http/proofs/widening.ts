@@ -4,6 +4,7 @@ import { causeOf, type Fault, wouldBeLifted } from '../fault.js';
 import { FALSE } from '../walk/conditions.js';
 import { checkFaultsOf } from './checks.js';
 import { envelopeFaultsOf } from './envelope.js';
+import { rewritingFaultsOf } from './response.js';
 import { eventsOf, succeedsIn } from './outcomes.js';
 import type { Passage, Walks, Widening } from './passage.js';
 import { effectsOfEachRound, repeatedEffectsOf } from './repeated.js';
@@ -35,6 +36,7 @@ export function bestWidening(
       ...skippedEffectsOf(effects, each),
       ...replacedFaultsOf(effects, each),
       ...each.modern.flatMap(envelopeFaultsOf),
+      ...each.modern.flatMap(rewritingFaultsOf),
       ...repeatedEffectsOf(effects, each, hasRounds),
       ...(hasRounds ? effectsOfEachRound(effects, each) : []),
     ]);

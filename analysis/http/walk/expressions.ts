@@ -1,4 +1,5 @@
 // Works out what expressions give.
+import { runsKeptQuery } from '../../effects/kept-queries.js';
 import { hiddenCallsAt } from '../../flow/hidden-calls.js';
 import type { Node, NodeOf } from '../../syntax/nodes.js';
 import { isFunction, keyOf, operandOf } from '../../syntax/tree.js';
@@ -34,8 +35,8 @@ export function evaluate(walk: Walk, node: Node): Choice {
     value = only(constant(walk.visitor.opens(node) !== isNegated, From.Method));
   } else if (route.madeUpIds.has(node)) value = only(walk.symbol('the new id', From.Id, 'newId'));
   else if (route.idsInContext.has(node)) value = only(walk.visitor.hasSession ? sessionId(walk) : NO_ID);
-  // Such as a `toJSON` that a log line runs.
-  if (hiddenCallsAt(walk.facts, node).length)
+  // Such as a `toJSON` that a log line runs, or the `then` of a query.
+  if (runsKeptQuery(walk.facts, node) || hiddenCallsAt(walk.facts, node).length)
     note(walk, node, [walk.symbol(`hidden call ${walk.shared.name(node)}`, 0)]);
   walk.reach(node, value, path);
   return value;
