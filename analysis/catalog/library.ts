@@ -19,6 +19,7 @@ export type EffectKind = (typeof EFFECT_KINDS)[number];
  * - `carriesContext`: code that runs later can get at its first argument.
  * - `comparesBytes`: it says whether its two arguments are the same.
  * - `logsCallbacks`: what the functions that it is given return goes only into log lines.
+ * - `limitsCallers`: the middleware refuses or delays requests by what the functions that it is given return.
  * - `runsListeners`: its first argument picks functions that were given to the object earlier.
  * - `runsWhenAwaited`: the object that it makes is a query, which runs again each time that it is awaited.
  * - `startsTimer`: the object that it makes changes by itself once some time has passed.
@@ -35,6 +36,7 @@ export type Trait =
   | 'carriesContext'
   | 'comparesBytes'
   | 'logsCallbacks'
+  | 'limitsCallers'
   | 'runsListeners'
   | 'runsWhenAwaited'
   | 'startsTimer'

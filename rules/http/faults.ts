@@ -8,6 +8,7 @@ import { code, trailOf } from '../trail.js';
 type Wording = [message: string, remedy: string];
 
 const BY_CALLER = "by a handle that the client passes as a tool argument, or by the caller's identity in `authInfo`";
+const ONLY_IF_LOGGED = 'An assumption is right only if the id just goes to a log.';
 const BUILD_PER_REQUEST = 'Build the server in a function, and call that for each transport.';
 
 export const SHAPE_WORDING: Record<ShapeFault, Wording> = {
@@ -227,7 +228,7 @@ export function reportOf(fault: Fault, pinsPackage: boolean): Report<never> {
     node,
     messageId: kind,
     message: message.replace('%', () => code(subject)) + (pinsPackage ? STAYS : ''),
-    remedy,
+    remedy: kind.startsWith('id-in-') && lift === 'no-effect' ? `${remedy} ${ONLY_IF_LOGGED}` : remedy,
     ...(calls.length > 0 && { trail: trailOf({ node: first, label: code(first).slice(1, -1) }, calls) }),
     ...(lift && { assumption: { kind: lift, above: placeOfAssumption(assumeAt) } }),
     ...(pinsPackage && { pinsPackage }),

@@ -112,6 +112,7 @@ describe('assumptions', () => {
   test.each([
     ['a check', { known: KEY_CHECK }, {}],
     ['a library that is given the caller’s key', { top: VENDOR, known: `touch(req.get('x-key'));` }, {}],
+    ['a rate limit by session', { top: `import limit from 'express-rate-limit';\napp.use(limit({ keyGenerator: (req) => req.get('mcp-session-id') }));` }, {}],
     ['a ticket', { top: `const tickets = new Set(['a']);`, fresh: `if (!tickets.delete(req.ip!)) ${REFUSE}` }, {}],
     ['a quota', {}, { setup: 'let left = 3;', tool: `if (--left < 0) throw new Error('No');` }],
     ['data by session', {}, { top: CARTS, tool: COUNT('extra.sessionId') }],

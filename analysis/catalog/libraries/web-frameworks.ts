@@ -18,4 +18,8 @@ export const WEB_FRAMEWORKS: Library[] = [
   { modules: ['cors|helmet|cookie-parser|compression|morgan'], setup: [''] },
   { modules: ['pino-http'], setup: ['|pinoHttp'], logsCallbacks: ['|pinoHttp'] },
   { modules: ['morgan'], logsCallbacks: ['|token|format'] },
+  {
+    modules: ['express-rate-limit|express-slow-down|@fastify/rate-limit|hono-rate-limiter|koa-ratelimit'],
+    limitsCallers: ['|rateLimit|slowDown|rateLimiter|fastifyRateLimit'],
+  },
 ];

@@ -1,4 +1,5 @@
 // Proof 1, for checks: a 2026-07-28 request gets through exactly where an older client's requests did.
+import { hasTrait } from '../../catalog/lookup.js';
 import { isReadingMethod } from '../../effects/built-ins.js';
 import { callsWithTrait, effectKindAt } from '../../effects/calls.js';
 import { withCallees } from '../../flow/reach.js';
@@ -200,11 +201,15 @@ function resultFaultsOf(walks: Walks): Fault[] {
     });
   if (modern.every((own, index) => sameAs(opening, own) && sameAs(later[index]!, own))) return [];
   const isById = all.flatMap((walk) => eventsOf(walk, 'result')).some(({ traits }) => traits & From.Id);
+  // Fastify's plugins are passed to `register`, not called.
+  const isLimiter = (given ? [given.callee, ...given.arguments] : [])
+    .flatMap((each) => opening.facts.valuesOf(each))
+    .some((each) => each.kind === 'external' && hasTrait(each, 'limitsCallers'));
   return [
     {
       kind: isById ? 'id-in-route' : 'callback-differs',
       node: returnedExpressions(listener)[0] ?? listener,
-      liftedBy: isById ? ['no-effect'] : [],
+      liftedBy: isById && !isLimiter ? ['no-effect'] : [],
     },
   ];
 }
