@@ -20,6 +20,8 @@ const CONFIG_NAMES = [
   '.prettierrc.toml',
 ];
 
+const STYLE_OPTION = / --[\w-]*(config|quote|semi|tab|indent|width|comma|bracket|paren)/;
+
 /** Gives a function from a file's path to its options, where a config that can be read without running it applies. */
 export function prettierOptionsReader(): (path: string) => PrettierOptions | undefined {
   const configAbove = cached(findConfig);
@@ -31,6 +33,7 @@ export function prettierOptionsReader(): (path: string) => PrettierOptions | und
 }
 
 function findConfig(start: string): { dir: string; config: unknown } | undefined {
+  let byDefault: { dir: string; config: unknown } | undefined;
   for (const dir of foldersUp(start)) {
     const names = existsSync(dir) ? readdirSync(dir) : [];
     const manifest = names.includes('package.json') ? (readIfPresent(join(dir, 'package.json')) ?? '') : '';
@@ -41,9 +44,24 @@ function findConfig(start: string): { dir: string; config: unknown } | undefined
     if (inManifest || name) return { dir, config: inManifest ?? readConfig(join(dir, name!)) };
     const biome = names.find((each) => /^biome\.jsonc?$/.test(each));
     if (biome) return { dir, config: biomeAsPrettier(readConfig(join(dir, biome))) };
+    const defaults = defaultsOfScripts(manifest);
+    if (defaults) byDefault ??= { dir, config: defaults };
     if (names.includes('.git') || basename(dir).startsWith('.')) break;
   }
-  return undefined;
+  return byDefault;
+}
+
+/** A formatter that a script runs with no config and no options of style has its default style. */
+function defaultsOfScripts(manifestText: string): PrettierOptions | undefined {
+  const manifest = /prettier|biome/.test(manifestText) ? parseJsonc(manifestText) : undefined;
+  const scripts = isRecord(manifest) && isRecord(manifest['scripts']) ? Object.values(manifest['scripts']) : [];
+  const commands = scripts.flatMap((script) => String(script).split(/&&|\|\||;/));
+  const runs = (program: RegExp): boolean => {
+    const calls = commands.filter((command) => program.test(command));
+    return calls.length > 0 && !calls.some((command) => STYLE_OPTION.test(command));
+  };
+  if (runs(/\bprettier /)) return {};
+  return runs(/\bbiome (check|ci|format)\b/) ? biomeAsPrettier({}) : undefined;
 }
 
 export function isPrettierIgnored(path: string, root: string): boolean {

@@ -7,9 +7,11 @@ import { UserError } from '../../analysis/project/user-error.js';
 import { DATA_FOLDER, dataFileNames, dataFolder } from './data-folder.js';
 import { bytesAt, holds, replaceFile } from './files.js';
 
-/** Format 2 adds binary files. It is written only for those, so that earlier releases can undo any other run. */
+/** Format 2 adds binary files. It is written only for those. */
 const FORMAT_VERSIONS = [1, 2];
-const RECORD_NAME = /^undo-(\d{4,9})(\.pending)?\.json$/;
+const RECORD_NAME = /^undo-(\d{4,9})(\.pending)?(\.data|\.json)$/;
+/** Formatters check every `.json` file, and do not read the folder's own .gitignore. */
+const EXTENSION = '.data';
 
 export interface RecordedFile {
   path: string;
@@ -33,23 +35,25 @@ export interface Slot {
   root: string;
   number: number;
   isPending: boolean;
+  /** Release 0.1 wrote `.json`. */
+  extension: string;
 }
 
 /** Oldest first. */
 export function slotsOf(root: string): Slot[] {
   const slots = dataFileNames(root).flatMap((name) => {
     const match = RECORD_NAME.exec(name);
-    return match ? { root, number: Number(match[1]), isPending: Boolean(match[2]) } : [];
+    return match ? { root, number: Number(match[1]), isPending: Boolean(match[2]), extension: match[3]! } : [];
   });
   return slots.sort((a, b) => a.number - b.number);
 }
 
 export function nextSlot(root: string): Slot {
-  return { root, number: (slotsOf(root).at(-1)?.number ?? 0) + 1, isPending: true };
+  return { root, number: (slotsOf(root).at(-1)?.number ?? 0) + 1, isPending: true, extension: EXTENSION };
 }
 
-export function pathOf({ root, number, isPending }: Slot): string {
-  return join(root, DATA_FOLDER, `undo-${String(number).padStart(4, '0')}${isPending ? '.pending' : ''}.json`);
+export function pathOf({ root, number, isPending, extension }: Slot): string {
+  return join(root, DATA_FOLDER, `undo-${String(number).padStart(4, '0')}${isPending ? '.pending' : ''}${extension}`);
 }
 
 export function setPending(slot: Slot, isPending: boolean): void {

@@ -1,10 +1,13 @@
 // The copied runtime cannot follow every project's lint rules, so linters are told to skip it, as other vendored code.
+import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { ESLINT_JSON, ESLINT_SCRIPTS } from '../../analysis/catalog/linters.js';
 import { isRecord } from '../../analysis/project/formats.js';
+import { writtenRange } from '../../analysis/project/manifest.js';
 import { foldersUp, isInside, readIfPresent } from '../../analysis/project/paths.js';
 import type { Project } from '../../analysis/project/project.js';
 import { RUNTIME_FOLDER } from '../../analysis/project/runtime-home.js';
+import { findLockedVersion } from '../../analysis/project/versions.js';
 import type { SourceFile } from '../../analysis/syntax/source-file.js';
 import type { Node } from '../../analysis/syntax/nodes.js';
 import { definitionOf } from '../../analysis/syntax/scope.js';
@@ -15,6 +18,7 @@ import { JsonText } from '../manifest/json-text.js';
 import type { Migration } from '../migration.js';
 
 const GLOB = `**/${RUNTIME_FOLDER}`;
+const BIOME = '@biomejs/biome';
 const BIOME_JSON = ['biome.json', 'biome.jsonc'];
 
 /** Only for a new copy, so that an entry that the user has taken out stays out. */
@@ -27,7 +31,8 @@ export function letLintersSkip({ facts, edit }: Migration, runtimeChanges: FileC
     const isNew = (json: JsonText): boolean => !json.text.includes(RUNTIME_FOLDER);
     return [
       ...editJson(dir, ESLINT_JSON, (json) => isNew(json) && skipInEslint(json)),
-      ...editJson(dir, BIOME_JSON, (json) => isNew(json) && skipInBiome(json)),
+      ...editJson(dir, BIOME_JSON, (json) => isNew(json) && skipInBiome(json, biomeMajorAt(project, dir))),
+      ...createBiomeConfig(project, dir),
     ];
   });
 }
@@ -51,7 +56,7 @@ export function dropLintIgnores({ facts, edit }: Migration, runtimeChanges: File
         ...editJson(dir, BIOME_JSON, (json) => {
           takeFrom(json, ['files', 'ignore'], GLOB, []);
           takeFrom(json, ['files', 'includes'], `!${GLOB}`, ['**']);
-        }),
+        }).map((change) => (isOurBiomeConfig(change.before) ? { ...change, after: undefined } : change)),
       ];
     });
 }
@@ -128,14 +133,50 @@ function skipInEslint(json: JsonText): void {
   addTo(json, ['ignorePatterns'], `${GLOB}/`, []);
 }
 
+/** Of the Biome that the package in this folder depends on. */
+function biomeMajorAt(project: Project, dir: string): number | undefined {
+  const pkg = project.layout.manifestIn(dir);
+  const range = pkg && writtenRange(pkg.manifest, BIOME);
+  if (!pkg || range === undefined) return undefined;
+  // What is left is a tag such as `latest`.
+  return Number(/\d+/.exec(findLockedVersion(pkg, BIOME, range, project.root) ?? range)?.[0] ?? 2);
+}
+
+/** With no config Biome checks every file, and Biome 1 has no comment that exempts one. */
+function createBiomeConfig(project: Project, dir: string): FileChange[] {
+  const major = biomeMajorAt(project, dir);
+  if (major === undefined) return [];
+  const hasConfig = (folder: string): boolean => BIOME_JSON.some((name) => existsSync(join(folder, name)));
+  // Biome 2 allows one root config, so the outermost package that uses it gets the file.
+  const hasOuterUser = foldersUp(dirname(dir)).some(
+    (folder) => isInside(folder, project.root) && biomeMajorAt(project, folder) !== undefined,
+  );
+  const members = project.packages.map((pkg) => pkg.dir).filter((each) => isInside(each, dir));
+  if (hasOuterUser || [...foldersUp(dir), ...members].some(hasConfig)) return [];
+  return [{ path: join(dir, 'biome.json'), before: undefined, after: newBiomeConfig(major) }];
+}
+
+/** Biome checks its own config too, and indents with tabs unless told otherwise. */
+function newBiomeConfig(major: number): string {
+  const entry = major === 1 ? `"ignore": ["${GLOB}"]` : `"includes": ["**", "!${GLOB}"]`;
+  return `{\n\t"files": {\n\t\t${entry}\n\t}\n}\n`;
+}
+
+function isOurBiomeConfig(text: string | undefined): boolean {
+  return text === newBiomeConfig(1) || text === newBiomeConfig(2);
+}
+
 /** Biome 2 replaced the list of ignored files with exceptions in the list of included ones. */
-function skipInBiome(json: JsonText): void {
+function skipInBiome(json: JsonText, major: number | undefined): void {
   const isFirstMajor =
+    major === 1 ||
     /\/1\.\d+\.\d+\//.test(String(json.get(['$schema']))) ||
     json.get(['files', 'ignore']) ||
     json.get(['organizeImports']);
   const isSecondMajor =
-    /\/[2-9]\.\d+\.\d+\//.test(String(json.get(['$schema']))) || /"(includes|assist)"/.test(json.text);
+    major !== undefined ||
+    /\/[2-9]\.\d+\.\d+\//.test(String(json.get(['$schema']))) ||
+    /"(includes|assist)"/.test(json.text);
   if (isFirstMajor) addTo(json, ['files', 'ignore'], GLOB, []);
   // A list of its own would replace the one that it inherits.
   else if (isSecondMajor && (!json.get(['extends']) || json.get(['files', 'includes'])))

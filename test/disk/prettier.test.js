@@ -32,6 +32,15 @@ test('others are left alone', async () => {
   expect(await format({ ...CONFIG, '.prettierignore': 'src\n' }, undefined)).toBe(ADDED);
 });
 
+test.each([
+  ['prettier --check .', 'if (a) {\n  b("c");\n}\nadded("b");\n'],
+  ['tsc && biome check .', 'if (a) {\n\tb("c");\n}\nadded("b");\n'],
+  ['prettier --single-quote --check .', `if (a) {\n  b("c");\n}\n${ADDED}`],
+])('with no config, the script `%s` tells the style', async (lint, expected) => {
+  const before = expected.slice(0, expected.indexOf('added'));
+  expect(await format({ 'package.json': { scripts: { lint } } }, before)).toBe(expected);
+});
+
 test('no config or plugin is run', async () => {
   const code = "require('fs').writeFileSync(__dirname + '/ran', ''); module.exports = { semi: process.env.SEMI };";
   expect(await format({ 'prettier.config.cjs': code }, undefined)).toBe(ADDED);

@@ -62,7 +62,7 @@ test.each([
   meddle(app);
   expect(() => applyChanges(app, changes)).toThrow(message);
   expect(['app/a.ts', 'outside.ts'].map((file) => readFileSync(join(root, file), 'utf8'))).toEqual(['a', 'c']);
-  expect(['new.ts', 'none', 'undo-0001.json'].filter((file) => existsSync(join(root, file)))).toEqual([]);
+  expect(['new.ts', 'none', 'undo-0001.data'].filter((file) => existsSync(join(root, file)))).toEqual([]);
 });
 
 test('undo names each file edited since, and overwrites none', () => {
@@ -114,6 +114,18 @@ test('undo data of format 1 still opens', () => {
   expect(Object.keys(snapshot(root)).sort()).toEqual(['gone.js', 'src', 'src/index.ts']);
   expect(readFileSync(join(root, 'src/index.ts'), 'utf8')).toBe('old\r\n');
   expect(statSync(join(root, 'gone.js')).mode & 0o777).toBe(0o755);
+});
+
+test('new undo data has no name that a formatter checks, and stacks on older data', () => {
+  const root = scratch({
+    '.mcp-migrate/undo-0001.json': readFileSync(new URL('format-2/undo-0001.json', import.meta.url)),
+    'bun.lockb': 'new\n',
+  });
+  applyChanges(root, [{ path: join(root, 'a.ts'), before: undefined, after: 'new\n' }]);
+  expect(existsSync(join(root, '.mcp-migrate/undo-0002.data'))).toBe(true);
+  undo(root);
+  undo(root);
+  expect(Object.keys(snapshot(root))).toEqual(['bun.lockb']);
 });
 
 test('undo data of format 2 opens', () => {

@@ -35,17 +35,42 @@ test.each([
   expect(moved({ ...PROJECT, [name]: before })[name]).toBe(before);
 });
 
+const withBiome = (range) => ({
+  ...PROJECT,
+  'package.json': manifest({ devDependencies: { '@biomejs/biome': range } }, { zod: '^3.25.0' }),
+});
+
+test.each([
+  ['^1.5.3', { ignore: ['**/mcp-runtime'] }],
+  ['2.3.0', { includes: ['**', '!**/mcp-runtime'] }],
+  ['latest', { includes: ['**', '!**/mcp-runtime'] }],
+])('Biome %s skips the copy with no config, or one that does not tell its version', (range, files) => {
+  expect(JSON.parse(moved(withBiome(range))['biome.json'])).toEqual({ files });
+  const after = moved({ ...withBiome(range), 'biome.jsonc': '{ "linter": {} }' });
+  expect([JSON.parse(after['biome.jsonc']), after['biome.json']]).toEqual([{ linter: {}, files }, undefined]);
+});
+
+test('a project without Biome gets no config for it', () => {
+  expect(moved(PROJECT)['biome.json']).toBeUndefined();
+});
+
 test('a project that gets no copy keeps its config', () => {
   const config = 'export default [];\n';
   expect(moved({ 'src/index.ts': SERVER, 'eslint.config.js': config })['eslint.config.js']).toBe(config);
 });
 
+function unwrap({ facts, edit }) {
+  const calls = facts.project.files.find((file) => file.name === 'src/index.ts').nodesOf('CallExpression');
+  for (const call of calls) if (/^with/.test(call.callee.name)) edit.replace(call, call.arguments[0]);
+}
+
+test('a config that was made for the copy goes with it', () => {
+  const { changes } = planMigration(review(migrate(spelledOut(withBiome('^2.0.0'))).files), [unwrap]);
+  expect(changes.find(({ path }) => basename(path) === 'biome.json')).toMatchObject({ after: undefined });
+});
+
 test.each(CONFIGS.filter(([name]) => name !== '.eslintrc'))('%s is as it was once the copy goes', (name, before) => {
   const { files } = migrate(spelledOut({ ...PROJECT, [name]: before }));
-  const unwrap = ({ facts, edit }) => {
-    const calls = facts.project.files.find((file) => file.name === 'src/index.ts').nodesOf('CallExpression');
-    for (const call of calls) if (/^with/.test(call.callee.name)) edit.replace(call, call.arguments[0]);
-  };
   const { changes } = planMigration(review(files), [unwrap]);
   expect(changes.find(({ path }) => basename(path) === name).after).toBe(before);
   const copies = Object.keys(files).filter((each) => each.includes('mcp-runtime'));
