@@ -294,3 +294,23 @@ current = new StdioServerTransport();
 await server.connect(current);`;
   expect(migrate(sessionProject({ top })).files['src/index.ts']).toContain('await connectStdio(server, current);');
 });
+
+describe('a transport that a test fakes', () => {
+  const MODULE = `'@modelcontextprotocol/sdk/server/streamableHttp.js'`;
+  const IMPORT = `import { StreamableHTTPServerTransport } from ${MODULE};\n`;
+  const sourceWith = (text) => {
+    const { files } = migrate({ ...sessionProject(), 'test/route.test.ts': `import { vi } from 'vitest';\n${text}\n` });
+    return files['src/index.ts'];
+  };
+
+  test.each([`vi.mock(${MODULE});`, `${IMPORT}vi.spyOn(StreamableHTTPServerTransport.prototype, 'handleRequest');`])(
+    'stays, with its sessions: %s',
+    (text) => {
+      expect(sourceWith(text)).toMatch(/onsessioninitialized[^]*connectHttp\(/);
+    },
+  );
+
+  test('goes if tests only use the real one', () => {
+    expect(sourceWith(`${IMPORT}new StreamableHTTPServerTransport();`)).toContain('createMcpHandler(');
+  });
+});

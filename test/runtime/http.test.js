@@ -116,3 +116,15 @@ test.each([{}, { _meta: { 'io.modelcontextprotocol/clientCapabilities': {} } }])
     expect(needsNoSession({ ...body, params: {} }, { headers: { 'mcp-protocol-version': '2025-11-25' } })).toBe(false);
   },
 );
+
+test.each([
+  ['a stand-in', () => ({ handleRequest() {}, start() {}, close() {} })],
+  [
+    'a stubbed handleRequest',
+    () => Object.assign(new WebStandardStreamableHTTPServerTransport(), { handleRequest: vi.fn() }),
+  ],
+])('a transport with %s is connected at once', async (_, make) => {
+  const [server, transport] = [notesServer(), make()];
+  await connectHttp(server, transport);
+  expect(server.server.transport).toBe(transport);
+});

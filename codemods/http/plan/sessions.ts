@@ -3,6 +3,7 @@ import type { Facts } from '../../../analysis/flow/facts.js';
 import type { HttpEntry } from '../../../analysis/http/entries.js';
 import { sessionsAreUnneeded } from '../../../analysis/http/session-needs.js';
 import { type Verdict, verdictOn } from '../../../analysis/http/verdict.js';
+import { isTransportFaked } from './faked-transport.js';
 import type { Removal } from './removal.js';
 import { withoutSessions } from './session-code.js';
 
@@ -11,7 +12,9 @@ import { withoutSessions } from './session-code.js';
  * @param force for a route that no older client will use
  */
 export function sessionRemovalOf(verdict: Verdict, force: boolean): Removal | undefined {
-  const canGo = force ? verdict.route.hasSessions && verdict.canAlwaysOpen : sessionsAreUnneeded(verdict);
+  const canGo = force
+    ? verdict.route.hasSessions && verdict.canAlwaysOpen
+    : sessionsAreUnneeded(verdict) && !isTransportFaked(verdict.route);
   return canGo ? withoutSessions(verdict, force) : undefined;
 }
 

@@ -21,6 +21,7 @@ import {
   statementOf,
   withWrappers,
 } from '../../../analysis/syntax/tree.js';
+import { isTransportFaked } from './faked-transport.js';
 import type { Removal } from './removal.js';
 import { honoTransportsOf } from '../../../analysis/sdk/frameworks/hono.js';
 
@@ -42,6 +43,7 @@ export function withoutTransport({ route, rebuild }: Verdict, removal: Removal):
   // Hono's context goes to a helper that needs the transport.
   const isOfHono = honoTransportsOf(route.facts).some((each) => each === site);
   if (hasOwnOptions || isOfHono || announcementsOf(route).length || transports.length > 1) return undefined;
+  if (isTransportFaked(route)) return undefined;
 
   const connecting = statementOf(connect);
   const handles = route.handles.filter(isLeft);
