@@ -1,6 +1,7 @@
 // What each package has to declare once its imports have moved.
 import { writtenRange } from '../../analysis/project/manifest.js';
 import type { Package, Project } from '../../analysis/project/project.js';
+import { findLockedVersion } from '../../analysis/project/versions.js';
 import { packageNameOf } from '../../analysis/sdk/libraries.js';
 import { unloadedRefusersOf } from '../../analysis/sdk/peers.js';
 import { packagesOnSdk1 } from '../../analysis/sdk/sides.js';
@@ -120,7 +121,7 @@ function requestFor(
     const range = SDK_RANGES[name];
     if (range && (leavesSdk1 || !declared(name))) add[name] = { range, dev };
     const isBroughtAlong = Object.hasOwn(BROUGHT_ALONG, name) && (leavesSdk1 || name === 'zod-to-json-schema');
-    if (isBroughtAlong && !declared(name)) add[name] = { range: BROUGHT_ALONG[name]!, dev };
+    if (isBroughtAlong && !declared(name)) add[name] = { range: rangeOfUndeclared(project, pkg, name), dev };
   }
   for (const [name, range] of Object.entries(SDK_RANGES)) {
     const [major, minor] = lowestVersion(range)!;
@@ -142,4 +143,14 @@ function requestFor(
   }
   const remove = leavesSdk1 && writtenRange(pkg.manifest, SDK_1) ? [SDK_1] : [];
   return { pkg, add, raise, remove };
+}
+
+/** Another dependency may have brought a different major to the top of `node_modules`, and the code ran on that one. */
+function rangeOfUndeclared(project: Project, pkg: Package, name: string): string {
+  const range = BROUGHT_ALONG[name]!;
+  const version = findLockedVersion(pkg, name, undefined, project.root);
+  if (!version || parseInt(version) === lowestVersion(range)![0]) return range;
+  const imports = (file: SourceFile): boolean =>
+    specifiersLoadedBy(file, file.text, (each) => each === name).some((each) => packageNameOf(each) === name);
+  return pkg.files.some(imports) ? `^${version}` : range;
 }

@@ -183,3 +183,13 @@ test('a file whose lines end in CR alone gives the same result, and keeps them',
   const text = `import { StdioServerTransport } from '@1/server/stdio.js';\n${SERVER}// Go\nawait server.connect(new StdioServerTransport());\n`;
   expect(movedText(text.replaceAll('\n', '\r'))).toBe(movedText(text).replaceAll('\n', '\r'));
 });
+
+test.each([
+  [`import express from 'express';\nexpress();`, '4.21.2', '^4.21.2'],
+  [`import express from 'express';\nexpress();`, '5.1.0', '^5.2.1'],
+  [`import { createMcpExpressApp } from '@1/server/express.js';\ncreateMcpExpressApp();`, '4.21.2', '^5.2.1'],
+])('an undeclared package keeps the major that the code ran on: %s %s', (code, version, range) => {
+  const lock = JSON.stringify({ packages: { 'node_modules/express': { version } } });
+  const after = moved({ 'package-lock.json': lock, 'src/index.ts': SERVER, 'src/app.ts': `${code}\n` });
+  expect(JSON.parse(after['package.json']).dependencies.express).toBe(range);
+});
