@@ -17,6 +17,7 @@ import {
 import { indentOf, quoted, startsLine, styleOf } from '../edit/style.js';
 import { respell } from '../imports/write-lists.js';
 import type { Migration } from '../migration.js';
+import { readMethodsDirectly } from './fake-handlers.js';
 import { movedRegistrationsOf } from './old-methods.js';
 import { specMethodOf } from './handlers.js';
 
@@ -43,6 +44,7 @@ export function moveFakes(migration: Migration): void {
     }
     if (own.length && file.isTypeScript) typeFakes(migration, file);
     if (/(Request|Notification)Schema/.test(file.text)) nameMethods(migration, file);
+    readMethodsDirectly(migration, file);
   }
 }
 

@@ -128,3 +128,17 @@ test("helpers that wrap a server leave a test's mock of it alone", async () => {
     expect(wrap(mock)).toBe(mock);
   }
 });
+
+test.each([
+  ['({ setRequestHandler: vi.fn((schema, run) => all.set(READ, run)) });', 'schema', '.shape.method.value'],
+  ['({ setRequestHandler(schema, run) { all[READ] = run; } });', 'schema', '?._def?.shape()?.method?._def.value'],
+  ['fake.setNotificationHandler.mockImplementation((schema) => READ);', 'schema', '.properties.method.const'],
+  [`fake.setRequestHandler.mock.calls.find((call) => READ === 'tools/list');`, 'call[0]', '.method'],
+  [`fake.setRequestHandler.mock.calls.find(([schema]) => READ.endsWith('list'));`, 'schema', '.shape.method.value'],
+])('a fake gets the method in place of its schema: %s', (code, schema, path) => {
+  const other = `requests.find((request) => request.method);\n`;
+  const text = `${code.replace('READ', schema + path)}\n${other}`;
+  const after = moved({ 'src/index.ts': SERVER, 'test/a.test.js': text, 'test/b.test.ts': text });
+  expect(after['test/a.test.js']).toBe(`${code.replace('READ', schema)}\n${other}`);
+  expect(after['test/b.test.ts']).toContain(code.replace('READ', `String(${schema})`));
+});
