@@ -8,6 +8,7 @@ import { httpCodemods } from './http/index.js';
 import { Imports } from './imports/imports.js';
 import { keepImportsSorted } from './imports/order.js';
 import type { Installation } from './install/finish.js';
+import { keepKeysSorted } from './key-order.js';
 import { markBlockers } from './mark-blockers.js';
 import type { Codemod, Migration, Note } from './migration.js';
 import { sdkCodemods } from './sdk/index.js';
@@ -32,8 +33,9 @@ export function planMigration(review: Review, codemods: Codemod[] = codemodsFor(
   const migration: Migration = { facts: review.facts, review, edit: new Editor(), imports: new Imports(), notes: [] };
   for (const codemod of codemods) codemod(migration);
   const support = migration.imports.write(migration);
+  const { project } = review.facts;
   const textOf = (file: SourceFile): string =>
-    keepImportsSorted(review.facts.project, file, migration.edit.textOf(file));
+    keepKeysSorted(project, file, keepImportsSorted(project, file, migration.edit.textOf(file)));
   const edited = migration.edit.files
     .filter((file) => !review.isPinned(file))
     .map((file) => ({
