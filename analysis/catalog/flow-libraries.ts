@@ -10,6 +10,7 @@ export const GLOBAL_FUNCTIONS = {
   entries: ['Object.entries'],
   inherit: ['Object.create'],
   assign: ['Object.assign'],
+  store: ['Reflect.set'],
   identity: ['Object.freeze', 'Object.seal', 'Promise.resolve', 'Promise.all', 'Proxy'],
   apply: ['Reflect.apply'],
   anyItem: ['Promise.race', 'Promise.any'],

@@ -1,12 +1,23 @@
 // Where a variable or a property is read, anywhere in the project.
 import { isGivenByLibrary, propertyReadAt } from '../flow/contents.js';
 import { derive, deriveFor } from '../flow/facts.js';
-import { LOST, type Value } from '../flow/values.js';
+import { GLOBAL, LOST, type Value } from '../flow/values.js';
 import { cached } from '../project/paths.js';
 import type { Node } from '../syntax/nodes.js';
 import { type Binding, referencesTo } from '../syntax/scope.js';
 import { append, groupBy } from '../syntax/source-file.js';
-import { bodyOf, isWritten, keyOf, methodCall, statementOf, stringOf } from '../syntax/tree.js';
+import {
+  bodyOf,
+  callOf,
+  closest,
+  isClass,
+  isField,
+  isWritten,
+  keyOf,
+  methodCall,
+  statementOf,
+  stringOf,
+} from '../syntax/tree.js';
 
 export const readsOfVariable = deriveFor((facts, binding: Binding) => {
   const home = bodyOf(binding.identifier);
@@ -21,8 +32,7 @@ export const readsOfVariable = deriveFor((facts, binding: Binding) => {
   return { reads, isExported };
 });
 
-export const isFieldDeclaration = ({ type }: Node): boolean =>
-  type === 'PropertyDefinition' || type === 'TSParameterProperty';
+export const isFieldDeclaration = (node: Node): boolean => isField(node) || node.type === 'TSParameterProperty';
 
 /** By name, the reads of a property that may be of this expression's object, or of the field that it declares. */
 export const readsOfField = deriveFor((facts, owner: Node) => {
@@ -37,6 +47,37 @@ export const readsOfField = deriveFor((facts, owner: Node) => {
   const isSame = (read: Node): boolean =>
     facts.valuesOf((methodCall(read) ?? propertyReadAt(read)!).object).some(mayBeOwner);
   return cached((name: string | undefined) => (readsByName(facts).get(name) ?? []).filter(isSame));
+});
+
+/** The reads of the data that this expression's object holds, whatever its name. */
+export const readsOfAnyField = deriveFor((facts, owner: Node): Node[] => {
+  const owners = facts.valuesOf(owner);
+  return facts.flow.nodesOf('MemberExpression').filter((read) => {
+    return !isWritten(read) && !callOf(read) && facts.valuesOf(read.object).some((each) => owners.includes(each));
+  });
+});
+
+/** Where an instance of the class around this node is copied, listed or serialised with all its fields. */
+export const wholeReadsOf = deriveFor((facts, inClass: Node): Node[] => {
+  const home = closest(inClass, isClass);
+  const isInstance = (value: Value): boolean =>
+    value.kind === 'object' &&
+    [value, ...ancestorsOf(value)].some((each) => each.kind === 'object' && each.node === home?.body);
+  return home ? instancesReadWhole(facts).filter((read) => facts.valuesOf(read).some(isInstance)) : [];
+});
+
+function ancestorsOf(value: Value): Set<Value> {
+  const found = new Set(value.parents?.values);
+  for (const { parents } of found) for (const parent of parents?.values ?? []) found.add(parent);
+  return found;
+}
+
+const instancesReadWhole = derive((facts): Node[] => {
+  const spread = facts.flow.nodesOf('SpreadElement').map(({ argument }) => argument);
+  const listed = facts.libraryCalls(GLOBAL, /^(JSON\.stringify|Object\.(values|entries)|structuredClone)$/);
+  return [...spread, ...listed.flatMap(({ site }) => site.arguments[0] ?? [])].filter((node) =>
+    facts.valuesOf(node).some((each) => each.kind === 'object' && !!each.class),
+  );
 });
 
 export const readsByName = derive((facts) => {

@@ -2,6 +2,7 @@
 import { STORING_METHODS } from '../catalog/language.js';
 import { isGivenByLibrary, propertyReadAt } from '../flow/contents.js';
 import { deriveFor, type Facts } from '../flow/facts.js';
+import { hiddenCallsAt } from '../flow/hidden-calls.js';
 import { runsTarget } from '../flow/reach.js';
 import { returnedExpressions } from '../flow/returns.js';
 import type { Edge } from '../flow/values.js';
@@ -23,7 +24,15 @@ import { callsWithTrait, effectKindAt } from './calls.js';
 import { choiceBy } from './choices.js';
 import { isLogCall } from './logging.js';
 import { mutationAt } from './mutation.js';
-import { isFieldDeclaration, readsByName, readsOfField, readsOfVariable } from './reads.js';
+import {
+  isFieldDeclaration,
+  readsByName,
+  readsOfAnyField,
+  readsOfField,
+  readsOfVariable,
+  wholeReadsOf,
+} from './reads.js';
+import { beyond, readsOfArguments } from './trace-beyond.js';
 
 /** The keys under which a value holds what is traced. It is empty for the thing itself, and `*` is any key. */
 type Keys = readonly string[];
@@ -100,11 +109,21 @@ export class Trace {
     else if (isDeclaration(source)) this.bind(source, [], []);
     else this.follow(source, [], []);
     for (let next; !this.isFound && (next = this.pending.pop());) {
-      if (++this.steps > MOST_STEPS || !this.passOn(...next)) this.use(next[0], next[2]);
+      if (++this.steps > MOST_STEPS) this.use(next[0], next[2]);
+      else if (!this.passOn(...next)) this.goBeyond(next[0], next[2]);
       // What has not been followed may be the very use that is sought.
       this.isFound ||= this.steps > MOST_STEPS && this.isSought !== undefined;
     }
     return this;
+  }
+
+  /** A search for uses in other code must not end at a use that it has no interest in. */
+  private goBeyond(node: Node, stack: Stack): void {
+    this.use(node, stack);
+    if (!this.options.followsLookups || this.isFound) return;
+    const { results, places } = beyond(this.facts, node, this.options.returnsTo ?? (() => false));
+    for (const result of results) this.follow(result, [], stack);
+    for (const place of places) this.bind(place, [], stack);
   }
 
   private use(node: Node, stack: Stack): void {
@@ -158,11 +177,13 @@ export class Trace {
         if (!keys.length && !this.options.skipsChoice?.(node)) this.decidesNothing(node, stack);
         return false;
       case 'VariableDeclarator':
+        return this.bind(parent.id, keys, stack);
       case 'AssignmentPattern':
-        return this.bind(parent.type === 'AssignmentPattern' ? parent.left : parent.id, keys, stack);
+        return this.bind(parent.parent.type === 'TSParameterProperty' ? parent.parent : parent.left, keys, stack);
       case 'AssignmentExpression':
         return this.follow(parent, keys, stack) && (parent.left === node || this.bind(parent.left, keys, stack));
       case 'PropertyDefinition':
+      case 'AccessorProperty':
         return this.followField(parent, keyOf(parent), keys);
       case 'Property':
         return parent.value === node && this.follow(parent.parent, [keyOf(parent) ?? '*', ...keys], stack);
@@ -247,6 +268,7 @@ export class Trace {
       const isShifted = /^(call|apply)$/.test(method?.name ?? '');
       const taken = targets.map(({ target }) => {
         const parameters = isFunction(target) ? target.params : [];
+        for (const read of isFunction(target) ? readsOfArguments(target) : []) this.follow(read, ['*', ...keys], inner);
         const rest = parameters.slice(0, position + 1).find(({ type }) => type === 'RestElement');
         if (rest) return this.bind(rest, ['*', ...keys], inner);
         return !isShifted && (!parameters[position] || this.bind(parameters[position], keys, inner));
@@ -260,7 +282,7 @@ export class Trace {
       const isKey = position === 0 && /^(set|add|delete)$/.test(method.name);
       return STORING_METHODS.has(method.name) && this.bind(method.object, ['*', ...keys], stack) && !isKey;
     }
-    const [changed] = mutationAt(facts, call) ? call.arguments : [];
+    const [changed] = mutationAt(facts, call) || callsWithTrait(facts, call, 'changesArgument') ? call.arguments : [];
     if (changed && changed !== argument) return this.follow(call, [], stack) && this.bind(changed, [], stack);
     const isLookup = position === 0 && /^(get|has|includes|indexOf)$/.test(method?.name ?? '');
     const isPassedOn = !isLookup && (kind === 'pure' || (kind === 'setup' && call.type !== 'NewExpression'));
@@ -286,9 +308,14 @@ export class Trace {
         return this.followVariable(target, keys, stack);
       case 'MemberExpression': {
         const name = keyOf(target);
+        for (const { params } of hiddenCallsAt(this.facts, target)) if (params[0]) this.bind(params[0], keys, []);
         if (name === undefined) return this.bind(target.object, ['*', ...keys], stack);
         return this.followField(target.object, name, keys);
       }
+      case 'ThisExpression':
+        // As in `Object.assign(this, …)`, where any field may get it.
+        for (const read of readsOfAnyField(this.facts, target)) this.follow(this.readKept(read), [], []);
+        return false;
       case 'ObjectPattern':
         return target.properties.every((each) => {
           if (each.type === 'RestElement') return this.bind(each.argument, keys, stack);
@@ -339,7 +366,10 @@ export class Trace {
       if (read.type === 'Property') this.bind(read.value, keys, []);
       else this.follow(read, keys, [], seen);
     }
-    if (isDeclared || unwrap(owner).type === 'ThisExpression') return name !== undefined;
+    if (isDeclared || unwrap(owner).type === 'ThisExpression') {
+      for (const read of wholeReadsOf(facts, owner)) this.follow(this.readKept(read), [name ?? '*', ...keys], []);
+      return name !== undefined;
+    }
     if (owners.length && owners.every(isGivenByLibrary)) return false;
     // The object may also be used whole.
     return (

@@ -2,7 +2,7 @@
 import { SDK_CONTEXT_TYPE, SDK_OBJECT_TYPE } from '../catalog/flow-sdk.js';
 import type { SourceFile } from '../syntax/source-file.js';
 import type { Node } from '../syntax/nodes.js';
-import { closest, isClass, keyOf, textOf } from '../syntax/tree.js';
+import { closest, isClass, isField, keyOf, textOf } from '../syntax/tree.js';
 import { instanceOfType } from './framework-model.js';
 import type { Graph } from './graph.js';
 import { contextAt } from './sdk-model.js';
@@ -26,7 +26,7 @@ export class Annotations {
     const { graph } = this;
     const gaps: [Cell, Node][] = [];
     for (const { parent, typeAnnotation } of file.nodesOf('TSTypeAnnotation')) {
-      if (parent.type === 'PropertyDefinition' && !parent.static && !parent.value) {
+      if (isField(parent) && !parent.static && !parent.value) {
         const instances = graph.classOf(closest(parent, isClass)!).self.values;
         const cells = instances.map((instance) => graph.field(instance, keyOf(parent) ?? '*'));
         if (!cells.some(({ values }) => values.some(isSeen)))

@@ -1,5 +1,6 @@
 import { append } from '../syntax/source-file.js';
 import type { FunctionNode, Node, NodeOf } from '../syntax/nodes.js';
+import { isField } from '../syntax/tree.js';
 import type { Graph } from './graph.js';
 import { callKnownLibrary } from './known-libraries.js';
 import { Cell } from './solver.js';
@@ -99,7 +100,7 @@ export function construct(graph: Graph, value: ClassValue, call: Invoke, seen: S
   let own: NodeOf<'MethodDefinition'> | undefined;
   for (const member of value.node.body.body) {
     if (member.type === 'MethodDefinition' && member.kind === 'constructor' && member.value.body) own = member;
-    if (member.type === 'PropertyDefinition' && member.value && !member.static) {
+    if (isField(member) && member.value && !member.static) {
       graph.addEdge({ site: call.site, target: member, how: 'call' });
     }
   }

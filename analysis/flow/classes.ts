@@ -1,6 +1,6 @@
 import type { ClassNode, Node } from '../syntax/nodes.js';
 import { identifiersIn } from '../syntax/scope.js';
-import { isFunction, keyOf, textOf } from '../syntax/tree.js';
+import { isField, isFunction, keyOf, textOf } from '../syntax/tree.js';
 import type { Graph } from './graph.js';
 import type { ClassValue, Value } from './values.js';
 
@@ -28,7 +28,7 @@ export function connectClass(graph: Graph, node: ClassNode): void {
         for (const name of node.superClass ? fieldsMadeIn(member.value.body) : [])
           graph.field(value.prototype, name).isOwn = true;
       } else defineMember(graph, member.static ? value : value.prototype, keyOf(member), member.kind, member.value);
-    } else if ((member.type === 'PropertyDefinition' || member.type === 'AccessorProperty') && member.value) {
+    } else if (isField(member) && member.value) {
       graph.write(member.static ? graph.of(value) : value.self, keyOf(member), graph.cellOf(member.value));
       // A field hides what the base class has under its name, unless it is made from that, as by `bind`.
       const name = member.static ? undefined : keyOf(member);

@@ -8,6 +8,7 @@ import {
   RUNTIME_GIVING_DATA,
   SCHEMA_LIBRARIES,
 } from '../catalog/flow-libraries.js';
+import { isInvocation, stringOf } from '../syntax/tree.js';
 import { handOver, type Invoke, invoke, modelsByName, spreadCells } from './calls.js';
 import { callFramework } from './framework-model.js';
 import type { Graph } from './graph.js';
@@ -34,6 +35,16 @@ export function callKnownLibrary(graph: Graph, callee: External, call: Invoke): 
   if (callee.module === 'fastify' && callee.path.endsWith('.route') && call.args[0]) {
     const listeners = FASTIFY_ROUTE_OPTIONS.map((name) => graph.read(call.args[0]!, name));
     handOver(graph, { ...call, args: listeners, result: new Cell() }, callee);
+  }
+  const [plugin, options] = call.args;
+  if (callee.module === 'fastify' && callee.path.endsWith('.register') && plugin && options) {
+    const given = (index: number): Cell => graph.of(graph.derive(callee, `<${index}>`, call.site));
+    const args = [given(0), options, given(2)];
+    invoke(graph, plugin, { site: call.site, args, result: new Cell(), how: 'library', via: callee });
+    // Options may also be a function that makes them.
+    handOver(graph, { ...call, args: [options], result: new Cell() }, callee);
+    graph.add(call.result, graph.derive(callee, '()', call.site));
+    return true;
   }
   const [store, callback] = call.args;
   if (!/^AsyncLocalStorage\(\)\.(run|enterWith)$/.test(callee.path) || !store) return false;
@@ -93,6 +104,10 @@ const GLOBAL_MODELS = modelsByName<Model, typeof GLOBAL_FUNCTIONS>(GLOBAL_FUNCTI
       for (const source of args.slice(1)) graph.link(source, graph.parentsOf(target));
     });
     graph.link(first, result);
+  },
+  store: (graph, target, { site, result, args: [, , stored] }) => {
+    if (stored) graph.write(target, stringOf(isInvocation(site) ? site.arguments[1] : undefined), stored);
+    graph.link(graph.data, result);
   },
   identity: (graph, first, { result }) => graph.link(first, result),
   apply: (graph, target, call) => {

@@ -47,7 +47,7 @@ const assignedByName = derive((facts) => {
       const target = unwrap(left);
       if (target.type === 'MemberExpression') append(assigned, keyOf(target), { object: target.object, value });
     }
-    for (const field of file.nodesOf('PropertyDefinition'))
+    for (const field of [...file.nodesOf('PropertyDefinition'), ...file.nodesOf('AccessorProperty')])
       if (field.value) append(assigned, keyOf(field), { object: undefined, value: field.value });
     for (const value of file.nodesOf('TSParameterProperty').flatMap(identifiersIn)) {
       append(assigned, value.name, { object: undefined, value });

@@ -46,7 +46,12 @@ export function enclosingFunction(node: Node): FunctionNode | undefined {
 }
 
 /** What runs a node: a function, a field's initialiser (as part of construction), or the module. */
-export type Body = FunctionNode | NodeOf<'PropertyDefinition' | 'Program'>;
+export type Body = FunctionNode | Field | NodeOf<'Program'>;
+
+export type Field = NodeOf<'PropertyDefinition' | 'AccessorProperty'>;
+
+export const isField = (node: Node): node is Field =>
+  node.type === 'PropertyDefinition' || node.type === 'AccessorProperty';
 
 function isBody(node: Node): node is Body {
   switch (node.type) {
@@ -56,6 +61,7 @@ function isBody(node: Node): node is Body {
     case 'Program':
       return true;
     case 'PropertyDefinition':
+    case 'AccessorProperty':
       return !node.static;
     default:
       return false;
@@ -196,6 +202,7 @@ export function nameOf(node: Node): string | undefined {
       return parent.left.type === 'Identifier' ? parent.left.name : undefined;
     case 'Property':
     case 'PropertyDefinition':
+    case 'AccessorProperty':
     case 'MethodDefinition':
       return keyOf(parent);
     default:

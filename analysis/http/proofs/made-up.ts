@@ -8,6 +8,7 @@ import { originOfOwner } from '../../effects/state.js';
 import { sourcesOf } from '../../effects/trace-back.js';
 import { Trace, type TraceOptions, type Use } from '../../effects/trace-forward.js';
 import { isGivenByLibrary, propertyReadAt } from '../../flow/contents.js';
+import { withCallees } from '../../flow/reach.js';
 import { returnedExpressions } from '../../flow/returns.js';
 import type { Node } from '../../syntax/nodes.js';
 import { definitionOf, isVariable } from '../../syntax/scope.js';
@@ -49,9 +50,18 @@ export function madeUpValuesIn(life: ServerLife): Fault[] {
         node.type === 'RestElement' ? node.argument : node,
         ...(call ? [methodCall(call)?.object ?? call] : []),
       ];
-      const isUsed = sources.some((source) => new Trace(facts, optionsFor(node)).reaches(source, isForHandlers));
+      const isChance = callsWithTrait(facts, node, 'random');
+      const matters = (use: Use): boolean => isForHandlers(use) || (isChance && picksTools(life, use));
+      const isUsed = sources.some((source) => new Trace(facts, optionsFor(node)).reaches(source, matters));
       return isUsed ? [{ kind: 'made-up-in-server', node, liftedBy: ['resettable'] }] : [];
     });
+}
+
+function picksTools({ facts, built }: ServerLife, { node: { parent } }: Use): boolean {
+  if (parent.type !== 'IfStatement' || !built.executes(parent)) return false;
+  const steps = withCallees(facts, ownNodes(parent)).filter((each) => effectKindAt(facts, each) === 'register');
+  // A branch that makes the server or its transport decides whether a session opens.
+  return steps.length > 0 && !steps.some(({ type }) => type === 'NewExpression');
 }
 
 /** A bound argument, and the default of a tool's input. */

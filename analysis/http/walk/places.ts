@@ -3,7 +3,7 @@ import { ANSWER_PROPERTIES, SESSION_HEADER } from '../../catalog/http-exchange.j
 import { isChangedAnywhere } from '../../effects/changes.js';
 import type { Identifier, Member, Node } from '../../syntax/nodes.js';
 import { bindingOf, definitionOf } from '../../syntax/scope.js';
-import { closest, isFunction, keyOf, unwrap } from '../../syntax/tree.js';
+import { closest, isField, isFunction, keyOf, unwrap } from '../../syntax/tree.js';
 import { fixedString } from '../header-reads.js';
 import { callProject } from './project-calls.js';
 import { TRUE } from './conditions.js';
@@ -77,7 +77,7 @@ function fixedValueOf(walk: Walk, node: Node, depth: number = 0): Term | undefin
 
 export function selfAt(walk: Walk, node: Node): Choice {
   const owner = closest(node, (each) => {
-    return each.type === 'PropertyDefinition' || (isFunction(each) && each.type !== 'ArrowFunctionExpression');
+    return isField(each) || (isFunction(each) && each.type !== 'ArrowFunctionExpression');
   });
   const name = walk.shared.name(owner && (closest(owner, ({ type }) => type === 'ClassBody') ?? owner));
   return (owner && walk.selves.get(owner)) ?? only(walk.symbol(`this ${name}`, 0));

@@ -2,7 +2,7 @@
 import { effectKindAt } from '../../effects/calls.js';
 import { nodesIn } from '../../flow/reach.js';
 import type { FunctionNode, Node } from '../../syntax/nodes.js';
-import { type Body, contains, descendants, isFunction, keyOf, methodCall } from '../../syntax/tree.js';
+import { type Body, contains, descendants, isField, isFunction, keyOf, methodCall } from '../../syntax/tree.js';
 import { variableOf } from '../syntax.js';
 import { enter } from './calls.js';
 import { type Condition, TRUE } from './conditions.js';
@@ -120,7 +120,7 @@ function construct(walk: Walk, node: Node, targets: Body[], args: Choice[]): Cho
   for (const target of targets) {
     walk.selves.set(target, self);
     if (isFunction(target)) enter(walk, target, node, args);
-    else if (target.type === 'PropertyDefinition' && isComposite(instance))
+    else if (isField(target) && isComposite(instance))
       store(walk, instance, keyOf(target), evaluate(walk, target.value!));
   }
   return self;

@@ -1,8 +1,17 @@
 // Sessions, effects and filters that no call or header name in the route shows, and their harmless likes.
-import { REFUSE } from './parts.js';
+import { fastify, REFUSE } from './parts.js';
+
+const plugin = (options, inSession) =>
+  fastify('')
+    .replace('app.post(', `app.register(async (inner: any, options: any) => { inner.post(`)
+    .replace('if (s) return s.handleRequest(q.raw, r.raw, q.body);', (handles) => `if (s) { ${inSession} ${handles} }`)
+    .replace('await build()', 'await options.make()')
+    .replace('app.listen', `}, { make: build, ${options} }); app.listen`);
 
 // prettier-ignore
 export const blocked = [
+  ['state that is put in place by Reflect.set', {}, { setup: `const a: any = {}; Reflect.set(a, 'cart', { n: 0 });`, answer: '++a.cart.n' }],
+  ['a check among the options of a Fastify plugin', plugin(`check: (q: any) => q.headers['x-key'] === 's'`, 'if (!options.check(q)) return r.code(401).send();')],
   ['a kept query that opening awaits', { top: `import knex from 'knex'; const db = knex({}); const bump = db('stats').increment('opens', 1);`, fresh: `await bump;` }],
   ['a kept query that the factory resolves', {}, { top: `import knex from 'knex'; const db = knex({}); const bump = db('stats').increment('opens', 1);`, setup: `void Promise.resolve(bump);` }],
   ['a kept query that opening chains on', { top: `import knex from 'knex'; const db = knex({}); const bump = db('stats').increment('opens', 1);`, fresh: `await bump.then(() => 1);` }],
@@ -23,6 +32,7 @@ export const blocked = [
 
 // prettier-ignore
 export const harmless = [
+  ['a factory among the options of a Fastify plugin', plugin('', '')],
   ['a promise of start-up that opening awaits', { top: `import { MongoClient } from 'mongodb'; const ready = new MongoClient('x').connect();`, fresh: `await ready;` }],
   ['a page that says whether a session is open', { top: `app.get('/s/:sid', (q, s) => { s.json({ open: transports.has(q.params.sid), at: Date.now(), up: process.uptime() }); });` }],
   ['res.end wrapped for a log line', { top: `app.use((q, s, n) => { const end = s.end; s.end = function (this: any, ...args: any[]) { console.log(s.statusCode); return end.apply(this, args as any); } as any; n(); });` }],
