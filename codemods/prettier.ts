@@ -5,6 +5,7 @@ import { cached, foldersUp, SOURCE_EXTENSION } from '../analysis/project/paths.j
 import type { Project } from '../analysis/project/project.js';
 import type { FileChange } from './disk/change.js';
 import { isPrettierIgnored, type PrettierOptions, prettierOptionsReader } from './prettier-config.js';
+import { isPlainlyUnformatted } from './prettier-signs.js';
 
 /** The part that Prettier 2 and 3 share. Given options, it looks for no config and loads no plugin of the project's. */
 interface Prettier {
@@ -18,9 +19,21 @@ interface Prettier {
 export async function formatNewCode(project: Project, changes: FileChange[]): Promise<FileChange[]> {
   const load = cached(loadPrettier);
   const prettierOptions = prettierOptionsReader();
+  const optionsOf = cached(({ path, after }: FileChange) =>
+    SOURCE_EXTENSION.test(path) && after ? prettierOptions(path) : undefined,
+  );
+  const isInOtherStyle = cached((change: FileChange): boolean => {
+    const file = optionsOf(change) && project.fileAt(change.path);
+    return !!file && file.text === change.before && isPlainlyUnformatted(file, optionsOf(change)!);
+  });
+  const edited = changes.filter(
+    (change) => change.before !== undefined && optionsOf(change) && !isPrettierIgnored(change.path, project.root),
+  );
+  // Such a project has no passing format check for new files to keep.
+  if (edited.filter(isInOtherStyle).length > edited.length / 2) return changes;
   const formatted: FileChange[] = [];
   for (const change of changes) {
-    const options = SOURCE_EXTENSION.test(change.path) && change.after ? prettierOptions(change.path) : undefined;
+    const options = isInOtherStyle(change) ? undefined : optionsOf(change);
     const home = options && foldersUp(dirname(change.path)).find((dir) => hasOwnPrettier(project, dir));
     const prettier = options && !isPrettierIgnored(change.path, project.root) ? await load(home) : undefined;
     formatted.push(prettier ? await format(prettier, change, options!) : change);

@@ -41,6 +41,21 @@ test.each([
   expect(await format({ 'package.json': { scripts: { lint } } }, before)).toBe(expected);
 });
 
+test.each([
+  ['other quotes', 'import a from "a"\n', ADDED],
+  ['other indents', 'function a() {\n    b()\n}\n', ADDED],
+  ['its style', "import a from 'a'\nfunction c() {\n  a(`\n    {\n}`)\n}\n", "added('b')\n"],
+  ['its style and CRLF', 'class A {\r\n  @b() c\r\n}\r\n', "added('b')\n"],
+  ['a part that it ignores', '// prettier-ignore\nimport a from "a"\n', "added('b')\n"],
+])('beside edited code in %s, a new file follows', async (_name, before, expected) => {
+  const root = scratch({ 'package.json': {}, ...CONFIG, 'src/a.ts': before });
+  const changes = [
+    { path: join(root, 'src/a.ts'), before, after: before },
+    { path: join(root, 'src/b.ts'), before: undefined, after: ADDED },
+  ];
+  expect((await formatNewCode(openProject([root]), changes))[1].after).toBe(expected);
+});
+
 test('no config or plugin is run', async () => {
   const code = "require('fs').writeFileSync(__dirname + '/ran', ''); module.exports = { semi: process.env.SEMI };";
   expect(await format({ 'prettier.config.cjs': code }, undefined)).toBe(ADDED);
