@@ -1,9 +1,9 @@
 // Where a value may go on to from a place at which the forward trace cannot follow it exactly.
-import type { Facts } from '../flow/facts.js';
-import { nodesIn, runsTarget } from '../flow/reach.js';
+import { deriveFor, type Facts } from '../flow/facts.js';
+import { runsTarget } from '../flow/reach.js';
 import { SDK, type Value } from '../flow/values.js';
 import type { FunctionNode, Invocation, Node } from '../syntax/nodes.js';
-import { callOf, enclosingFunction, isFunction, isInvocation, methodCall, textOf, unwrap } from '../syntax/tree.js';
+import { callOf, enclosingFunction, isFunction, isInvocation, methodCall, unwrap } from '../syntax/tree.js';
 import { effectKindAt } from './calls.js';
 import { promisesSettledAt } from './effects.js';
 
@@ -59,7 +59,6 @@ function holderOf(receiver: Node): Node {
   return at.type === 'MemberExpression' && unwrap(at.object).type !== 'ThisExpression' ? holderOf(at.object) : at;
 }
 
-export function readsOfArguments(owner: FunctionNode): Node[] {
-  const isUsed = owner.type !== 'ArrowFunctionExpression' && textOf(owner).includes('arguments');
-  return isUsed ? nodesIn(owner).filter((node) => node.type === 'Identifier' && node.name === 'arguments') : [];
-}
+export const readsOfArguments = deriveFor((_facts, owner: FunctionNode): Node[] =>
+  owner.file.identifiersNamed('arguments').filter((node) => enclosingFunction(node) === owner),
+);

@@ -76,7 +76,7 @@ export class Trace {
   /** The functions that get it from a field or a closure, and so give the same value to all their callers. */
   private readonly readersOfKept = new Set<Node>();
   private source!: Node;
-  private steps = 0;
+  private stepsLeft = MOST_STEPS;
   private isSought: ((use: Use) => boolean) | undefined;
   private isFound = false;
 
@@ -94,10 +94,13 @@ export class Trace {
   /** As `reaches`, for many sources. The ways that one has followed to their end in vain are not followed again. */
   static reaching(facts: Facts, options: TraceOptions, test: (use: Use) => boolean): (source: Node) => boolean {
     let trace = new Trace(facts, options);
+    let budget = MOST_STEPS;
     return (source) => {
       const isFound = trace.reaches(source, test);
-      if (isFound || trace.steps > MOST_STEPS) trace = new Trace(facts, options);
-      trace.steps = 0;
+      // A value that spreads so far is seldom the only one, and each would take as long to give up on.
+      if (trace.stepsLeft < 0) budget = MOST_STEPS / 10;
+      if (isFound) trace = new Trace(facts, options);
+      trace.stepsLeft = budget;
       return isFound;
     };
   }
@@ -109,10 +112,10 @@ export class Trace {
     else if (isDeclaration(source)) this.bind(source, [], []);
     else this.follow(source, [], []);
     for (let next; !this.isFound && (next = this.pending.pop());) {
-      if (++this.steps > MOST_STEPS) this.use(next[0], next[2]);
+      if (--this.stepsLeft < 0) this.use(next[0], next[2]);
       else if (!this.passOn(...next)) this.goBeyond(next[0], next[2]);
       // What has not been followed may be the very use that is sought.
-      this.isFound ||= this.steps > MOST_STEPS && this.isSought !== undefined;
+      this.isFound ||= this.stepsLeft < 0 && this.isSought !== undefined;
     }
     return this;
   }
@@ -268,7 +271,8 @@ export class Trace {
       const isShifted = /^(call|apply)$/.test(method?.name ?? '');
       const taken = targets.map(({ target }) => {
         const parameters = isFunction(target) ? target.params : [];
-        for (const read of isFunction(target) ? readsOfArguments(target) : []) this.follow(read, ['*', ...keys], inner);
+        for (const read of isFunction(target) ? readsOfArguments(facts, target) : [])
+          this.follow(read, ['*', ...keys], inner);
         const rest = parameters.slice(0, position + 1).find(({ type }) => type === 'RestElement');
         if (rest) return this.bind(rest, ['*', ...keys], inner);
         return !isShifted && (!parameters[position] || this.bind(parameters[position], keys, inner));
