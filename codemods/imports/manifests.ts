@@ -13,6 +13,7 @@ import type { FileChange } from '../disk/change.js';
 import { Documents } from '../manifest/documents.js';
 import { type DependencyRequest, engineWarning, updateDependencies } from '../manifest/index.js';
 import { overridePeers } from '../manifest/peer-overrides.js';
+import { holdAdapterForYarn } from '../manifest/yarn-engines.js';
 import type { Migration } from '../migration.js';
 import { moveBundlerSettings, moveManifestSettings } from './bundler-settings.js';
 import { specifiersLoadedBy } from './loaded-packages.js';
@@ -95,6 +96,8 @@ export function updateManifests(migration: Migration, runtimePackages: Map<Sourc
     moveBundlerSettings(edit, pkg, specifiers);
     moveManifestSettings(documents.manifestOf(pkg), pkg, specifiers);
     const { add = {} } = requests.find((request) => request.pkg === pkg)!;
+    const held = add[NODE] && holdAdapterForYarn(project, documents, pkg, BROUGHT_ALONG['@hono/node-server']!);
+    if (held) notes.push({ message: held });
     const ranges = Object.fromEntries(
       [CLIENT, CORE, SERVER].flatMap((name) => (add[name] ? [[name, add[name].range]] : [])),
     );

@@ -34,11 +34,16 @@ export function managerOf(project: Project, packageDir: string): string {
 /** What to tell the user if the package claims to run on a Node that SDK 2 does not. */
 export function engineWarning({ manifest }: Package): string | undefined {
   const range = manifest.engines?.node;
-  if (typeof range !== 'string') return undefined;
+  if (!allowsNodeBelow(range, `${SDK_NODE_MAJOR}.0.0`)) return undefined;
+  return `package.json allows Node ${range}, but SDK 2 needs Node ${SDK_NODE_MAJOR} or later. Raise engines.node.`;
+}
+
+/** @param range as in `engines.node` */
+export function allowsNodeBelow(range: unknown, version: string): boolean {
+  if (typeof range !== 'string') return false;
   const valid: typeof validRange = loadLibrary('semver/ranges/valid.js');
   const overlaps: typeof intersects = loadLibrary('semver/ranges/intersects.js');
-  if (!valid(range, true) || !overlaps(range, `<${SDK_NODE_MAJOR}.0.0-0`, true)) return undefined;
-  return `package.json allows Node ${range}, but SDK 2 needs Node ${SDK_NODE_MAJOR} or later. Raise engines.node.`;
+  return valid(range, true) !== null && overlaps(range, `<${version}-0`, true);
 }
 
 /** Unlike other lockfiles, this one is published, and so decides what the package's users install. */

@@ -193,3 +193,13 @@ test.each([
   const after = moved({ 'package-lock.json': lock, 'src/index.ts': SERVER, 'src/app.ts': `${code}\n` });
   expect(JSON.parse(after['package.json']).dependencies.express).toBe(range);
 });
+
+test.each([
+  ['# yarn lockfile v1\n', undefined, { '**/@node/@hono/node-server': '^1.19.9' }],
+  ['# yarn lockfile v1\n', { node: '>=24' }, undefined],
+  ['__metadata:\n  version: 8\n', undefined, undefined],
+])('Yarn gets an HTTP adapter that it will install: %j, %j', (lock, engines, resolutions) => {
+  const source = `export { StreamableHTTPServerTransport } from '@1/server/streamableHttp.js';\n`;
+  const after = moved({ 'package.json': manifest({ engines }), 'yarn.lock': lock, 'src/index.ts': source });
+  expect(JSON.parse(after['package.json']).resolutions).toEqual(resolutions);
+});
