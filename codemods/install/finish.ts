@@ -51,7 +51,7 @@ const MOST_REPAIR_ROUNDS = 3;
 /** A module, or a referenced project's output, is not there. What comes from it is `any`, and so fits any type. */
 const UNRESOLVED = new Set([2307, 6305]);
 const ERRORS_MAY_BE_OLDER =
-  '`tsc` ran out of memory on the code from before the migration, so a type error that counts as new may be older.';
+  '`tsc` ran out of memory or time on the code from before the migration, so a type error that counts as new may be older.';
 
 /** Call it inside `withLock`. The migration is written even if the install fails. */
 export async function writeAndInstall(plan: Plan, steps: Steps): Promise<Plan> {
@@ -91,7 +91,7 @@ class Finisher {
     let failure = needsOldPackages ? await this.install(bare) : undefined;
     if (needsOldPackages) this.plan = await this.steps.plan();
     const before = isFirstRun && !failure ? await this.compile('Checking types as they are') : [];
-    this.older = errorsOf(before.filter(({ ranOutOfMemory }) => !ranOutOfMemory));
+    this.older = errorsOf(before.filter(({ gaveUp }) => !gaveUp));
     // An earlier run without an install has left SDK 1 in place, and the originals still compile as they did.
     const hasOldPackages = !isFirstRun && this.originals.size > 0 && this.sites.some(hasSdk1Installed);
     if (hasOldPackages) this.older = await this.originalErrors();
@@ -102,7 +102,7 @@ class Finisher {
       failure || this.checks.length === 0 ? undefined : await this.finishTypes(isFirstRun || hasOldPackages);
     const isUpToDate = !failure && this.sites.every(({ manager }) => manager === 'npm');
     const warning = isUpToDate ? undefined : shrinkwrapWarning(this.plan.changes);
-    const mayBeOlder = types?.errors.some(({ line }) => line) && before.some(({ ranOutOfMemory }) => ranOutOfMemory);
+    const mayBeOlder = types?.errors.some(({ line }) => line) && before.some(({ gaveUp }) => gaveUp);
     const warnings = [...(warning ? [warning] : []), ...(mayBeOlder ? [ERRORS_MAY_BE_OLDER] : [])];
     const notes = [...warnings.map((message) => ({ message })), ...this.plan.notes];
     return { ...this.plan, notes, installation: { sites: this.sites, wasFresh, failure, types } };
@@ -138,16 +138,16 @@ class Finisher {
 
   private async finishTypes(knowsOlder: boolean): Promise<Installation['types']> {
     this.results = await this.compile('Checking types');
-    // What follows compiles in this process, which has no more memory than `tsc`.
-    const fitsInMemory = !this.results.some(({ ranOutOfMemory }) => ranOutOfMemory);
-    if (fitsInMemory && !knowsOlder && this.originals.size > 0 && this.newErrors.length > 0) {
+    // What follows compiles in this process, which has no more memory than `tsc`, and no time limit.
+    const isCheckable = !this.results.some(({ gaveUp }) => gaveUp);
+    if (isCheckable && !knowsOlder && this.originals.size > 0 && this.newErrors.length > 0) {
       this.older = withoutImplicitAny(await this.originalErrors(), new Set(this.originals.keys()));
     }
     const broken = this.newErrors.length;
-    for (let round = 0; fitsInMemory && round < MOST_REPAIR_ROUNDS && this.newErrors.length > 0; round++) {
+    for (let round = 0; isCheckable && round < MOST_REPAIR_ROUNDS && this.newErrors.length > 0; round++) {
       if (!(await this.repair())) break;
     }
-    if (fitsInMemory) await this.tighten();
+    if (isCheckable) await this.tighten();
 
     const errors = this.newErrors;
     const changed = this.plan.changes.filter(
@@ -159,7 +159,7 @@ class Finisher {
       repaired: Math.max(broken - errors.length, 0),
       errors,
       older: errorsOf(this.results).length - errors.length,
-      unchecked: fitsInMemory ? changed.map(({ path }) => path).filter((path) => !isCovered(path)) : [],
+      unchecked: isCheckable ? changed.map(({ path }) => path).filter((path) => !isCovered(path)) : [],
     };
   }
 

@@ -17,8 +17,8 @@ export interface Compiled {
   files: Set<string>;
   /** Of the project's TypeScript, if that did the work. */
   version?: string;
-  /** Then its one error says so, and nothing is known of the types. */
-  ranOutOfMemory?: boolean;
+  /** `tsc` ran out of memory or time. Then its one error says so, and nothing is known of the types. */
+  gaveUp?: boolean;
 }
 
 const ERROR = /^(?:(.+?)\((\d+),(\d+)\): )?error TS(\d+): (.*(?:\n .*)*)/gm;
@@ -26,6 +26,10 @@ const ERROR = /^(?:(.+?)\((\d+),(\d+)\): )?error TS(\d+): (.*(?:\n .*)*)/gm;
 const LAST_SYNTAX_CODE = 1999;
 const OUT_OF_MEMORY =
   '`tsc` ran out of memory, so these types were not checked. `NODE_OPTIONS=--max-old-space-size=8192` gives it more.';
+
+const DEFAULT_LIMIT_SECONDS = 600;
+/** A timer cannot wait longer. */
+const LONGEST_MS = 2 ** 31 - 1;
 
 export class Compiler {
   /** Holds what `tsc` remembers between calls, which makes each check after the first one quick. */
@@ -37,7 +41,7 @@ export class Compiler {
   async compile(check: TypeCheck): Promise<Compiled> {
     const own = await this.runTsc(check);
     // Our own TypeScript would run out too, and take this process with it.
-    if (own?.ranOutOfMemory) return own;
+    if (own?.gaveUp) return own;
     const hasStopped = ({ line, path, code }: Diagnostic): boolean =>
       !line || path.endsWith('.json') || code <= LAST_SYNTAX_CODE;
     if (own && !(own.errors.length > 0 && own.errors.every(hasStopped))) return own;
@@ -56,20 +60,24 @@ export class Compiler {
     if (!tsc) return undefined;
     const name = createHash('sha256').update(JSON.stringify(check)).digest('hex').slice(0, 12);
     const config = check.tests ? writeTestConfig(check) : check.config;
-    const { succeeded, output } = await runProgram(
+    const seconds = limitInSeconds();
+    const { succeeded, output, timedOut } = await runProgram(
       [
         ...tsc,
         ...['--project', config, '--noEmit', '--emitDeclarationOnly', 'false', '--pretty', 'false', '--listFiles'],
         ...['--incremental', '--tsBuildInfoFile', join(this.cache, `${name}.tsbuildinfo`), '--locale', 'en'],
       ],
       dir,
+      {},
+      Math.min(seconds * 1000, LONGEST_MS),
     );
     if (check.tests) rmSync(config);
     const text = output.replaceAll('\r\n', '\n');
     const errors = errorsIn(text, check.config);
-    if (!succeeded && text.includes('JavaScript heap out of memory')) {
-      const error = { path: check.config, line: 0, column: 0, lineText: '', code: 0, message: OUT_OF_MEMORY };
-      return { check, errors: [error], files: new Set(), ranOutOfMemory: true };
+    if (timedOut || (!succeeded && text.includes('JavaScript heap out of memory'))) {
+      const message = timedOut ? outOfTime(seconds) : OUT_OF_MEMORY;
+      const error = { path: check.config, line: 0, column: 0, lineText: '', code: 0, message };
+      return { check, errors: [error], files: new Set(), gaveUp: true };
     }
     // It crashed.
     if (!succeeded && errors.length === 0) return undefined;
@@ -77,6 +85,15 @@ export class Compiler {
     const real = files.map((file) => realPath(resolve(file)));
     return { check, errors, files: new Set(real), version: await versionOf(tsc, dir) };
   }
+}
+
+function limitInSeconds(): number {
+  const given = Number(process.env.MCP_MIGRATE_TSC_SECONDS);
+  return given > 0 ? given : DEFAULT_LIMIT_SECONDS;
+}
+
+function outOfTime(seconds: number): string {
+  return `\`tsc\` was stopped after ${seconds} s, so these types were not checked. \`MCP_MIGRATE_TSC_SECONDS\` gives it longer.`;
 }
 
 /** Under Plug'n'Play there is no package.json to read. */

@@ -31,3 +31,14 @@ test.each([
   expect([status, stdout]).toEqual([code, expect.stringMatching(words)]);
   expect(read('src/index.ts')).toContain('@modelcontextprotocol/server');
 });
+
+test('a tsc that does not end is stopped', { timeout: 240_000 }, () => {
+  const { run } = installable({
+    'tsconfig.json': TSCONFIG,
+    'src/index.ts': SOURCE,
+    'node_modules/typescript/package.json': '{ "version": "5.9.3" }',
+    'node_modules/typescript/bin/tsc': 'setTimeout(() => {}, 300_000);',
+  });
+  const { status, stdout } = run(['--install'], { MCP_MIGRATE_TSC_SECONDS: '0.5' });
+  expect([status, stdout]).toEqual([1, expect.stringContaining('`tsc` was stopped after 0.5 s')]);
+});
