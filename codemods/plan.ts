@@ -7,6 +7,7 @@ import { frameworkCodemods } from './frameworks/index.js';
 import { httpCodemods } from './http/index.js';
 import { Imports } from './imports/imports.js';
 import { keepImportsSorted } from './imports/order.js';
+import { requireOnce } from './imports/require-once.js';
 import type { Installation } from './install/finish.js';
 import { keepKeysSorted } from './key-order.js';
 import { markBlockers } from './mark-blockers.js';
@@ -35,7 +36,7 @@ export function planMigration(review: Review, codemods: Codemod[] = codemodsFor(
   const support = migration.imports.write(migration);
   const { project } = review.facts;
   const textOf = (file: SourceFile): string =>
-    keepKeysSorted(project, file, keepImportsSorted(project, file, migration.edit.textOf(file)));
+    keepKeysSorted(project, file, keepImportsSorted(project, file, requireOnce(file, migration.edit.textOf(file))));
   const edited = migration.edit.files
     .filter((file) => !review.isPinned(file))
     .map((file) => ({

@@ -41,3 +41,20 @@ app.post("/mcp", async (req, res) => {
 });\n`);
   expect(code).toContain('if (!needsNoSession(req.body, req))');
 });
+
+test('modules that became one are required once', () => {
+  const code = migrated(`app.post("/mcp", async (req, res) => {
+    const transport = new http_1.StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
+    await build().connect(transport);
+    await transport.handleRequest(req, res, req.body);
+});
+exports.version = types_1.LATEST_PROTOCOL_VERSION;\n`);
+  expect(code.match(/require\("@server"\)/g)).toHaveLength(1);
+  expect(code).toContain('const { createMcpHandler } = mcp_1;');
+  expect(code).toContain('exports.version = mcp_1.LATEST_PROTOCOL_VERSION;');
+});
+
+test("a variable stays where the first one's name is hidden", () => {
+  const code = migrated(`exports.version = (mcp_1) => mcp_1 ?? types_1.LATEST_PROTOCOL_VERSION;\n`);
+  expect(code).toContain('const types_1 = mcp_1;');
+});
