@@ -75,7 +75,11 @@ function kindOfCall(facts: Facts, call: Invocation): EffectKind {
   if (isDisposed(call)) return 'unknown';
   const callees = facts.valuesOf(callee);
   const method = methodCall(call);
-  if (!method) return kindOfCallees(facts, callees, call);
+  if (!method) {
+    // `require` gives the module's own object beside what `module.exports` is set to.
+    const callable = callees.filter((each) => each.kind !== 'object' || each.node.type !== 'Program');
+    return kindOfCallees(facts, callable.length ? callable : callees, call);
+  }
 
   const receivers = facts.valuesOf(method.object);
   // Whoever calls the result changes the receiver, where no mutation shows.

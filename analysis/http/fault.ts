@@ -31,7 +31,7 @@ export type ShapeFault =
 // prettier-ignore
 export type ProofFault =
   | 'check-skipped' | 'effect-skipped' | 'session-required' | 'handshake-data' | 'keyed-by-other' | 'limit-by-sessions'
-  | 'method-replaced' | 'callback-differs' | 'checked-once' | 'time-limit'
+  | 'method-replaced' | 'callback-differs' | 'checked-once' | 'time-limit' | 'effect-of-other-verb'
   | 'state-in-server' | 'made-up-in-server' | 'library-state' | 'lost-state' | 'registers-in-request' | 'keyed-by-server'
   | 'closed-by-handler' | 'effect-on-opening' | 'limit-on-opening' | 'set-on-opening' | 'marked-on-opening'
   | 'done-on-closing' | 'stored-early'

@@ -7,6 +7,7 @@ import { serversCalledAt } from '../server/servers.js';
 import { serversWithTasksOf } from '../server/tasks.js';
 import type { Node } from '../syntax/nodes.js';
 import { isInvocation, keyOf, methodCall } from '../syntax/tree.js';
+import { endsOfLateWork } from './proofs/late-work.js';
 import type { Route } from './route.js';
 import { Verdict } from './verdict.js';
 
@@ -40,6 +41,7 @@ export function usesSessions(route: Route): boolean {
     pushes.some(({ site }) => route.servesAny(serversCalledAt(facts, site))) ||
     route.handlers.some(({ method }) => METHOD_OF_SESSION.test(method ?? '')) ||
     [...served].some((node) => facts.sdkValuesOf(node, CONTEXT_OF_SESSION).length > 0 || handsOverContext(node)) ||
+    endsOfLateWork(route).length > 0 ||
     route.hasHiddenOptions ||
     route.options.some((option) => !OPTION_WITHOUT_SESSION.test(keyOf(option) ?? '')) ||
     route.membersNamed('send', 'closeSSEStream', 'closeStandaloneSSEStream').length > 0

@@ -15,6 +15,7 @@ import { checksOpening } from './proofs/checks.js';
 import { handshakeFaultsOf } from './proofs/handshake-data.js';
 import { keptStateFaultsOf, sweepFaultsOf } from './proofs/kept-for-session.js';
 import { otherRouteFaultsOf } from './proofs/other-routes.js';
+import { otherVerbFaultsOf } from './proofs/other-verbs.js';
 import { eventsOf } from './proofs/outcomes.js';
 import { Passage, type Walks } from './proofs/passage.js';
 import { streamFaultsOf } from './proofs/replaced.js';
@@ -88,7 +89,7 @@ export class Verdict {
     this.proveRoute(passage, requests);
     if (route.hasSessions || route.sendsOwnIds) this.proveServer(passage, built);
     if (route.stores.size) this.add([...sweepFaultsOf(route, requests.run), ...otherRouteFaultsOf(route)]);
-    if (route.hasSessions) this.add(unnamedHeaderFaultsOf(route, requests.run));
+    if (route.hasSessions) this.add([...unnamedHeaderFaultsOf(route, requests.run), ...otherVerbFaultsOf(passage)]);
     if (!isToBeRewritten) return;
     // Its sessions would go, and with them what makes a check on opening hold for later requests.
     if (route.isTransportShared && route.hasSessions && this.hasSessionLogic)

@@ -166,8 +166,12 @@ export const PROOF_WORDING: Record<ProofFault, Wording> = {
     'Have the library treat every request alike, or write that part as middleware of your own.',
   ],
   'checked-once': [
-    '% is checked only when a session opens, and a handler changes it. A 2026-07-28 client would be checked again at its next call.',
+    '% is checked only when a session opens, and a handler or another route changes it. A 2026-07-28 client would be checked again at its next call.',
     'Check it for every request, so that both eras are treated alike.',
+  ],
+  'effect-of-other-verb': [
+    '% is run or changed when a client ends its session or opens its stream, with DELETE or GET. A 2026-07-28 client sends neither, so that would not happen.',
+    'Do it in the handler that needs it, or in a tool that clients call when they are done.',
   ],
   'time-limit': [
     'This timer ends a session by who the caller is. A 2026-07-28 caller has no session, and would have no such limit.',

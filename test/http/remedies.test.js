@@ -25,6 +25,7 @@ const REMEDIES = [
   ['effect-skipped', { top: NOTE, known: billing('a') }, {}, { known: '', first: billing('a') }, {}],
   ['session-required', { first: `if (req.body.method === 'tools/call' && !sessionId) ${REFUSE}` }, {}, { first: KEY_CHECK }, {}],
   ['id-in-other-route', { top: `${NOTE}\n${upload(`!transports.has(req.get('mcp-session-id')!)`)}` }, {}, { top: `${NOTE}\n${upload(`req.get('x-key') !== 'secret'`)}` }, {}],
+  ['effect-of-other-verb', { top: `${NOTE}\napp.delete('/mcp', async (req, res) => {\nnote('bye');\nawait transports.get(req.get('mcp-session-id')!)?.handleRequest(req, res);\n});` }, {}, { top: '' }, {}],
   ['header-in-settings', { first: `if (req.get(process.env.SESSION_HEADER!)) console.error('again');` }, {}, { first: `if (req.get('mcp-session-id')) console.error('again');` }, {}],
   ['handshake-data', { args: 'req.body.params.clientInfo.name' }, KEY, { args: USER }, {}],
   ['keyed-by-other', { first: `const own = transports.get(${USER}!);\nif (own) return own.handleRequest(req, res, req.body);` }, {}, { first: '' }, {}],

@@ -1,6 +1,7 @@
 // Proofs 3 and 5: opening and closing, which now run for each request, have no effect, and neither has what would run
 // again for each answer to a question.
 import { directionOf, type Mutation, mutationAt } from '../../effects/mutation.js';
+import { readsOfVariable } from '../../effects/reads.js';
 import { isOnlyLogged } from '../../effects/trace-forward.js';
 import { propertyReadAt } from '../../flow/contents.js';
 import type { Node } from '../../syntax/nodes.js';
@@ -74,6 +75,7 @@ function faultFor(effects: RouteEffects, event: Event, found: FoundEffect, own: 
   const isSeenByHandlers = !!mutation && effects.isReadByHandlers(mutation);
   const isPlumbing = found.node === event.node && effects.isUpkeep(event) && !isSeenByHandlers;
   if (isPlumbing || (mutation && isUndone(mutation, others))) return [];
+  if (mutation && event.phase !== 'closing' && isCountForLogs(own, mutation)) return [];
   const isLimit = mutation ? effects.isReadByRoute(mutation, own) : found.effect === 'write' && isTested(own, event);
   return [
     effects.fault(kindOf(event, isLimit, isSeenByHandlers), found, isLimit || isSeenByHandlers ? [] : ['no-effect']),
@@ -92,6 +94,12 @@ function isUndone(mutation: Mutation, others: Mutation[]): boolean {
   const undoes = (other: Mutation): boolean =>
     directionOf(other) === -direction && textOf(other.node) === textOf(mutation.node);
   return direction !== 0 && others.some(undoes);
+}
+
+function isCountForLogs({ facts }: Walk, mutation: Mutation): boolean {
+  if (!mutation.binding || !directionOf(mutation)) return false;
+  const { reads, isExported } = readsOfVariable(facts, mutation.binding);
+  return !isExported && reads.every(({ node }) => isOnlyLogged(facts, node));
 }
 
 /** Whether the route refuses by what a call gives. */

@@ -4,11 +4,12 @@ import { causeOf, type Fault, wouldBeLifted } from '../fault.js';
 import { FALSE } from '../walk/conditions.js';
 import { checkFaultsOf } from './checks.js';
 import { envelopeFaultsOf } from './envelope.js';
-import { rewritingFaultsOf } from './response.js';
+import { lateWorkFaultsOf } from './late-work.js';
 import { eventsOf, succeedsIn } from './outcomes.js';
 import type { Passage, Walks, Widening } from './passage.js';
 import { effectsOfEachRound, repeatedEffectsOf } from './repeated.js';
 import { replacedFaultsOf } from './replaced.js';
+import { rewritingFaultsOf } from './response.js';
 import type { RouteEffects } from './route-effects.js';
 import { skippedEffectsOf } from './skipped.js';
 
@@ -38,6 +39,7 @@ export function bestWidening(
       ...each.modern.flatMap(envelopeFaultsOf),
       ...each.modern.flatMap(rewritingFaultsOf),
       ...repeatedEffectsOf(effects, each, hasRounds),
+      ...lateWorkFaultsOf(each.modern[0]!),
       ...(hasRounds ? effectsOfEachRound(effects, each) : []),
     ]);
     return { widening, walks, arrives, faults: [...shut, ...checks, ...others] };

@@ -22,7 +22,7 @@ import {
 
 /** A kind of request. What is left undefined may be anything. */
 export interface Visitor {
-  verb: 'POST' | 'GET' | undefined;
+  verb: 'POST' | 'GET' | 'DELETE' | undefined;
   /** The protocol's method. */
   method: string | undefined;
   isModern: boolean | undefined;
