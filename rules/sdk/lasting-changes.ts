@@ -70,7 +70,7 @@ const CHANGES: LastingChange[] = [
   {
     find: calls(MAKES_MCP_ERRORS, (facts, { callee }) => !wordedErrorClassesOf(facts).includes(callee)),
     message:
-      'SDK 2 drops the "MCP error <code>: " prefix from messages, also in results, as for a wrong argument. The codes are the same.',
+      'SDK 2 drops the "MCP error <code>: " prefix from messages, also in results, and words that of a wrong argument differently. The codes are the same.',
   },
   {
     find: calls(/^McpError$/, (facts, site) => {
