@@ -30,7 +30,7 @@ export async function formatNewCode(project: Project, changes: FileChange[]): Pr
     (change) => change.before !== undefined && optionsOf(change) && !isPrettierIgnored(change.path, project.root),
   );
   // Such a project has no passing format check for new files to keep.
-  if (edited.filter(isInOtherStyle).length > edited.length / 2) return changes;
+  if (sizeOf(edited.filter(isInOtherStyle)) > sizeOf(edited) / 2) return changes;
   const formatted: FileChange[] = [];
   for (const change of changes) {
     const options = isInOtherStyle(change) ? undefined : optionsOf(change);
@@ -40,6 +40,8 @@ export async function formatNewCode(project: Project, changes: FileChange[]): Pr
   }
   return formatted;
 }
+
+const sizeOf = (changes: FileChange[]): number => changes.reduce((sum, { before = '' }) => sum + before.length, 0);
 
 async function format(prettier: Prettier, change: FileChange, options: PrettierOptions): Promise<FileChange> {
   const { path, before, after } = change;
