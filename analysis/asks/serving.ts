@@ -3,6 +3,7 @@ import { connectionsOf } from '../server/connections.js';
 import { derive, type Facts } from '../flow/facts.js';
 import { handlersOf } from '../server/handlers.js';
 import { callersOf, nodesIn, nodesReachedFrom, reachedFrom, runsTarget } from '../flow/reach.js';
+import type { Edge } from '../flow/values.js';
 import { promiseUseOf } from './call-paths/promise-use.js';
 import { serversOf } from '../server/servers.js';
 import type { FunctionNode, Node } from '../syntax/nodes.js';
@@ -41,13 +42,15 @@ function isCallback(facts: Facts, node: FunctionNode): boolean {
 
 /** A library calls it, or whoever starts it goes on without waiting. */
 function runsAtAnyTime(facts: Facts, node: FunctionNode): boolean {
-  return (
-    isCallback(facts, node) ||
-    facts.flow.edgesTo(node).some((edge) => {
-      const finishesLater = node.async || node.generator || /^(then|catch|finally)$/.test(edge.how);
-      return finishesLater && runsTarget(facts, edge) && promiseUseOf(facts, edge.site, edge).end === 'dropped';
-    })
-  );
+  return isCallback(facts, node) || facts.flow.edgesTo(node).some((edge) => isLeftRunning(facts, edge));
+}
+
+/** Whether the caller goes on while what it has started is still at work. */
+export function isLeftRunning(facts: Facts, edge: Edge): boolean {
+  const { target, how, site } = edge;
+  const finishesLater =
+    (isFunction(target) && (target.async || target.generator)) || /^(then|catch|finally)$/.test(how);
+  return finishesLater && runsTarget(facts, edge) && promiseUseOf(facts, site, edge).end === 'dropped';
 }
 
 /** What follows the call that starts serving, from its first `await`, in that call's function and in the callers. */

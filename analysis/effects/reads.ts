@@ -1,15 +1,16 @@
 // Where a variable or a property is read, anywhere in the project.
-import { isGivenByLibrary, propertyReadAt } from '../flow/contents.js';
+import { isGivenByLibrary, propertyReadAt, withAncestors } from '../flow/contents.js';
 import { derive, deriveFor } from '../flow/facts.js';
 import { GLOBAL, LOST, type Value } from '../flow/values.js';
 import { cached } from '../project/paths.js';
-import type { Node } from '../syntax/nodes.js';
+import type { FunctionNode, Node } from '../syntax/nodes.js';
 import { type Binding, referencesTo } from '../syntax/scope.js';
 import { append, groupBy } from '../syntax/source-file.js';
 import {
   bodyOf,
   callOf,
   closest,
+  enclosingFunction,
   isClass,
   isField,
   isWritten,
@@ -31,6 +32,10 @@ export const readsOfVariable = deriveFor((facts, binding: Binding) => {
   const isExported = statementOf(binding.identifier).type === 'ExportNamedDeclaration' && binding.kind !== 'parameter';
   return { reads, isExported };
 });
+
+export const readsOfArguments = deriveFor((_facts, owner: FunctionNode): Node[] =>
+  owner.file.identifiersNamed('arguments').filter((node) => enclosingFunction(node) === owner),
+);
 
 export const isFieldDeclaration = (node: Node): boolean => isField(node) || node.type === 'TSParameterProperty';
 
@@ -62,15 +67,9 @@ export const wholeReadsOf = deriveFor((facts, inClass: Node): Node[] => {
   const home = closest(inClass, isClass);
   const isInstance = (value: Value): boolean =>
     value.kind === 'object' &&
-    [value, ...ancestorsOf(value)].some((each) => each.kind === 'object' && each.node === home?.body);
+    withAncestors([value]).some((each) => each.kind === 'object' && each.node === home?.body);
   return home ? instancesReadWhole(facts).filter((read) => facts.valuesOf(read).some(isInstance)) : [];
 });
-
-function ancestorsOf(value: Value): Set<Value> {
-  const found = new Set(value.parents?.values);
-  for (const { parents } of found) for (const parent of parents?.values ?? []) found.add(parent);
-  return found;
-}
 
 const instancesReadWhole = derive((facts): Node[] => {
   const spread = facts.flow.nodesOf('SpreadElement').map(({ argument }) => argument);

@@ -1,8 +1,8 @@
 // Where a value may go on to from a place at which the forward trace cannot follow it exactly.
-import { deriveFor, type Facts } from '../flow/facts.js';
+import type { Facts } from '../flow/facts.js';
 import { runsTarget } from '../flow/reach.js';
 import { SDK, type Value } from '../flow/values.js';
-import type { FunctionNode, Invocation, Node } from '../syntax/nodes.js';
+import type { Invocation, Node } from '../syntax/nodes.js';
 import { callOf, enclosingFunction, isFunction, isInvocation, methodCall, unwrap } from '../syntax/tree.js';
 import { effectKindAt } from './calls.js';
 import { promisesSettledAt } from './effects.js';
@@ -58,7 +58,3 @@ function holderOf(receiver: Node): Node {
   const at = unwrap(receiver);
   return at.type === 'MemberExpression' && unwrap(at.object).type !== 'ThisExpression' ? holderOf(at.object) : at;
 }
-
-export const readsOfArguments = deriveFor((_facts, owner: FunctionNode): Node[] =>
-  owner.file.identifiersNamed('arguments').filter((node) => enclosingFunction(node) === owner),
-);

@@ -28,11 +28,12 @@ import {
   isFieldDeclaration,
   readsByName,
   readsOfAnyField,
+  readsOfArguments,
   readsOfField,
   readsOfVariable,
   wholeReadsOf,
 } from './reads.js';
-import { beyond, readsOfArguments } from './trace-beyond.js';
+import { beyond } from './trace-beyond.js';
 
 /** The keys under which a value holds what is traced. It is empty for the thing itself, and `*` is any key. */
 type Keys = readonly string[];

@@ -95,3 +95,10 @@ export function originOf(value: Value): Node | undefined {
 export function isGivenByLibrary(value: Value): value is External {
   return value.kind === 'external' && value.module !== SDK && /<\d>[^(]*$/.test(value.path);
 }
+
+/** The values, and all that they inherit from. */
+export function withAncestors(values: readonly Value[]): Value[] {
+  const found = new Set(values);
+  for (const { parents } of found) for (const parent of parents?.values ?? []) found.add(parent);
+  return [...found];
+}

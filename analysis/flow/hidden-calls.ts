@@ -5,7 +5,7 @@ import { returnedExpressions } from './returns.js';
 import { GLOBAL, isExternal, type Value } from './values.js';
 import type { FunctionNode, Node, NodeOf } from '../syntax/nodes.js';
 import { descendants, isFunction, isWritten, keyOf, methodCall } from '../syntax/tree.js';
-import { isReadWhole, withContents } from './contents.js';
+import { isReadWhole, withAncestors, withContents } from './contents.js';
 
 type Definition = NodeOf<'Property' | 'MethodDefinition'>;
 
@@ -85,9 +85,7 @@ function runsOnWholeRead(member: Definition): boolean {
 
 /** The members that these objects have or inherit, where the project writes them. */
 export function definitionsOf(values: readonly Value[]): Definition[] {
-  const objects = new Set(values.filter(isObject));
-  for (const { parents } of objects) for (const parent of parents?.values ?? []) objects.add(parent);
-  return [...objects].flatMap(ownDefinitionsOf);
+  return withAncestors(values.filter(isObject)).flatMap(ownDefinitionsOf);
 }
 
 function ownDefinitionsOf(value: Value): Definition[] {

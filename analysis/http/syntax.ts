@@ -12,6 +12,7 @@ import {
   isInvocation,
   isWritten,
   keyOf,
+  methodCall,
   statementOf,
   unwrap,
 } from '../syntax/tree.js';
@@ -77,4 +78,11 @@ export function latestValueAt(use: Node): Node | undefined {
   const isAlwaysRun =
     statement === setting.parent && contains(statement.parent, use) && bodyOf(setting) === bodyOf(use);
   return isAlwaysRun && writes.every((each) => bodyOf(each) === bodyOf(use)) ? setting.right : undefined;
+}
+
+/** The table and the key in `table[key]`, `table.get(key)` and the like. */
+export function lookupAt(node: Node): { table: Node; key: Node | undefined } | undefined {
+  if (node.type === 'MemberExpression' && node.computed) return { table: node.object, key: node.property };
+  const { call, object, name = '' } = methodCall(node) ?? {};
+  return /^(get|set|has|delete|includes|indexOf)$/.test(name) ? { table: object!, key: call!.arguments[0] } : undefined;
 }

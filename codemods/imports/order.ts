@@ -43,6 +43,7 @@ export function keepImportsSorted(project: Project, original: SourceFile, edited
 
 /** Moves a new import of the runtime among those of its kind, or into a group of its own. */
 function withRuntimeInItsGroup(original: SourceFile, text: string, rules: OrderRules): string {
+  if (!text.includes(RUNTIME_FOLDER)) return text;
   const file = new SourceFile(original.path, original.name, text);
   const isRuntime = (node: Import): boolean => stringOf(node.source)!.includes(`/${RUNTIME_FOLDER}/`);
   if (file.problem || original.nodesOf('ImportDeclaration').some(isRuntime)) return text;

@@ -8,7 +8,7 @@ import { serversAt } from '../../server/servers.js';
 import type { Node } from '../../syntax/nodes.js';
 import { methodCall } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
-import { isContainer } from '../syntax.js';
+import { isContainer, lookupAt } from '../syntax.js';
 import type { ServerLife } from './server-life.js';
 
 /** Tables and variables that outlive the server, and know a caller by the server or a part of it. */
@@ -51,12 +51,6 @@ export function keysIn(life: ServerLife): Fault[] {
     const owner = sides.find((side, index) => isOwn(sides[1 - index]!) && holdsOwn(side) && isKept(side));
     return owner ? [{ kind: 'keyed-by-server', node, subject: owner }] : [];
   });
-}
-
-export function lookupAt(node: Node): { table: Node; key: Node | undefined } | undefined {
-  if (node.type === 'MemberExpression' && node.computed) return { table: node.object, key: node.property };
-  const { call, object, name = '' } = methodCall(node) ?? {};
-  return /^(get|set|has|delete|includes|indexOf)$/.test(name) ? { table: object!, key: call!.arguments[0] } : undefined;
 }
 
 function comparedAt(node: Node): Node[] {

@@ -1,10 +1,10 @@
 // Proof 3, for work that goes on after its answer: closing now follows each request, and must not cut that work short.
-import { promiseUseOf } from '../../asks/call-paths/promise-use.js';
+import { isLeftRunning } from '../../asks/serving.js';
 import { changesBy, mayRead } from '../../effects/changes.js';
 import { changeAround, mutationAt } from '../../effects/mutation.js';
 import { withContents } from '../../flow/contents.js';
 import { deriveFor, type Facts } from '../../flow/facts.js';
-import { nodesIn, nodesReachedFrom, runsTarget, withCallees } from '../../flow/reach.js';
+import { nodesIn, nodesReachedFrom, withCallees } from '../../flow/reach.js';
 import type { Value } from '../../flow/values.js';
 import type { Node } from '../../syntax/nodes.js';
 import { bodyOf, isFunction, methodCall, ownNodes } from '../../syntax/tree.js';
@@ -65,11 +65,7 @@ const lateWorkOf = deriveFor((facts: Facts, route: Route) => {
   // A subscription has a server of its own, which closes when the client stops listening.
   const bodies = route.handlers.flatMap(({ method, bodies }) => (method === 'resources/subscribe' ? [] : bodies));
   const isLate = (call: Node): boolean =>
-    setsTimer(facts, call) ||
-    facts.flow.edgesFrom(call).some((edge) => {
-      const finishesLater = (isFunction(edge.target) && edge.target.async) || /^(then|catch|finally)$/.test(edge.how);
-      return finishesLater && runsTarget(facts, edge) && promiseUseOf(facts, call, edge).end === 'dropped';
-    });
+    setsTimer(facts, call) || facts.flow.edgesFrom(call).some((edge) => isLeftRunning(facts, edge));
   const starts = nodesReachedFrom(facts, bodies).filter(isLate);
   const nodes = withCallees(facts, starts.flatMap(ownNodes)).filter((node) => mayRead(facts, node));
   return { starts: new Set<Node | undefined>(starts), nodes };

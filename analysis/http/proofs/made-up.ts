@@ -2,14 +2,12 @@
 import { changesWhileServing } from '../../asks/serving.js';
 import { OF_ONE_REQUEST } from '../../catalog/http-exchange.js';
 import { callsWithTrait, effectKindAt } from '../../effects/calls.js';
-import { Changes, mayRead } from '../../effects/changes.js';
-import { changeAround, mutationAt } from '../../effects/mutation.js';
+import { changeAround } from '../../effects/mutation.js';
 import { originOfOwner } from '../../effects/state.js';
 import { sourcesOf } from '../../effects/trace-back.js';
 import { Trace, type TraceOptions, type Use } from '../../effects/trace-forward.js';
 import { isGivenByLibrary, propertyReadAt } from '../../flow/contents.js';
-import { derive } from '../../flow/facts.js';
-import { nodesReachedFrom, withCallees } from '../../flow/reach.js';
+import { withCallees } from '../../flow/reach.js';
 import { returnedExpressions } from '../../flow/returns.js';
 import type { Node } from '../../syntax/nodes.js';
 import { definitionOf, isVariable } from '../../syntax/scope.js';
@@ -26,10 +24,7 @@ import {
   textOf,
 } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
-import { mountsOf } from '../listeners.js';
-import { routesOf } from '../route.js';
 import { variableOf } from '../syntax.js';
-import { transportsByStore } from '../transports.js';
 import { readsWhatIsOnlyFilled } from './memos.js';
 import type { ServerLife } from './server-life.js';
 
@@ -72,34 +67,6 @@ function picksTools({ facts, built }: ServerLife, { node: { parent } }: Use): bo
 function keepsForHandlers(call: Node): boolean {
   return /^(bind|default|prefault)$/.test(methodCall(call)?.name ?? '');
 }
-
-/** A check that a session met once, of something that changes later, would lock its caller out halfway. */
-export function openingChecksIn({ facts, built, served, always }: ServerLife): Fault[] {
-  if (!always) return [];
-  const isOwn = (origin: Node): boolean => built.executes(origin) || served.executes(origin);
-  const changes = new Changes(facts).add([...served.nodes, ...ofOtherRoutes(facts)], isOwn);
-  const refuses = ({ node: { parent } }: Use): boolean =>
-    parent.type === 'IfStatement' &&
-    built.executes(parent) &&
-    !served.executes(parent) &&
-    ownNodes(parent).some(({ type }) => /^(Return|Throw)Statement$/.test(type));
-  const leadsToRefusal = Trace.reaching(facts, { followsLookups: true }, refuses);
-  return built.nodes
-    .filter((node) => !always.executes(node) && !served.executes(node) && mayRead(facts, node) && !isWritten(node))
-    .filter((node) => changes.areReadAt(node, built) && !readsWhatIsOnlyFilled(facts, node))
-    .filter((node) => leadsToRefusal(callOf(node) ?? node))
-    .map((node) => ({ kind: 'checked-once', node }));
-}
-
-/** The writes of routes that serve no MCP, such as a switch for maintenance. Those to a table of sessions are plumbing. */
-const ofOtherRoutes = derive((facts): Node[] => {
-  const ofMcp = new Set<Node>(routesOf(facts).flatMap(({ listeners }) => listeners.map(({ node }) => node)));
-  const others = [...mountsOf(facts).keys()].filter((node) => !ofMcp.has(node) && !facts.isTest(node.file));
-  return nodesReachedFrom(facts, others).filter((node) => {
-    const mutation = mutationAt(facts, node);
-    return mutation && !mutation.values.some((each) => transportsByStore(facts).get(each)?.length);
-  });
-});
 
 function mayDiffer(life: ServerLife, node: Node): boolean {
   const { facts, built, served, always } = life;

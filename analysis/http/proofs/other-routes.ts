@@ -8,9 +8,8 @@ import { isWritten, methodCall, ownNodes } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
 import { mountsOf } from '../listeners.js';
 import type { Route } from '../route.js';
-import { rootOf } from '../syntax.js';
+import { lookupAt, rootOf } from '../syntax.js';
 import { approachToTransports } from '../transports.js';
-import { lookupAt } from './identity.js';
 
 const isOutsideProcess = (callee: Value): boolean =>
   callee.kind === 'external' && callee.module !== SDK && (callee.module !== GLOBAL || callee.path === 'fetch');

@@ -31,7 +31,8 @@ import type { Fault } from '../fault.js';
 import { isContainer, mentions } from '../syntax.js';
 import { changedStateIn } from './changed-state.js';
 import { keysIn } from './identity.js';
-import { madeUpValuesIn, openingChecksIn } from './made-up.js';
+import { madeUpValuesIn } from './made-up.js';
+import { openingChecksIn } from './opening-checks.js';
 import { type EveryRequest, ServerLife } from './server-life.js';
 
 /** @param built what runs each time that the server is made */

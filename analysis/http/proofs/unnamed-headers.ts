@@ -13,11 +13,12 @@ import { isWritten, keyOf, methodCall, stringOf } from '../../syntax/tree.js';
 import type { Fault } from '../fault.js';
 import { fixedString, isRequestHeaders } from '../header-reads.js';
 import type { Route } from '../route.js';
-import { isContainer, namesIn } from '../syntax.js';
-import { lookupAt } from './identity.js';
+import { isContainer, lookupAt, namesIn } from '../syntax.js';
 
-const isWrittenOut = (facts: Facts, node: Node): boolean =>
-  sourcesOf(facts, node).nodes.some((each) => stringOf(each) !== undefined) && !sourcesOf(facts, node).isOpen;
+function isWrittenOut(facts: Facts, node: Node): boolean {
+  const { nodes, isOpen } = sourcesOf(facts, node);
+  return !isOpen && nodes.some((each) => stringOf(each) !== undefined);
+}
 
 export function unnamedHeaderFaultsOf(route: Route, requests: Run): Fault[] {
   const nodes = [...requests.nodes, ...route.served];
