@@ -60,7 +60,7 @@ function withRuntimeInItsGroup(original: SourceFile, text: string, rules: OrderR
   const anchor = earlier.findLast((node) => rankOf(node) === rank) ?? earlier.at(-1);
   if (!anchor) return text;
 
-  const lineEnd = text.includes('\n') ? '\n' : '\n';
+  const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
   const endOfLine = (node: Import): number => text.indexOf('\n', node.end) + 1;
   const groupOf = (node: Import): number => Math.min(rankOf(node), rules.separatesParents ? Infinity : PARENT);
   const next = others[nextIndex];

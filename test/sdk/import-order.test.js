@@ -62,3 +62,13 @@ test.each([
 test('bare names of built-ins come first too', () => {
   expect(importsOf(`import { join } from 'path';\n${SERVER}`).at(-1)).toContain('./name.js');
 });
+
+test('the blank line before the runtime’s import ends as the file’s lines do', () => {
+  const source = `${PACKAGES}\nawait new McpServer({ name: 'a', version: '1' }).connect(new StdioServerTransport());\n`;
+  const after = (text) =>
+    moved({
+      'eslint.config.js': `export default [{ rules: { 'import-x/order': ['error', { ${BLANK_LINES} }] } }];\n`,
+      'src/index.ts': text,
+    })['src/index.ts'];
+  expect(after(source.replaceAll('\n', '\r\n'))).toBe(after(source).replaceAll('\n', '\r\n'));
+});
